@@ -1,1 +1,21 @@
-export {};
+import { Command } from 'commander';
+import manifest from '../../package.json' with { type: 'json' };
+import { messageOf } from '../lib/errors.ts';
+import { printable } from '../lib/text.ts';
+import { commandGroups } from './commands.ts';
+
+const program = new Command('tandem')
+  .description('One live Claude Code session in your editor, terminal and browser.')
+  .version(manifest.version)
+  .showSuggestionAfterError()
+  .addHelpText('after', '\nExample:\n  tandem chat --demo');
+for (const register of commandGroups) register(program);
+
+const args = process.argv.slice(2);
+try {
+  // An editor may be configured with the bare command.
+  await program.parseAsync(args.length === 0 && !process.stdin.isTTY ? ['acp'] : args, { from: 'user' });
+} catch (error) {
+  process.stderr.write(`tandem: ${printable(messageOf(error))}\n`);
+  process.exitCode = 1;
+}

@@ -1,0 +1,49 @@
+import type { Mode } from '../model/session.ts';
+
+/** One of Claude's "always" suggestions, handed back as it came, or a change of mode. */
+export type PermissionUpdate = { type: string; [field: string]: unknown };
+
+export type PermissionDecision =
+  | { behavior: 'allow'; updatedInput?: Record<string, unknown>; updatedPermissions?: PermissionUpdate[] }
+  | { behavior: 'deny'; message: string; interrupt?: boolean };
+
+export type ElicitationAction =
+  { action: 'accept'; content: Record<string, unknown> } | { action: 'decline' | 'cancel' };
+
+/** All that Tandem ever says to a hook. The only decision that PreToolUse can carry is a denial. */
+export interface HookReply {
+  hookSpecificOutput?:
+    | { hookEventName: 'PreToolUse'; permissionDecision: 'deny'; permissionDecisionReason: string }
+    | { hookEventName: 'PreToolUse' | 'UserPromptSubmit'; additionalContext: string }
+    | { hookEventName: 'PermissionRequest'; decision: PermissionDecision }
+    | ({ hookEventName: 'Elicitation' } & ElicitationAction);
+}
+
+/** No opinion: Claude goes on as if there were no hook. */
+export function passThrough(): HookReply {
+  return {};
+}
+
+/** Keeps a call from running. The model reads the reason as the call's result. */
+export function denyCall(reason: string): HookReply {
+  return {
+    hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision: 'deny', permissionDecisionReason: reason },
+  };
+}
+
+/** No opinion, but something for the model to know. */
+export function addContext(hookEventName: 'PreToolUse' | 'UserPromptSubmit', additionalContext: string): HookReply {
+  return { hookSpecificOutput: { hookEventName, additionalContext } };
+}
+
+export function decidePermission(decision: PermissionDecision): HookReply {
+  return { hookSpecificOutput: { hookEventName: 'PermissionRequest', decision } };
+}
+
+export function answerElicitation(action: ElicitationAction): HookReply {
+  return { hookSpecificOutput: { hookEventName: 'Elicitation', ...action } };
+}
+
+export function setMode(mode: Mode): PermissionUpdate {
+  return { type: 'setMode', mode, destination: 'session' };
+}

@@ -1,0 +1,40 @@
+import { resolve } from 'node:path';
+import { type Command, Option } from 'commander';
+import type { QuestionPolicy, SessionOptions } from '../model/session.ts';
+
+interface SessionFlags {
+  keepAlive?: boolean;
+  trust?: boolean;
+  questions: QuestionPolicy;
+  notify?: string;
+  claude?: string;
+}
+
+/** Declares the flags of a command that starts sessions. */
+export function withSessionOptions(command: Command): Command {
+  return command
+    .option('--keep-alive', 'let the session go on after its last viewer has left')
+    .option('--trust', "answer Claude Code's folder trust dialog with yes")
+    .addOption(
+      new Option('--questions <how>', "how Claude's questions are asked")
+        .choices(['auto', 'card', 'text'])
+        .default('auto')
+        .env('TANDEM_QUESTIONS'),
+    )
+    .addOption(new Option('--notify <command>', 'run this when Claude waits for you').env('TANDEM_NOTIFY'))
+    .addOption(new Option('--claude <path>', 'the Claude Code to run').env('CLAUDE_CODE_EXECUTABLE'))
+    .allowExcessArguments();
+}
+
+/** The session's options, with all after `--` for Claude itself, and the command's own operands. */
+export function readSessionOptions(command: Command): { options: SessionOptions; operands: string[] } {
+  const { keepAlive = false, trust = false, questions, notify, claude } = command.opts<SessionFlags>();
+  const dashes = process.argv.indexOf('--');
+  const claudeArgs = dashes === -1 ? [] : process.argv.slice(dashes + 1);
+  // The host runs in another folder, so a relative path is settled here.
+  const claudePath = claude?.includes('/') ? resolve(claude) : claude || undefined;
+  return {
+    options: { keepAlive, trust, questions, notify: notify || undefined, claudePath, claudeArgs },
+    operands: command.args.slice(0, command.args.length - claudeArgs.length),
+  };
+}

@@ -1,0 +1,83 @@
+import { connect } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { hasCode, messageOf, TandemError } from '../lib/errors.ts';
+import { signalProcess } from '../lib/processes.ts';
+import type { Reply } from '../model/cards.ts';
+import { Channel } from './channel.ts';
+import type { HostMethods, LiveSession, ViewerMethods } from './protocol.ts';
+import { assertSameProtocol, hostFiles, hostPid, registeredIds } from './registry.ts';
+
+/** A host that is frozen must not hang the listing of all the others. */
+const DESCRIBE_TIMEOUT_MS = 5000;
+/** Longer than a host gives Claude and the user's SessionEnd hooks. */
+const STOP_TIMEOUT_MS = 10_000;
+/** Only a parent is told of a process's exit, so others have to look. */
+export const HOST_POLL_MS = 20;
+
+export type HostChannel = Channel<HostMethods, ViewerMethods>;
+
+/** Connects to a session's host, or fails with `not-found` where none listens. */
+export async function connectHost(sessionId: string): Promise<HostChannel> {
+  const notLive = new TandemError('not-found', `Session ${sessionId} is not live. "tandem ls" lists those that are.`);
+  if (hostPid(sessionId) === undefined) throw notLive;
+  assertSameProtocol(sessionId);
+  const socket = connect(hostFiles(sessionId).socket);
+  await new Promise((resolve, reject) => socket.once('connect', resolve).once('error', () => reject(notLive)));
+  return new Channel(socket);
+}
+
+export interface Listing {
+  sessions: LiveSession[];
+  /** Hosts that live but cannot be read, each with a sentence that says why. */
+  unreadable: { id: string; problem: string }[];
+}
+
+/** Looks at every live session without joining any. */
+export async function listLiveSessions(): Promise<Listing> {
+  const listing: Listing = { sessions: [], unreadable: [] };
+  await Promise.all(
+    registeredIds().map(async (id) => {
+      try {
+        listing.sessions.push(await withHost(id, (host) => describe(id, host)));
+      } catch (error) {
+        if (!hasCode(error, 'not-found', 'host-lost', 'host-closing'))
+          listing.unreadable.push({ id, problem: messageOf(error) });
+      }
+    }),
+  );
+  listing.sessions.sort((a, b) => a.id.localeCompare(b.id));
+  return listing;
+}
+
+/** Answers a card without joining. Resolves with the outcome once the host has taken the reply. */
+export function replyToCard(sessionId: string, cardId: string, reply: Reply): Promise<string> {
+  return withHost(sessionId, (host) => host.call('reply', { cardId, reply }));
+}
+
+/** Ends a session if it is live, and waits until it has. A signal reaches a host of any version. */
+export async function stopSession(sessionId: string): Promise<void> {
+  const pid = hostPid(sessionId);
+  if (pid === undefined) return;
+  signalProcess(pid, 'SIGTERM');
+  for (const deadline = Date.now() + STOP_TIMEOUT_MS; hostPid(sessionId) === pid; await sleep(HOST_POLL_MS)) {
+    if (Date.now() > deadline) signalProcess(pid, 'SIGKILL');
+  }
+}
+
+async function describe(sessionId: string, host: HostChannel): Promise<LiveSession> {
+  const session = await Promise.race([host.call('describe'), sleep(DESCRIBE_TIMEOUT_MS, undefined, { ref: false })]);
+  if (session) return session;
+  throw new TandemError(
+    'unavailable',
+    `Session ${sessionId} does not respond. End it with "tandem stop ${sessionId}".`,
+  );
+}
+
+async function withHost<T>(sessionId: string, use: (host: HostChannel) => Promise<T>): Promise<T> {
+  const host = await connectHost(sessionId);
+  try {
+    return await use(host);
+  } finally {
+    host.close();
+  }
+}

@@ -1,0 +1,60 @@
+import { createHash } from 'node:crypto';
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { TandemError } from '../lib/errors.ts';
+import { isRecord, readJsonIfAny } from '../lib/files.ts';
+import { lockOwner } from '../lib/lock.ts';
+import { statePath } from '../lib/paths.ts';
+import { isSessionId } from '../model/session.ts';
+import { PROTOCOL_VERSION } from './protocol.ts';
+
+/** macOS allows 104 bytes for a socket's path, Linux 108. */
+const MAX_SOCKET_PATH = 100;
+
+export interface HostFiles {
+  lock: string;
+  /** Holds everything that lasts only as long as the host. */
+  folder: string;
+  /** `{version}`: the protocol that the host speaks. */
+  info: string;
+  socket: string;
+}
+
+export function hostFiles(sessionId: string): HostFiles {
+  if (!isSessionId(sessionId)) throw new TandemError('not-found', `There is no session ${JSON.stringify(sessionId)}.`);
+  const folder = statePath('live', sessionId);
+  const socket = join(folder, 'socket');
+  const digest = createHash('sha256').update(socket).digest('hex').slice(0, 32);
+  return {
+    lock: `${folder}.lock`,
+    folder,
+    info: join(folder, 'host.json'),
+    socket: Buffer.byteLength(socket) <= MAX_SOCKET_PATH ? socket : `/tmp/tandem-${process.getuid?.()}/${digest}`,
+  };
+}
+
+/** Every session that a host has left files for, whether or not that host still lives. */
+export function registeredIds(): string[] {
+  try {
+    const ids = readdirSync(statePath('live')).map((name) => name.replace(/\.lock$/, ''));
+    return [...new Set(ids.filter(isSessionId))];
+  } catch {
+    return [];
+  }
+}
+
+export function hostPid(sessionId: string): number | undefined {
+  return lockOwner(hostFiles(sessionId).lock)?.pid;
+}
+
+/** Throws where the session's host speaks another protocol than this Tandem. */
+export function assertSameProtocol(sessionId: string): void {
+  const info = readJsonIfAny(hostFiles(sessionId).info);
+  if (!isRecord(info) || info.version === PROTOCOL_VERSION) return;
+  const which = Number(info.version) > PROTOCOL_VERSION ? 'a newer' : 'an older';
+  throw new TandemError(
+    'unavailable',
+    `Session ${sessionId} was started by ${which} Tandem (protocol ${info.version}; this one speaks ${PROTOCOL_VERSION}). ` +
+      `Use that version, or end it with "tandem stop ${sessionId}" and load it again.`,
+  );
+}

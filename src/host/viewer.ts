@@ -1,0 +1,188 @@
+import { randomUUID } from 'node:crypto';
+import { hasCode, TandemError } from '../lib/errors.ts';
+import { type Pending, pending } from '../lib/waiting.ts';
+import type { Card, Reply } from '../model/cards.ts';
+import type { SessionEvent, StopReason } from '../model/events.ts';
+import type { Prompt } from '../model/prompt.ts';
+import type { Choices, SessionStatus, TerminalSize, View } from '../model/session.ts';
+import { hostLost } from './channel.ts';
+import type { HostChannel } from './connect.ts';
+import type { FeedPosition, Snapshot } from './protocol.ts';
+
+/** The next event waits for a returned promise, so a slow consumer falls behind instead of filling memory. */
+export type EventHandler = (event: SessionEvent) => void | Promise<void>;
+
+export interface TerminalListener {
+  output(data: string): void;
+  exit(exitCode: number): void;
+}
+
+const MISSED: SessionEvent = {
+  type: 'notice',
+  level: 'warning',
+  text: 'This view fell too far behind and skipped some output. Load the session again to see all of it.',
+};
+
+/** One connection to a live session: `replay` gives the past, then `follow` the rest, with no gap and no repeat. */
+export class Viewer {
+  readonly id: string;
+  /** As of the last event handled. */
+  status: SessionStatus;
+  readonly #host: HostChannel;
+  readonly #snapshot: Snapshot;
+  readonly #turns = new Map<string, Pending<StopReason>>();
+  #next: number;
+  #terminal: TerminalListener | undefined;
+
+  constructor(host: HostChannel, snapshot: Snapshot) {
+    this.id = snapshot.viewerId;
+    this.status = snapshot.status;
+    this.#host = host;
+    this.#snapshot = snapshot;
+    this.#next = snapshot.position.next;
+    host.serve({
+      terminalOutput: ({ data }) => this.#terminal?.output(data) ?? null,
+      terminalExit: ({ exitCode }) => this.#terminal?.exit(exitCode) ?? null,
+    });
+  }
+
+  /** Resolves when the connection has gone, for whatever reason. */
+  get closed(): Promise<void> {
+    return this.#host.closed;
+  }
+
+  /** Just past the event being handled. Give it to a later viewer's `follow` to go on from there. */
+  get position(): FeedPosition {
+    return { feedId: this.#snapshot.position.feedId, next: this.#next };
+  }
+
+  /** The cards that were open at joining. */
+  get cardsAtJoin(): Card[] {
+    return this.#snapshot.cards;
+  }
+
+  /** The conversation up to the moment of joining, without its cards and statuses. */
+  async replay(handle: EventHandler): Promise<void> {
+    const { history, position, status } = this.#snapshot;
+    const { replayHistory } = await import('../session/history.ts');
+    for await (const event of replayHistory(history.transcripts, status.cwd)) await handle(event);
+    for (let next = history.next; next < position.next; ) {
+      const { first, events } = await this.#host.call('read', { from: next });
+      if (first > next) await handle(MISSED);
+      for (const event of events.slice(0, Math.max(0, position.next - first))) {
+        if (!['card', 'card-closed', 'status', 'turn-end'].includes(event.type)) await handle(event);
+      }
+      next = first + events.length;
+    }
+  }
+
+  /** Whether `follow` can go on from this position, which it cannot once another host has taken over. */
+  canResume({ feedId, next }: FeedPosition): boolean {
+    return feedId === this.#snapshot.position.feedId && next <= this.#snapshot.position.next;
+  }
+
+  /** The open cards, then each new event; or with `from`, each event since then. Resolves when the connection ends. */
+  async follow(handle: EventHandler, from?: FeedPosition): Promise<void> {
+    try {
+      if (from) this.#next = from.next;
+      else for (const card of this.#snapshot.cards) await handle({ type: 'card', card });
+      for (;;) {
+        const { first, events } = await this.#host.call('read', { from: this.#next });
+        if (first > this.#next) await handle(MISSED);
+        for (const [index, event] of events.entries()) {
+          this.#next = first + index + 1;
+          await this.#dispatch(event, handle);
+        }
+      }
+    } catch (error) {
+      if (!hasCode(error, 'host-lost')) throw error;
+    } finally {
+      this.#host.close();
+      for (const turn of this.#turns.values()) turn.reject(hostLost());
+    }
+  }
+
+  /** Runs a turn after any that are queued. Settles once `follow` has handled all of its events. */
+  async prompt(prompt: Prompt): Promise<StopReason> {
+    const promptId = randomUUID();
+    const turn = pending<StopReason>();
+    this.#turns.set(promptId, turn);
+    try {
+      const [stopReason] = await Promise.all([turn.promise, this.#host.call('prompt', { promptId, prompt })]);
+      return stopReason;
+    } finally {
+      this.#turns.delete(promptId);
+    }
+  }
+
+  /** Joins the running turn without interrupting it, or begins one. */
+  steer(prompt: Prompt): Promise<'injected' | 'startedNewTurn'> {
+    return this.#host.call('steer', { prompt });
+  }
+
+  /** Stops the running turn and drops the queued ones. Each ends as `cancelled`. */
+  cancel(): void {
+    this.#host.notify('cancel');
+  }
+
+  choose(choices: Choices): Promise<SessionStatus> {
+    return this.#host.call('choose', choices);
+  }
+
+  /** Resolves with the outcome. Fails with `already-answered` if the card has closed, or `invalid-input`. */
+  reply(cardId: string, reply: Reply): Promise<string> {
+    return this.#host.call('reply', { cardId, reply });
+  }
+
+  abstain(cardId: string): void {
+    this.#host.notify('abstain', { cardId });
+  }
+
+  setView(view: View): void {
+    this.#host.notify('setView', { view });
+  }
+
+  keepAlive(): void {
+    this.#host.notify('keepAlive');
+  }
+
+  /** Shows Claude's own interface: first what redraws the present screen, then its live output. */
+  async openTerminal(size: TerminalSize, listener: TerminalListener): Promise<void> {
+    this.#terminal = listener;
+    await this.#host.call('openTerminal', size);
+  }
+
+  closeTerminal(): void {
+    this.#terminal = undefined;
+    this.#host.notify('closeTerminal');
+  }
+
+  type(data: string): void {
+    this.#host.notify('terminalInput', { data });
+  }
+
+  resize(size: TerminalSize): void {
+    this.#host.notify('terminalResize', size);
+  }
+
+  /** Says goodbye. The session ends with its last viewer, unless it is kept alive. */
+  leave(): Promise<void> {
+    this.#host.notify('leave');
+    return this.drop();
+  }
+
+  /** Hangs up without a goodbye, as a page does that went to sleep. */
+  drop(): Promise<void> {
+    this.#host.close();
+    return this.closed;
+  }
+
+  async #dispatch(event: SessionEvent, handle: EventHandler): Promise<void> {
+    if (event.type === 'status') this.status = event.status;
+    await handle(event);
+    if (event.type !== 'turn-end' || !event.promptId) return;
+    const turn = this.#turns.get(event.promptId);
+    if ('error' in event.outcome) turn?.reject(new TandemError(event.outcome.error.code, event.outcome.error.message));
+    else turn?.resolve(event.outcome.stopReason);
+  }
+}

@@ -1,0 +1,34 @@
+import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { hasCode, messageOf, TandemError } from './errors.ts';
+
+export function makePrivateFolder(path: string): void {
+  mkdirSync(path, { recursive: true, mode: 0o700 });
+}
+
+/** Replaces a file in one step, for this user alone: a reader sees the old content or the new, never a part. */
+export function writePrivateFile(path: string, content: string | Uint8Array, mode = 0o600): void {
+  const draft = `${path}.${process.pid}.tmp`;
+  try {
+    makePrivateFolder(dirname(path));
+    writeFileSync(draft, content, { mode });
+    renameSync(draft, path);
+  } catch (error) {
+    if (!hasCode(error, 'ENOTDIR', 'EEXIST')) rmSync(draft, { force: true });
+    const cause = hasCode(error, 'ENOSPC', 'EDQUOT') ? 'the disk is full. Free some space.' : messageOf(error);
+    throw new TandemError('unavailable', `Cannot write ${path}: ${cause}`, { cause: error });
+  }
+}
+
+/** A file's JSON, or `undefined` where it is missing, unreadable or not JSON. */
+export function readJsonIfAny(path: string): unknown {
+  try {
+    return JSON.parse(readFileSync(path, 'utf8').replace(/^\uFEFF/, ''));
+  } catch {
+    return undefined;
+  }
+}
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}

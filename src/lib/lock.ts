@@ -1,0 +1,53 @@
+import { randomUUID } from 'node:crypto';
+import { readdirSync, renameSync, rmdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { hasCode } from './errors.ts';
+import { writePrivateFile } from './files.ts';
+import { identify, isRunning, type ProcessIdentity } from './processes.ts';
+
+// A lock is a folder with one file, named after its owner. Renaming onto a folder works only while that is empty,
+// and a dead owner is removed by name, so two processes that both find it dead cannot both win.
+
+/** Takes the lock and returns the function that releases it, or `undefined` while a living process holds it. */
+export function tryLock(path: string): (() => void) | undefined {
+  for (const name of entriesOf(path)) {
+    if (isRunning(ownerNamed(name))) return undefined;
+    rmSync(join(path, name), { force: true });
+  }
+  const name = `${process.pid}@${encodeURIComponent(identify(process.pid)?.started ?? '')}`;
+  const draft = `${path}.${randomUUID()}.tmp`;
+  try {
+    writePrivateFile(join(draft, name), '');
+    renameSync(draft, path);
+  } catch (error) {
+    rmSync(draft, { recursive: true, force: true });
+    if (hasCode(error, 'ENOTEMPTY', 'EEXIST')) return undefined;
+    throw error;
+  }
+  return () => {
+    rmSync(join(path, name), { force: true });
+    try {
+      rmdirSync(path);
+    } catch {
+      // The next owner has moved in already.
+    }
+  };
+}
+
+/** The living process that holds the lock. */
+export function lockOwner(path: string): ProcessIdentity | undefined {
+  return entriesOf(path).map(ownerNamed).find(isRunning);
+}
+
+function ownerNamed(name: string): ProcessIdentity {
+  const [pid, started = ''] = name.split('@');
+  return { pid: Number(pid), started: decodeURIComponent(started) };
+}
+
+function entriesOf(path: string): string[] {
+  try {
+    return readdirSync(path);
+  } catch {
+    return [];
+  }
+}

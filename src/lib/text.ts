@@ -1,0 +1,27 @@
+/** Control characters but tab and newline, and the bidi overrides that can make a line read as another. */
+const UNPRINTABLE = /[^\P{Cc}\t\n]|[\u202A-\u202E\u2066-\u2069]/gu;
+
+/** Text that is safe to print: what a terminal would obey is shown as an escape instead. */
+export function printable(text: string): string {
+  return text.replaceAll('\r\n', '\n').replace(UNPRINTABLE, (character) => {
+    const code = character.charCodeAt(0);
+    return code < 0x100 ? `\\x${code.toString(16).padStart(2, '0')}` : `\\u${code.toString(16)}`;
+  });
+}
+
+/** One word for a POSIX shell, whatever it holds. */
+export function shellQuote(word: string): string {
+  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}
+
+/** The text on one line of at most `limit` characters. */
+export function oneLine(text: string, limit: number): string {
+  const characters = [
+    ...text
+      .trimStart()
+      .slice(0, limit * 8)
+      .replace(/\s+/g, ' ')
+      .trim(),
+  ];
+  return characters.length > limit ? `${characters.slice(0, limit - 1).join('')}…` : characters.join('');
+}

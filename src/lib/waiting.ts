@@ -1,0 +1,99 @@
+import { log } from './log.ts';
+
+export interface WaitOptions {
+  timeoutMs?: number;
+  signal?: AbortSignal;
+}
+
+/** Tells listeners of a value. One that throws does not stop the others. */
+export class Emitter<T = void> {
+  readonly #listeners = new Set<(value: T) => void>();
+
+  /** Returns the function that unsubscribes. */
+  on(listener: (value: T) => void): () => void {
+    this.#listeners.add(listener);
+    return () => this.#listeners.delete(listener);
+  }
+
+  emit(value: T): void {
+    for (const listener of [...this.#listeners]) {
+      try {
+        listener(value);
+      } catch (error) {
+        log.error('listener failed', error);
+      }
+    }
+  }
+
+  /** Resolves with the first truthy result of `test`, tried now and at each emit, or `undefined` on giving up. */
+  until<R>(test: () => R | undefined | false, { timeoutMs, signal }: WaitOptions = {}): Promise<R | undefined> {
+    const already = test();
+    if (already || signal?.aborted) return Promise.resolve(already || undefined);
+    return new Promise((resolve) => {
+      const finish = (result?: R): void => {
+        unsubscribe();
+        clearTimeout(timer);
+        signal?.removeEventListener('abort', giveUp);
+        resolve(result);
+      };
+      const giveUp = (): void => finish();
+      const unsubscribe = this.on(() => {
+        const result = test();
+        if (result) finish(result);
+      });
+      const timer = timeoutMs === undefined ? undefined : setTimeout(giveUp, timeoutMs);
+      signal?.addEventListener('abort', giveUp);
+    });
+  }
+}
+
+export interface Pending<T> {
+  promise: Promise<T>;
+  resolve(value: T): void;
+  reject(error: unknown): void;
+}
+
+/** `Promise.withResolvers`, which Node 20 lacks. */
+export function pending<T = void>(): Pending<T> {
+  let settle: Omit<Pending<T>, 'promise'> | undefined;
+  const promise = new Promise<T>((resolve, reject) => {
+    settle = { resolve, reject };
+  });
+  return { promise, resolve: (value) => settle?.resolve(value), reject: (error) => settle?.reject(error) };
+}
+
+/** Runs tasks one after another, in the order they were given. */
+export class Serial {
+  #last: Promise<unknown> = Promise.resolve();
+
+  run<T>(task: () => T | Promise<T>): Promise<T> {
+    const result = this.#last.then(task);
+    this.#last = result.catch(() => undefined);
+    return result;
+  }
+}
+
+/** Acts once a condition has held for a while, which tells a state from a flicker. */
+export class Debounce {
+  readonly #action: () => void;
+  #timer: NodeJS.Timeout | undefined;
+
+  constructor(action: () => void) {
+    this.#action = action;
+  }
+
+  /** Starts the clock when the condition begins to hold, and stops it when it no longer does. */
+  track(holds: boolean, afterMs: number): void {
+    if (!holds) this.reset();
+    else
+      this.#timer ??= setTimeout(() => {
+        this.#timer = undefined;
+        this.#action();
+      }, afterMs);
+  }
+
+  reset(): void {
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+  }
+}

@@ -1,0 +1,34 @@
+import type { Failure } from '../lib/errors.ts';
+import type { Card } from './cards.ts';
+import type { SessionStatus } from './session.ts';
+import type { Task, ToolCall } from './tools.ts';
+
+export type StopReason = 'end_turn' | 'cancelled' | 'refusal' | 'max_tokens';
+
+export type TurnOutcome = { stopReason: StopReason } | { error: Failure };
+
+/** What a conversation is made of. A stored one replays as these. */
+export type ConversationEvent =
+  /** `viewerId` is the viewer that sent it, which has shown it already. */
+  | { type: 'user'; text: string; images?: { mimeType: string; data: string }[]; viewerId?: string }
+  /** A piece of Markdown. Pieces with one `messageId` join as they are; another id begins a new paragraph. */
+  | { type: 'text'; text: string; messageId: string }
+  | { type: 'thought'; text: string; messageId: string }
+  /** The call's whole state, which replaces any earlier one. */
+  | { type: 'tool'; call: ToolCall }
+  /** The whole list. */
+  | { type: 'tasks'; tasks: Task[] }
+  /** Plain text from Tandem or Claude Code, not from the model. */
+  | { type: 'notice'; level: 'info' | 'warning' | 'error'; text: string }
+  | { type: 'compaction'; id: string; status: 'running' | 'completed' | 'failed'; summary?: string };
+
+export type SessionEvent =
+  | ConversationEvent
+  /** More output of a running command. The pieces are a prefix of the `shell.output` that its last state has. */
+  | { type: 'tool-output'; callId: string; data: string }
+  | { type: 'card'; card: Card }
+  /** `outcome` is a sentence for a person. `viewerId` is set when a viewer answered. */
+  | { type: 'card-closed'; cardId: string; outcome: string; viewerId?: string }
+  | { type: 'status'; status: SessionStatus }
+  /** Comes after all else of its turn. `promptId` is unset for a turn begun in the terminal or by Claude itself. */
+  | { type: 'turn-end'; outcome: TurnOutcome; promptId?: string };

@@ -1,0 +1,32 @@
+export interface Question {
+  question: string;
+  header: string;
+  multiSelect: boolean;
+  options: { label: string; description: string; preview?: string }[];
+}
+
+/** Free text alone is the answer; beside a pick it is a note. With neither, the question was skipped. */
+export interface Answer {
+  /** Labels, exactly as the question has them. */
+  picked: string[];
+  text?: string;
+}
+
+/** The answer in the words that Claude gets, without its note. Empty for a skipped question. */
+export function answerText({ picked, text }: Answer): string {
+  return picked.length > 0 ? picked.join(', ') : (text?.trim() ?? '');
+}
+
+export function answerNote({ picked, text }: Answer): string {
+  return picked.length > 0 ? (text?.trim() ?? '') : '';
+}
+
+/** `"Which database?" = "SQLite"` for each question that has an answer. */
+export function describeAnswers(questions: Question[], answers: Answer[]): string[] {
+  return questions.flatMap(({ question }, index) => {
+    const answer = answers[index];
+    if (!answer || !answerText(answer)) return [];
+    const note = answerNote(answer) && ` (note: ${answerNote(answer)})`;
+    return [`${JSON.stringify(question)} = ${JSON.stringify(answerText(answer))}${note}`];
+  });
+}

@@ -1,0 +1,95 @@
+export const MODES = ['default', 'acceptEdits', 'plan', 'auto', 'dontAsk', 'bypassPermissions'] as const;
+export type Mode = (typeof MODES)[number];
+
+export const MODE_LABELS: Record<Mode, { name: string; description: string }> = {
+  default: { name: 'Manual', description: 'Asks before edits and commands' },
+  acceptEdits: { name: 'Accept Edits', description: 'Edits files without asking' },
+  plan: { name: 'Plan', description: 'Explores and plans, and changes nothing' },
+  auto: { name: 'Auto', description: 'Runs what Claude Code judges safe, and blocks the rest' },
+  dontAsk: { name: "Don't Ask", description: 'Refuses whatever is not allowed already' },
+  bypassPermissions: { name: 'Bypass Permissions', description: 'Runs everything without asking' },
+};
+
+export function isMode(value: unknown): value is Mode {
+  return MODES.some((mode) => mode === value);
+}
+
+/** The modes that a picker offers. Don't Ask is there only for a session that is in it. */
+export function offeredModes(current: Mode): Mode[] {
+  return MODES.filter((mode) => mode !== 'dontAsk' || current === mode);
+}
+
+/** How a viewer can answer a question: on a card, in Claude's own picker, or only with a message. */
+export type View = 'cards' | 'terminal' | 'chat';
+
+/** `card` keeps questions as cards although a `chat` viewer is connected; `text` makes this viewer a `chat` one. */
+export type QuestionPolicy = 'auto' | 'card' | 'text';
+
+/** What the user may pick for one session. `model` and `effort` are unset while Claude's own default holds. */
+export interface Choices {
+  mode?: Mode;
+  model?: string;
+  effort?: string;
+}
+
+export interface UsageLimit {
+  usedPercent: number;
+  /** Seconds since the epoch. */
+  resetsAt?: number;
+}
+
+export interface Usage {
+  contextUsed: number;
+  contextSize: number;
+  costUsd?: number;
+  fiveHour?: UsageLimit;
+  weekly?: UsageLimit;
+}
+
+export interface SessionStatus extends Choices {
+  id: string;
+  cwd: string;
+  title: string;
+  state: 'idle' | 'working' | 'waiting';
+  mode: Mode;
+  usage?: Usage;
+}
+
+export type McpServer =
+  | { type: 'stdio'; command: string; args: string[]; env: Record<string, string> }
+  | { type: 'http' | 'sse'; url: string; headers: Record<string, string> };
+
+/** The flags that `acp`, `chat` and `run` share. */
+export interface SessionOptions {
+  keepAlive: boolean;
+  trust: boolean;
+  questions: QuestionPolicy;
+  notify?: string;
+  claudePath?: string;
+  claudeArgs: string[];
+}
+
+export interface TerminalSize {
+  cols: number;
+  rows: number;
+}
+
+/** All that a host needs to run a session. If a stored conversation has this id, the session goes on with it. */
+export interface SessionSpec extends SessionOptions, Choices {
+  id: string;
+  cwd: string;
+  /** `soon` warms Claude up in the background. Any session starts it for a prompt or a terminal. */
+  start: 'soon' | 'on-demand';
+  mcpServers?: Record<string, McpServer>;
+  additionalDirectories?: string[];
+  systemPrompt?: { text: string; replace: boolean };
+  allowedTools?: string[];
+  disallowedTools?: string[];
+  /** Added to the environment that Claude inherits. */
+  env?: Record<string, string>;
+}
+
+/** An id becomes part of file names, so nothing else passes. */
+export function isSessionId(value: string): boolean {
+  return /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i.test(value);
+}
