@@ -6,6 +6,7 @@ import {
   JSONRPCErrorException,
   JSONRPCServer,
   JSONRPCServerAndClient,
+  type SimpleJSONRPCMethod,
 } from 'json-rpc-2.0';
 import { type Failure, failureOf, TandemError } from '../lib/errors.ts';
 import { log } from '../lib/log.ts';
@@ -56,8 +57,7 @@ export class Channel<Theirs extends Methods<Theirs>, Ours extends Methods<Ours>>
   }
 
   serve(handlers: Handlers<Ours>): void {
-    for (const [name, handler] of Object.entries<(params: unknown) => unknown>(handlers))
-      this.#rpc.addMethod(name, handler);
+    for (const [name, handler] of Object.entries(handlers)) this.#rpc.addMethod(name, handler as SimpleJSONRPCMethod);
   }
 
   async call<Name extends keyof Theirs & string>(
