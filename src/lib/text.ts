@@ -25,3 +25,13 @@ export function oneLine(text: string, limit: number): string {
   ];
   return characters.length > limit ? `${characters.slice(0, limit - 1).join('')}…` : characters.join('');
 }
+
+/** Text as editors and shells save it: UTF-8 or UTF-16, with or without a byte order mark. Throws on anything else. */
+export function decodeText(bytes: Uint8Array): string {
+  const [first, second] = bytes;
+  // Without a mark, UTF-16 shows in the zero half of a first character that is ASCII, as JSON's always is.
+  const bigEndian = (first === 0xfe && second === 0xff) || first === 0;
+  const littleEndian = (first === 0xff && second === 0xfe) || second === 0;
+  const encoding = bigEndian ? 'utf-16be' : littleEndian ? 'utf-16le' : 'utf-8';
+  return new TextDecoder(encoding, { fatal: true }).decode(bytes).replace(/^\uFEFF+/, '');
+}

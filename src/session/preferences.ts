@@ -1,0 +1,100 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname, join, resolve } from 'node:path';
+import { messageOf } from '../lib/errors.ts';
+import type { PreferenceScope } from '../model/cards.ts';
+import { foldQuestion, pickedBy, piecesOf } from '../model/matching.ts';
+import { type Answer, answerText, type Question } from '../model/questions.ts';
+import { type Preference, readPreferences, updatePreferences } from './preferences-file.ts';
+
+export interface StoredAnswers {
+  /** One for each question, `undefined` where none applies. */
+  answers: (Answer | undefined)[];
+  /** Why the preferences could not be read, in a sentence for a person. */
+  problem?: string;
+}
+
+export interface AnswersToRemember {
+  cwd: string;
+  scope: PreferenceScope;
+  questions: Pick<Question, 'question'>[];
+  answers: Answer[];
+}
+
+/** Stores each answer in place of an earlier one of the same scope. A skipped question stores nothing. */
+export function rememberAnswers({ cwd, scope, questions, answers }: AnswersToRemember): Promise<void> {
+  const project = scope === 'project' ? projectOf(cwd) : undefined;
+  const fresh = questions.flatMap(({ question }, index): Preference[] => {
+    const answer = answers[index];
+    if (!answer || !answerText(answer)) return [];
+    return [{ question, project, picked: answer.picked, text: answer.text?.trim() || undefined }];
+  });
+  return updatePreferences((stored) => [
+    ...stored.filter((old) => !fresh.some(({ question }) => isFor(old, question, project))),
+    ...fresh,
+  ]);
+}
+
+/** Removes the answer that holds here: the project's, or else the global one. Returns it, if there was one. */
+export async function forgetAnswer(
+  cwd: string,
+  question: string,
+  scope?: PreferenceScope,
+): Promise<Preference | undefined> {
+  let forgotten: Preference | undefined;
+  await updatePreferences((stored) => {
+    forgotten = preferenceFor(stored, question, scope === 'global' ? undefined : projectOf(cwd));
+    return stored.filter((preference) => preference !== forgotten);
+  });
+  return forgotten;
+}
+
+/** The stored answers that apply to these questions in this folder. Never throws. */
+export function storedAnswers(cwd: string, questions: Question[]): StoredAnswers {
+  try {
+    const stored = readPreferences();
+    const project = projectOf(cwd);
+    return { answers: questions.map((asked) => applied(preferenceFor(stored, asked.question, project), asked)) };
+  } catch (error) {
+    return { answers: questions.map(() => undefined), problem: messageOf(error) };
+  }
+}
+
+/** The root of the Git work tree that holds a folder, or else the folder itself. */
+export function projectOf(cwd: string): string {
+  const start = realPath(cwd);
+  // A home folder under Git holds dotfiles, and does not make one project of everything in it.
+  const home = realPath(homedir());
+  for (let folder = start; folder !== home && folder !== dirname(folder); folder = dirname(folder)) {
+    if (existsSync(join(folder, '.git'))) return folder;
+  }
+  return start;
+}
+
+/** The project's own answer hides the global one, also where it no longer applies. */
+function preferenceFor(stored: Preference[], question: string, project?: string): Preference | undefined {
+  return (
+    stored.find((preference) => isFor(preference, question, project)) ??
+    stored.find((preference) => isFor(preference, question, undefined))
+  );
+}
+
+function isFor(preference: Preference, question: string, project: string | undefined): boolean {
+  return preference.project === project && foldQuestion(preference.question) === foldQuestion(question);
+}
+
+/** Free text always applies; labels only while all of them can still be picked. */
+function applied(preference: Preference | undefined, question: Question): Answer | undefined {
+  if (!preference || !answerText(preference)) return undefined;
+  const picked = pickedBy(preference.picked.flatMap((label) => piecesOf(question, label)));
+  if (!picked || (picked.length > 1 && !question.multiSelect)) return undefined;
+  return { picked, text: preference.text };
+}
+
+function realPath(path: string): string {
+  try {
+    return realpathSync(path);
+  } catch {
+    return resolve(path);
+  }
+}

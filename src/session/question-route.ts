@@ -1,0 +1,69 @@
+import { addContext, denyCall, type HookReply, passThrough } from '../claude/hook-replies.ts';
+import {
+  askInTextReason,
+  isQuestionTool,
+  parseQuestions,
+  partlyStoredContext,
+  storedAnswersReason,
+} from '../claude/questions.ts';
+import { log } from '../lib/log.ts';
+import { shellQuote } from '../lib/text.ts';
+import { type Answer, describeAnswers, type Question } from '../model/questions.ts';
+import type { StoredAnswers } from './preferences.ts';
+
+export interface QuestionCall {
+  toolName: string;
+  input: unknown;
+  stored(questions: Question[]): StoredAnswers;
+  /** The name of a connected viewer that can answer only with a message. */
+  chatViewer: string | undefined;
+  /** Tell Claude of stored answers that cover only some of the questions. */
+  hintAtStored?: boolean;
+}
+
+export interface QuestionRoute {
+  reply: HookReply;
+  /** A line for the viewers. */
+  notice?: string;
+  /** Claude will ask in text, so the session waits for the user although the turn ends. */
+  awaitsMessage?: boolean;
+}
+
+/** Decides at PreToolUse how a question travels. On any error or doubt it goes on to its card. */
+export function routeQuestion(call: QuestionCall): QuestionRoute {
+  try {
+    const questions = isQuestionTool(call.toolName) ? parseQuestions(call.input) : undefined;
+    return questions ? route(questions, call) : { reply: passThrough() };
+  } catch (error) {
+    log.error('could not route a question', error);
+    return { reply: passThrough() };
+  }
+}
+
+function route(questions: Question[], { stored, chatViewer, hintAtStored }: QuestionCall): QuestionRoute {
+  const { answers: found, problem } = stored(questions);
+  const answers = questions.map((_, index) => found[index] ?? { picked: [] });
+  const covered = questions.filter((_, index) => found[index]).length;
+
+  if (covered === questions.length)
+    return { reply: denyCall(storedAnswersReason(questions, answers)), notice: storedNotice(questions, answers) };
+  if (chatViewer !== undefined) {
+    const notice = `Claude will ask in plain text, because ${chatViewer} is connected. Answer with a message.`;
+    return {
+      reply: denyCall(askInTextReason({ questions })),
+      notice: problem ? `${problem}\n${notice}` : notice,
+      awaitsMessage: true,
+    };
+  }
+  if (covered > 0 && hintAtStored) return { reply: addContext('PreToolUse', partlyStoredContext(questions, answers)) };
+  return { reply: passThrough(), notice: problem };
+}
+
+function storedNotice(questions: Question[], answers: Answer[]): string {
+  return describeAnswers(questions, answers)
+    .map((answer, index) => {
+      const forget = `tandem prefs rm ${shellQuote(questions[index]?.question ?? '')}`;
+      return `Used your stored preference ${answer}. To forget it: ${forget}`;
+    })
+    .join('\n');
+}
