@@ -27,6 +27,10 @@ export class TandemError extends Error {
   }
 }
 
+export function invalidInput(message: string): TandemError {
+  return new TandemError('invalid-input', message);
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -35,3 +35,14 @@ export function decodeText(bytes: Uint8Array): string {
   const encoding = bigEndian ? 'utf-16be' : littleEndian ? 'utf-16le' : 'utf-8';
   return new TextDecoder(encoding, { fatal: true }).decode(bytes).replace(/^\uFEFF+/, '');
 }
+
+/** JSON that is safe to print, and still parses to the same value. */
+export function printableJson(value: unknown, indent?: number): string {
+  const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  return JSON.stringify(value, null, indent).replace(UNPRINTABLE, escaped);
+}
+
+/** `"a", "b"`, for a message. */
+export function quoted(...words: string[]): string {
+  return words.map((word) => JSON.stringify(word)).join(', ');
+}
