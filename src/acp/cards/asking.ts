@@ -1,0 +1,66 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { SendRequestOptions, SessionUpdate } from '@agentclientprotocol/sdk';
+import { log } from '../../lib/log.ts';
+import { pending } from '../../lib/waiting.ts';
+import type { Card } from '../../model/cards.ts';
+import type { Client } from '../client.ts';
+import type { ToolCalls } from '../tool-calls.ts';
+
+/** A client that stops a turn may dismiss its cards just before it sends `session/cancel`. */
+const CANCEL_FOLLOWS_MS = 200;
+
+/** One session in one client, as far as a card needs it. */
+export interface Stage {
+  sessionId: string;
+  client: Client;
+  calls: ToolCalls;
+  send(updates: SessionUpdate[]): void;
+  /** Puts a line of ours into the conversation. */
+  say(text: string): void;
+}
+
+/** One card on its way to an answer. */
+export interface Asking<Kind extends Card = Card> extends Stage {
+  card: Kind;
+  /** Aborts when the card closes. Its reason is the outcome, as a sentence for a person. */
+  signal: AbortSignal;
+}
+
+/**
+ * Sends a request that is withdrawn when the card closes. Gives `undefined` then, and where the client fails on it.
+ * Not every client can take a request back, so an answer that comes too late is told what came first.
+ */
+export async function requestWhileOpen<Response>(
+  { signal, say, card }: Asking,
+  send: (options: SendRequestOptions) => Promise<Response>,
+  isDismissal: (response: Response) => boolean,
+): Promise<Response | undefined> {
+  if (signal.aborted) return undefined;
+  const withdrawn = pending<undefined>();
+  const withdraw = (): void => withdrawn.resolve(undefined);
+  signal.addEventListener('abort', withdraw);
+  const answered = send({ cancellationSignal: signal })
+    .then(async (response) => {
+      if (isDismissal(response)) await sleep(CANCEL_FOLLOWS_MS);
+      else if (signal.aborted) say(alreadyAnswered(card, signal.reason));
+      return response;
+    })
+    .catch(() => {
+      if (!signal.aborted) log.info(`the client failed on a ${card.kind} card`);
+      return undefined;
+    });
+  const response = await Promise.race([answered, withdrawn.promise]);
+  signal.removeEventListener('abort', withdraw);
+  return response;
+}
+
+export function alreadyAnswered(card: Card, outcome: string): string {
+  return `"${card.title}" was already answered, so your answer was not used. ${outcome}`;
+}
+
+/** What a person must know before answering, ahead of the card's own content. */
+export function cautions({ askedBy, warning }: Card): string[] {
+  return [askedBy && `Asked by the subagent "${askedBy}".`, warning && `Warning: ${warning}`].flatMap(
+    (line) => line || [],
+  );
+}

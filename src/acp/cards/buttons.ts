@@ -1,0 +1,82 @@
+import type { PermissionOption, ToolCall } from '@agentclientprotocol/sdk';
+import type { Reply } from '../../model/cards.ts';
+import { textContent } from '../content.ts';
+import { type Asking, requestWhileOpen } from './asking.ts';
+
+/** What one `session/request_permission` shows. */
+export interface Menu {
+  toolCall: ToolCall;
+  options: PermissionOption[];
+}
+
+/** One of the menu's buttons; a reply to the whole card, learned some other way; or no answer from this client. */
+export type Press = { optionId: string } | { reply: Reply } | undefined;
+
+/**
+ * The seam for a client that needs more than ACP carries. Every menu of every card goes through the one function of
+ * this type that `serveAcp` hands down, so a wrapper around `showMenu` can change a menu, show it again under another
+ * `toolCallId`, or answer with a `reply` of its own.
+ */
+export type ShowMenu = (asking: Asking, menu: Menu) => Promise<Press>;
+
+/** The only place that sends `session/request_permission`. */
+export const showMenu: ShowMenu = async (asking, { toolCall, options }) => {
+  const { card, client, sessionId, calls, signal, send } = asking;
+  if (signal.aborted) return undefined;
+  const { toolCallId, content = [] } = toolCall;
+  // A call that Claude did not make exists for this menu alone, and ends with it.
+  const isOurs = !('call' in card) || card.call.id !== toolCallId;
+  const end = (status: 'completed' | 'failed', outcome: string): void => {
+    if (isOurs) send(calls.end(toolCallId, status, [...content, textContent(outcome)]));
+  };
+  const withdraw = (): void => end('completed', signal.reason);
+
+  send(calls.showCard(toolCall));
+  signal.addEventListener('abort', withdraw);
+  const response = await requestWhileOpen(
+    asking,
+    (withdrawal) => client.rpc.request('session/request_permission', { sessionId, toolCall, options }, withdrawal),
+    ({ outcome }) => outcome.outcome !== 'selected',
+  );
+  signal.removeEventListener('abort', withdraw);
+
+  const outcome = response?.outcome;
+  const pressed = options.find(({ optionId }) => outcome?.outcome === 'selected' && optionId === outcome.optionId);
+  if (pressed) end('completed', `→ ${pressed.name}`);
+  else end('failed', 'Not answered here.');
+  return pressed && { optionId: pressed.optionId };
+};
+
+/** A button with what pressing it means. */
+export interface Button<Meaning> extends PermissionOption {
+  means: Meaning;
+}
+
+/** Shows the buttons, and gives the meaning of the one pressed or the reply that came instead. */
+export async function choose<Meaning>(
+  show: ShowMenu,
+  asking: Asking,
+  toolCall: ToolCall,
+  buttons: Button<Meaning>[],
+): Promise<Meaning | Reply | undefined> {
+  const options = buttons.map(({ optionId, name, kind }) => ({ optionId, name, kind }));
+  const press = await show(asking, { toolCall, options });
+  if (press && 'reply' in press) return press.reply;
+  return buttons.find(({ optionId }) => optionId === press?.optionId)?.means;
+}
+
+/**
+ * Many clients press an `allow_once` unasked, most the first and some the last. So real choices stand between two that
+ * answer nothing. That several share one kind also keeps Paseo's auto-accept away.
+ */
+export function betweenHarmless<Meaning>(
+  choices: Button<Meaning>[],
+  firstName: string,
+  inChat: Extract<Reply, { type: 'in-chat' }> = { type: 'in-chat' },
+): Button<Meaning | Reply>[] {
+  return [
+    { optionId: 'in-chat', name: firstName, kind: 'allow_once', means: inChat },
+    ...choices,
+    { optionId: 'none-fit', name: 'None of these', kind: 'allow_once', means: { ...inChat, noneFit: true } },
+  ];
+}

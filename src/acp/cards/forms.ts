@@ -1,0 +1,101 @@
+import type { ElicitationPropertySchema, ElicitationSchema } from '@agentclientprotocol/sdk';
+import * as z from 'zod/mini';
+import { isRecord } from '../../lib/files.ts';
+import type { FormCard, QuestionCard, Reply } from '../../model/cards.ts';
+import { type Answer, answerText, type Question } from '../../model/questions.ts';
+import { codeBlock } from '../content.ts';
+import { type Asking, cautions, requestWhileOpen } from './asking.ts';
+
+interface Form {
+  message: string;
+  requestedSchema: ElicitationSchema;
+  toolCallId?: string;
+  /** Gives `undefined` for content that is not what the form asked for. */
+  read(content: Record<string, unknown>): Reply | undefined;
+}
+
+/** Shows a card as a form, if it is one that can be. Gives `undefined` where the client gave no answer. */
+export async function askWithForm(asking: Asking): Promise<Reply | undefined> {
+  const { card, client, sessionId } = asking;
+  if (!client.can.forms || (card.kind !== 'question' && card.kind !== 'form')) return undefined;
+  const { read, ...form } = card.kind === 'question' ? questionForm(card) : serverForm(card);
+  const message = [...cautions(card), form.message].join('\n\n');
+  const response = await requestWhileOpen(
+    asking,
+    (withdrawal) => client.rpc.request('elicitation/create', { ...form, mode: 'form', sessionId, message }, withdrawal),
+    ({ action }) => action === 'cancel',
+  );
+  switch (response?.action) {
+    case 'accept': {
+      const content = response.content ?? {};
+      return isRecord(content) ? read(content) : undefined;
+    }
+    case 'decline':
+      return { type: 'refuse' };
+    case 'cancel':
+      return { type: 'in-chat' };
+    default:
+      return undefined;
+  }
+}
+
+function serverForm({ server, message, schema }: FormCard): Form {
+  return {
+    message: `${server} asks: ${message}`,
+    requestedSchema: { ...schema, type: 'object' },
+    read: (content) => ({ type: 'form', content }),
+  };
+}
+
+/** The fields are named as the official adapter names them, since some clients draw those specially. */
+function questionForm({ questions, call }: QuestionCard): Form {
+  const only = questions.length === 1 ? questions[0] : undefined;
+  const fields = questions.flatMap((question, index): [string, ElicitationPropertySchema][] => [
+    [`question_${index}`, choiceField(question, only ? undefined : question.question)],
+    [
+      `question_${index}_custom`,
+      { type: 'string', title: 'Other', description: 'Your own answer, or a note on your pick' },
+    ],
+  ]);
+  return {
+    message: only?.question ?? `Claude has ${questions.length} questions.`,
+    requestedSchema: { type: 'object', properties: Object.fromEntries(fields) },
+    toolCallId: call.id,
+    read: (content) => readAnswers(questions, content),
+  };
+}
+
+function choiceField({ header, options, multiSelect }: Question, description?: string): ElicitationPropertySchema {
+  const choices = options.map(({ label, description, preview }) => ({
+    const: label,
+    title: label,
+    description: preview ? `${description}\n\n${codeBlock(preview)}` : description,
+  }));
+  return multiSelect
+    ? { type: 'array', title: header, description, items: { anyOf: choices } }
+    : { type: 'string', title: header, description, oneOf: choices };
+}
+
+const Filled = z.object({
+  choice: z.nullish(z.union([z.string(), z.array(z.string())])),
+  custom: z.nullish(z.string()),
+});
+
+function readAnswers(questions: Question[], content: Record<string, unknown>): Reply | undefined {
+  const answers: Answer[] = [];
+  for (const [index, { options, multiSelect }] of questions.entries()) {
+    const filled = Filled.safeParse({
+      choice: content[`question_${index}`],
+      custom: content[`question_${index}_custom`],
+    });
+    if (!filled.success) return undefined;
+    const values = [filled.data.choice ?? []].flat();
+    const picked = options.map(({ label }) => label).filter((label) => values.includes(label));
+    if (picked.length > 1 && !multiSelect) return undefined;
+    // A client may let the user type into the choice itself, and those are the user's words too.
+    const words = [...values.filter((value) => !picked.includes(value)), filled.data.custom ?? ''];
+    answers.push({ picked, text: words.filter((text) => text.trim()).join(', ') || undefined });
+  }
+  // A client that accepts everything sends the form back empty.
+  return answers.some(answerText) ? { type: 'answers', answers } : { type: 'in-chat' };
+}

@@ -1,0 +1,105 @@
+import type { PermissionOptionKind, ToolCall, ToolCallContent } from '@agentclientprotocol/sdk';
+import { isRecord } from '../../lib/files.ts';
+import type { Card, CardOption, DialogCard, FormCard, PermissionCard, PlanCard, Reply } from '../../model/cards.ts';
+import { codeBlock, plainText, textContent, toolContent } from '../content.ts';
+import { describeCall } from '../tool-calls.ts';
+import { type Asking, cautions } from './asking.ts';
+import { type Button, betweenHarmless, choose, type ShowMenu } from './buttons.ts';
+import { askQuestionsWithButtons } from './question-buttons.ts';
+
+const BUTTON_KINDS: Record<CardOption['effect'], PermissionOptionKind> = {
+  allow: 'allow_once',
+  'allow-more': 'allow_always',
+  choose: 'allow_once',
+  refuse: 'reject_once',
+};
+
+/** Any card as buttons, which every client has. Gives `undefined` where this one gave no answer. */
+export function askWithButtons(show: ShowMenu, asking: Asking): Promise<Reply | undefined> {
+  const { card } = asking;
+  switch (card.kind) {
+    case 'question':
+      return askQuestionsWithButtons(show, { ...asking, card });
+    case 'permission':
+    case 'plan':
+      return choose(show, asking, approvalCall(card), card.options.map(optionButton));
+    case 'dialog':
+      return choose(show, asking, standInCall(card, codeBlock(card.text)), dialogButtons(card));
+    case 'form':
+      return choose(show, asking, standInCall(card, formText(card)), formButtons(card));
+  }
+}
+
+function optionButton({ id, label, effect }: CardOption): Button<Reply> {
+  const means: Reply = effect === 'refuse' ? { type: 'refuse' } : { type: 'option', optionId: id };
+  return { optionId: id, name: label, kind: BUTTON_KINDS[effect], means };
+}
+
+function refusalButtons({ options }: Card): Button<Reply>[] {
+  return options.filter(({ effect }) => effect === 'refuse').map(optionButton);
+}
+
+function approvalCall(card: PermissionCard | PlanCard): ToolCall {
+  const details = card.kind === 'plan' ? [textContent(card.plan)] : card.call.details.map(toolContent);
+  // agent-shell shows a card only if it has text, which a diff is not.
+  const caption = details.some(({ type }) => type === 'content') ? [] : [textContent(plainText(card.title))];
+  return { ...describeCall(card.call), content: [...cautionContent(card), ...caption, ...details] };
+}
+
+/** ACP has no card without a call, so a card that has none gets one of ours. */
+function standInCall(card: DialogCard | FormCard, text: string): ToolCall {
+  const content = [...cautionContent(card), textContent(text)];
+  return { toolCallId: card.id, title: card.title, status: 'pending', content };
+}
+
+function cautionContent(card: Card): ToolCallContent[] {
+  return cautions(card).map((line) => textContent(plainText(line)));
+}
+
+function dialogButtons(card: DialogCard): Button<Reply>[] {
+  const lines = card.options
+    .filter(({ effect }) => effect !== 'refuse')
+    .map((option): Button<Reply> => ({ ...optionButton(option), kind: 'allow_once' }));
+  return [...betweenHarmless(lines, 'Stop and decide later'), ...refusalButtons(card)];
+}
+
+function formFields({ schema }: FormCard): [name: string, field: Record<string, unknown>][] {
+  const fields = Object.entries(isRecord(schema.properties) ? schema.properties : {});
+  return fields.map(([name, field]) => [name, isRecord(field) ? field : {}]);
+}
+
+function formText(card: FormCard): string {
+  const fields = formFields(card).map(
+    ([name, { title, description }]) => `- ${title ?? name}${description ? `: ${description}` : ''}`,
+  );
+  return plainText([`${card.server} asks: ${card.message}`, ...fields].join('\n'));
+}
+
+/** Buttons can fill a form of one choice at the most. Any other is left to `tandem permit` or another viewer. */
+function formButtons(card: FormCard): Button<Reply | undefined>[] {
+  const choices = formChoices(card).map(
+    ({ name, content }, index): Button<Reply | undefined> => ({
+      optionId: `option-${index + 1}`,
+      name,
+      kind: 'allow_once',
+      means: { type: 'form', content },
+    }),
+  );
+  if (choices.length === 0)
+    choices.push({ optionId: 'elsewhere', name: 'Fill it in from a terminal', kind: 'allow_once', means: undefined });
+  return [...betweenHarmless(choices, 'Close the form unanswered'), ...refusalButtons(card)];
+}
+
+function formChoices(card: FormCard): { name: string; content: Record<string, unknown> }[] {
+  const [first, ...others] = formFields(card);
+  if (!first) return [{ name: 'Accept', content: {} }];
+  if (others.length > 0) return [];
+  const [key, field] = first;
+  const choice = (name: unknown, value: unknown): { name: string; content: Record<string, unknown> } => {
+    return { name: String(name), content: { [key]: value } };
+  };
+  if (field.type === 'boolean') return [choice('Yes', true), choice('No', false)];
+  if (Array.isArray(field.enum)) return field.enum.map((value) => choice(value, value));
+  const titled = Array.isArray(field.oneOf) ? field.oneOf.filter(isRecord) : [];
+  return titled.map((option) => choice(option.title ?? option.const, option.const));
+}

@@ -1,0 +1,68 @@
+import type { Viewer } from '../../host/viewer.ts';
+import { hasCode, messageOf } from '../../lib/errors.ts';
+import { log } from '../../lib/log.ts';
+import type { Card, Reply } from '../../model/cards.ts';
+import { type Asking, alreadyAnswered, type Stage } from './asking.ts';
+import type { ShowMenu } from './buttons.ts';
+import { askWithForm } from './forms.ts';
+import { askWithButtons } from './menus.ts';
+
+type Host = Pick<Viewer, 'reply' | 'abstain'>;
+
+/** The cards of one session that this client has been shown, each from its raising to its closing. */
+export class OpenCards {
+  readonly #stage: Stage;
+  readonly #show: ShowMenu;
+  readonly #open = new Map<string, AbortController>();
+
+  constructor(stage: Stage, show: ShowMenu) {
+    this.#stage = stage;
+    this.#show = show;
+  }
+
+  get any(): boolean {
+    return this.#open.size > 0;
+  }
+
+  /** Returns at once: the conversation goes on while a card waits. */
+  raise(card: Card, host: Host): void {
+    if (this.#open.has(card.id)) return;
+    const closing = new AbortController();
+    this.#open.set(card.id, closing);
+    this.#ask({ ...this.#stage, card, signal: closing.signal }, host).catch((error: unknown) => {
+      log.error('asking failed', error);
+      host.abstain(card.id);
+    });
+  }
+
+  withdraw(cardId: string, outcome: string): void {
+    this.#open.get(cardId)?.abort(outcome);
+    this.#open.delete(cardId);
+  }
+
+  withdrawAll(outcome: string): void {
+    for (const cardId of this.#open.keys()) this.withdraw(cardId, outcome);
+  }
+
+  /** A form, then buttons. A client that fails on both has abstained, which is no refusal. */
+  async #ask(asking: Asking, host: Host): Promise<void> {
+    for (const ask of [() => askWithForm(asking), () => askWithButtons(this.#show, asking)]) {
+      const reply = await ask();
+      if (asking.signal.aborted || (reply && (await submit(asking, reply, host)))) return;
+    }
+    host.abstain(asking.card.id);
+  }
+}
+
+/** Whether the card needs no more asking. */
+async function submit({ card, signal, say }: Asking, reply: Reply, host: Host): Promise<boolean> {
+  try {
+    await host.reply(card.id, reply);
+    return true;
+  } catch (error) {
+    if (hasCode(error, 'host-lost')) return true;
+    const lost = hasCode(error, 'already-answered');
+    say(lost ? alreadyAnswered(card, signal.reason ?? messageOf(error)) : messageOf(error));
+    return lost || signal.aborted;
+  }
+}

@@ -1,0 +1,107 @@
+import { randomUUID } from 'node:crypto';
+import type { SessionUpdate } from '@agentclientprotocol/sdk';
+import type { ConversationEvent } from '../model/events.ts';
+import type { Abilities } from './client.ts';
+import { plainText } from './content.ts';
+import { ToolCalls } from './tool-calls.ts';
+
+type EventOf<Type> = Extract<ConversationEvent, { type: Type }>;
+type ChunkKind = 'user_message_chunk' | 'agent_message_chunk' | 'agent_thought_chunk';
+
+const COMPACTION_TEXTS: Record<EventOf<'compaction'>['status'], string> = {
+  running: 'Compacting the conversation…',
+  completed: 'The conversation was compacted.',
+  failed: 'The conversation was not compacted.',
+};
+
+/** Turns a conversation's events into the updates that one client can show. It does no I/O. */
+export class Conversation {
+  readonly calls: ToolCalls;
+  readonly #can: Abilities;
+  /** The text that the client's view ends with, if it ends with text. */
+  #tail: { kind: ChunkKind; messageId: string; ending: string } | undefined;
+
+  constructor(can: Abilities) {
+    this.#can = can;
+    this.calls = new ToolCalls(can.terminalOutput);
+  }
+
+  live(event: ConversationEvent): SessionUpdate[] {
+    if (event.type !== 'notice' || !this.#can.notices) return this.stored(event);
+    const [title = '', ...rest] = event.text.trim().split('\n');
+    return [{ sessionUpdate: 'notice', severity: event.level, title, description: rest.join('\n') || undefined }];
+  }
+
+  /** A client presents a `notice` as news, so one from the past is always text. */
+  stored(event: ConversationEvent): SessionUpdate[] {
+    switch (event.type) {
+      case 'user':
+        return this.#user(event);
+      case 'text':
+        return this.#text('agent_message_chunk', event.text, event.messageId);
+      case 'thought':
+        return this.#text('agent_thought_chunk', event.text, event.messageId);
+      case 'notice':
+        return this.#text('agent_message_chunk', plainText(event.text), randomUUID());
+      case 'compaction':
+        return this.#compaction(event);
+      case 'tasks': {
+        const entries = event.tasks.map(({ title, status }) => ({
+          content: title,
+          status,
+          priority: 'medium' as const,
+        }));
+        return [{ sessionUpdate: 'plan', entries }];
+      }
+      case 'tool': {
+        const updates = this.calls.update(event.call);
+        if (updates[0]?.sessionUpdate === 'tool_call') this.endText();
+        return updates;
+      }
+    }
+  }
+
+  /** Something else now stands after the last text, so the next needs no paragraph break. */
+  endText(): void {
+    this.#tail = undefined;
+  }
+
+  #user({ text, images = [] }: EventOf<'user'>): SessionUpdate[] {
+    const messageId = randomUUID();
+    const pictures = images.map(
+      (image): SessionUpdate => ({
+        sessionUpdate: 'user_message_chunk',
+        messageId,
+        content: { type: 'image', ...image },
+      }),
+    );
+    return [...this.#text('user_message_chunk', text, messageId), ...pictures];
+  }
+
+  /** Most clients join adjacent chunks whatever their ids, so a new message brings its own paragraph break. */
+  #text(kind: ChunkKind, piece: string, messageId: string): SessionUpdate[] {
+    if (!piece) return [];
+    const tail = this.#tail?.kind === kind ? this.#tail : undefined;
+    const text = tail && tail.messageId !== messageId ? paragraphBreak(tail.ending) + piece : piece;
+    this.#tail = { kind, messageId, ending: ((tail?.ending ?? '') + text.slice(-2)).slice(-2) };
+    return [{ sessionUpdate: kind, messageId, content: { type: 'text', text } }];
+  }
+
+  #compaction({ id, status, summary }: EventOf<'compaction'>): SessionUpdate[] {
+    if (!this.#can.compaction) return this.#text('agent_message_chunk', COMPACTION_TEXTS[status], `${id}-${status}`);
+    this.endText();
+    return [
+      {
+        sessionUpdate: 'compaction_update',
+        compactionId: id,
+        status: status === 'running' ? 'in_progress' : status,
+        summary: summary && status === 'completed' ? [{ type: 'text', text: summary }] : undefined,
+      },
+    ];
+  }
+}
+
+function paragraphBreak(ending: string): string {
+  if (ending === '\n\n') return '';
+  return ending.endsWith('\n') ? '\n' : '\n\n';
+}

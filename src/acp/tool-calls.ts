@@ -1,0 +1,154 @@
+import { createHash } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
+import type * as acp from '@agentclientprotocol/sdk';
+import { hasEnded, type ToolCall, type ToolStatus } from '../model/tools.ts';
+import { toolContent } from './content.ts';
+
+const STATUSES: Record<ToolStatus, acp.ToolCallStatus> = {
+  pending: 'pending',
+  running: 'in_progress',
+  completed: 'completed',
+  failed: 'failed',
+};
+
+/** A call with all that it does and all that came of it. */
+export function describeCall(call: ToolCall): acp.ToolCall {
+  return {
+    toolCallId: call.id,
+    name: call.name,
+    title: call.title,
+    kind: call.kind,
+    status: STATUSES[call.status],
+    content: [...call.details, ...call.result].map(toolContent),
+    locations: call.locations,
+    rawInput: call.input,
+    rawOutput: hasEnded(call) ? rawOutput(call) : undefined,
+    _meta: { claudeCode: { toolName: call.name, parentToolUseId: call.parentId } },
+  };
+}
+
+/** Always an object: older clients drop the whole update over anything else. */
+function rawOutput({ shell, result }: ToolCall): Record<string, unknown> {
+  const output = shell?.output ?? result.flatMap((part) => ('text' in part ? part.text : [])).join('\n');
+  return { output, exitCode: shell?.exitCode };
+}
+
+interface OpenCall {
+  /** What the client has now. */
+  shown: acp.ToolCall;
+  /** Set for a command in a terminal block: how much of its output the client has. */
+  terminal?: { sent: number };
+}
+
+/** Tells the client of each call once, then only of what changes, and of its end once. */
+export class ToolCalls {
+  readonly #useTerminals: boolean;
+  readonly #open = new Map<string, OpenCall>();
+  /** Only a digest of each ended call's content is kept, so that a long history costs little. */
+  readonly #ended = new Map<string, string>();
+
+  constructor(useTerminals: boolean) {
+    this.#useTerminals = useTerminals;
+  }
+
+  /** The updates that bring the client to this state of the call. */
+  update(call: ToolCall): acp.SessionUpdate[] {
+    const next = this.#describe(call);
+    if (this.#ended.has(call.id)) return this.#amend(next);
+    const open = this.#open.get(call.id);
+    if (open) return this.#change(open, next, call.shell);
+    if (!this.#inTerminal(call)) return this.#announce({ shown: next });
+    // A terminal block must exist before it can take output, also for a command that has ended already.
+    const begun = hasEnded(call) ? this.#describe({ ...call, status: 'running' }) : next;
+    return [...this.#announce({ shown: begun, terminal: { sent: 0 } }), ...this.update(call)];
+  }
+
+  output(toolCallId: string, data: string): acp.SessionUpdate[] {
+    const open = this.#open.get(toolCallId);
+    if (!open?.terminal) return [];
+    open.terminal.sent += data.length;
+    const _meta = { ...open.shown._meta, terminal_output: { terminal_id: toolCallId, data } };
+    return [{ sessionUpdate: 'tool_call_update', toolCallId, _meta }];
+  }
+
+  /** Comes before a card: some clients want a call that they have seen, and most let the card overwrite it. */
+  showCard(call: acp.ToolCall): acp.SessionUpdate[] {
+    const open = this.#open.get(call.toolCallId);
+    if (open) open.shown = { ...open.shown, ...call };
+    return open || this.#ended.has(call.toolCallId) ? [] : this.#announce({ shown: call });
+  }
+
+  /** Ends a call that the session will not end: one that stood for a card, or one that was cut off. */
+  end(toolCallId: string, status: 'completed' | 'failed', content?: acp.ToolCallContent[]): acp.SessionUpdate[] {
+    const open = this.#open.get(toolCallId);
+    return open ? this.#change(open, { ...open.shown, status, content: content ?? open.shown.content }) : [];
+  }
+
+  failAll(): acp.SessionUpdate[] {
+    return [...this.#open.keys()].flatMap((id) => this.end(id, 'failed'));
+  }
+
+  #inTerminal(call: ToolCall): boolean {
+    return this.#useTerminals && call.shell !== undefined;
+  }
+
+  #describe(call: ToolCall): acp.ToolCall {
+    if (!this.#inTerminal(call)) return describeCall(call);
+    // A command that never ran has no output, and its result says why.
+    const reason = call.shell?.output === undefined ? call.result.map(toolContent) : [];
+    return { ...describeCall(call), content: [{ type: 'terminal', terminalId: call.id }, ...reason] };
+  }
+
+  #announce(open: OpenCall): acp.SessionUpdate[] {
+    const { shown, terminal } = open;
+    this.#remember(open);
+    const _meta = terminal ? { ...shown._meta, terminal_info: { terminal_id: shown.toolCallId } } : shown._meta;
+    return [{ sessionUpdate: 'tool_call', ...shown, _meta }];
+  }
+
+  #change({ shown, terminal }: OpenCall, next: acp.ToolCall, shell?: ToolCall['shell']): acp.SessionUpdate[] {
+    const { toolCallId, _meta } = next;
+    const changed = changedFields(shown, next);
+    const exits = terminal && isOver(next);
+    const rest = exits ? shell?.output?.slice(terminal.sent) : undefined;
+    const updates = rest ? this.output(toolCallId, rest) : [];
+    this.#remember({ shown: next, terminal });
+    if (Object.keys(changed).length === 0) return updates;
+    const exit_code = shell?.exitCode ?? (next.status === 'completed' ? 0 : 1);
+    const exit = exits ? { terminal_exit: { terminal_id: toolCallId, exit_code, signal: null } } : {};
+    return [...updates, { sessionUpdate: 'tool_call_update', toolCallId, ...changed, _meta: { ..._meta, ...exit } }];
+  }
+
+  /** A subagent's report can come after its call has ended. */
+  #amend({ toolCallId, content, rawOutput, _meta }: acp.ToolCall): acp.SessionUpdate[] {
+    const digest = digestOf(content);
+    if (this.#ended.get(toolCallId) === digest) return [];
+    this.#ended.set(toolCallId, digest);
+    return [{ sessionUpdate: 'tool_call_update', toolCallId, content, rawOutput, _meta }];
+  }
+
+  #remember(call: OpenCall): void {
+    const { toolCallId, content } = call.shown;
+    if (isOver(call.shown)) {
+      this.#open.delete(toolCallId);
+      this.#ended.set(toolCallId, digestOf(content));
+    } else {
+      this.#open.set(toolCallId, call);
+    }
+  }
+}
+
+function isOver({ status }: acp.ToolCall): boolean {
+  return status === 'completed' || status === 'failed';
+}
+
+function changedFields(before: acp.ToolCall, after: acp.ToolCall): Partial<acp.ToolCall> {
+  const known: Record<string, unknown> = before;
+  return Object.fromEntries(Object.entries(after).filter(([name, value]) => !isDeepStrictEqual(known[name], value)));
+}
+
+function digestOf(content: acp.ToolCall['content']): string {
+  return createHash('sha1')
+    .update(JSON.stringify(content ?? []))
+    .digest('base64');
+}
