@@ -1,0 +1,88 @@
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { delimiter, dirname, join } from 'node:path';
+
+export interface ScratchHomeOptions {
+  /** The `url` of a scripted model. */
+  readonly modelUrl: string;
+  /** The name of the working folder. Default `project`. */
+  readonly folder?: string;
+  /** `false` makes Claude Code ask whether to trust the folder. */
+  readonly trusted?: boolean;
+  /** `false` makes this Claude Code's very first run. */
+  readonly onboarded?: boolean;
+  /** The user's `settings.json`. */
+  readonly settings?: object;
+  /** Variables to add or replace. `undefined` removes one. */
+  readonly env?: Readonly<Record<string, string | undefined>>;
+  /** The Claude Code executable for Tandem to run. The scratch `PATH` is unlikely to have one. */
+  readonly claude?: string;
+}
+
+export interface ScratchHome {
+  /** Holds all the other folders. */
+  readonly root: string;
+  /** `HOME`. Tandem keeps its state in `.tandem` here. */
+  readonly home: string;
+  /** `CLAUDE_CONFIG_DIR`. */
+  readonly configDir: string;
+  /** The working folder, empty at first. */
+  readonly cwd: string;
+  /** A whole environment. Nothing in it is inherited. */
+  readonly env: Readonly<Record<string, string>>;
+  /** Deletes `root`. End the processes that use it first. */
+  remove(): void;
+}
+
+const MADE_UP_KEY = 'sk-ant-made-up-for-the-scripted-model';
+
+/** Claude Code remembers an approved key by this many of its last characters. */
+const KEY_FINGERPRINT_LENGTH = 20;
+
+/** Makes a throwaway home in which the real Claude Code starts signed in and talks only to the scripted model. */
+export function createScratchHome(options: ScratchHomeOptions): ScratchHome {
+  const { modelUrl, folder = 'project', trusted = true, onboarded = true, settings } = options;
+  // Claude Code files trust under the real path, and on macOS the temporary folder is behind a link.
+  const root = realpathSync(mkdtempSync(join(tmpdir(), 'tandem-')));
+  const home = join(root, 'home');
+  const configDir = join(home, '.claude');
+  const temporary = join(root, 'tmp');
+  const cwd = join(root, folder);
+  for (const directory of [configDir, temporary, cwd]) mkdirSync(directory, { recursive: true });
+
+  if (settings) writeFileSync(join(configDir, 'settings.json'), JSON.stringify(settings));
+  if (onboarded) {
+    const state = {
+      hasCompletedOnboarding: true,
+      customApiKeyResponses: { approved: [MADE_UP_KEY.slice(-KEY_FINGERPRINT_LENGTH)], rejected: [] },
+      projects: { [cwd]: { hasTrustDialogAccepted: trusted } },
+    };
+    writeFileSync(join(configDir, '.claude.json'), JSON.stringify(state));
+  }
+
+  const env = withoutUnset({
+    PATH: [dirname(process.execPath), '/usr/bin', '/bin'].join(delimiter),
+    HOME: home,
+    TMPDIR: temporary,
+    SHELL: '/bin/bash',
+    LANG: 'C.UTF-8',
+    TERM: 'xterm-256color',
+    CLAUDE_CONFIG_DIR: configDir,
+    CLAUDE_CODE_TMPDIR: temporary,
+    CLAUDE_CODE_EXECUTABLE: options.claude,
+    ANTHROPIC_BASE_URL: modelUrl,
+    ANTHROPIC_API_KEY: MADE_UP_KEY,
+    DISABLE_AUTOUPDATER: '1',
+    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+    // Claude Code tries outside hosts even so, and the scripted model refuses to connect it.
+    HTTPS_PROXY: modelUrl,
+    NO_PROXY: '127.0.0.1,localhost',
+    ...options.env,
+  });
+  const remove = (): void => rmSync(root, { recursive: true, force: true, maxRetries: 5 });
+  return { root, home, configDir, cwd, env, remove };
+}
+
+function withoutUnset(env: Record<string, string | undefined>): Record<string, string> {
+  return Object.fromEntries(Object.entries(env).filter((entry): entry is [string, string] => entry[1] !== undefined));
+}

@@ -1,0 +1,148 @@
+import { randomBytes } from 'node:crypto';
+import type { ModelRequest } from './request.ts';
+
+/** Decides what the model answers to each request. */
+export type Script = (request: ModelRequest) => Reply | Promise<Reply>;
+
+/** A list of steps is short for `message(steps)`. */
+export type Reply = readonly Step[] | Message | ApiError;
+
+export type Step = Text | Thinking | ToolUse | Wait;
+export type Wait = Hold | Pause;
+
+export interface Text {
+  readonly type: 'text';
+  /** Each string goes out as one delta. */
+  readonly pieces: readonly (string | Wait)[];
+}
+
+export interface Thinking {
+  readonly type: 'thinking';
+  readonly thinking: string;
+}
+
+export interface ToolUse {
+  readonly type: 'tool_use';
+  readonly id: string;
+  readonly name: string;
+  readonly input: object;
+  readonly flagged: boolean;
+}
+
+export interface Pause {
+  readonly type: 'pause';
+  readonly ms: number;
+}
+
+export interface Hold {
+  readonly type: 'hold';
+  /** Resolves once everything before this step has been sent. */
+  readonly reached: Promise<void>;
+  /** Lets the stream go on. */
+  release(): void;
+  /** Called by the model when the stream gets here. */
+  enter(): Promise<unknown>;
+}
+
+export interface Usage {
+  readonly input_tokens?: number;
+  readonly output_tokens?: number;
+  readonly cache_read_input_tokens?: number;
+  readonly cache_creation_input_tokens?: number;
+}
+
+export interface MessageOptions {
+  /** By default `tool_use` if the message calls a tool, and otherwise `end_turn`. */
+  readonly stopReason?: 'end_turn' | 'tool_use' | 'max_tokens' | 'refusal' | (string & {});
+  readonly usage?: Usage;
+  /** `false` leaves out Auto mode's verdicts, as a gateway that does not know them would. */
+  readonly verdicts?: boolean;
+}
+
+export interface Message extends MessageOptions {
+  readonly type: 'message';
+  readonly steps: readonly Step[];
+}
+
+export interface ApiError {
+  readonly type: 'error';
+  readonly status: number;
+  readonly errorType: string;
+  readonly message: string;
+  readonly headers: Readonly<Record<string, string>>;
+}
+
+/**
+ * A text block. A string is streamed a line at a time, `gapMs` apart. A list gives the exact deltas, and may have a
+ * `hold` or a `pause` between them.
+ */
+export function text(content: string | readonly (string | Wait)[], { gapMs }: { gapMs?: number } = {}): Text {
+  const pieces = typeof content === 'string' ? content.split(/(?<=\n)/) : content;
+  if (!gapMs) return { type: 'text', pieces };
+  return { type: 'text', pieces: pieces.flatMap((piece, index) => (index === 0 ? [piece] : [pause(gapMs), piece])) };
+}
+
+export function thinking(content: string): Thinking {
+  return { type: 'thinking', thinking: content };
+}
+
+/** A tool call, with a fresh `id` unless one is given. In Auto mode the API judges a `flagged` call dangerous. */
+export function toolUse(name: string, input: object, options: { id?: string; flagged?: boolean } = {}): ToolUse {
+  const { id = `toolu_${randomBytes(12).toString('hex')}`, flagged = false } = options;
+  return { type: 'tool_use', id, name, input, flagged };
+}
+
+/** Keeps the stream open until `release()` is called or `signal` resolves. With neither, it stays open for good. */
+export function hold(signal?: PromiseLike<unknown>): Hold {
+  let markReached = (): void => {};
+  let release = (): void => {};
+  const reached = new Promise<void>((resolve) => {
+    markReached = resolve;
+  });
+  const released = new Promise<void>((resolve) => {
+    release = resolve;
+  });
+  const enter = (): Promise<unknown> => {
+    markReached();
+    return signal ? Promise.race([released, signal]) : released;
+  };
+  return { type: 'hold', reached, release, enter };
+}
+
+/** Keeps the stream open for a time. As the last step it makes the stream end late, as it does in Auto mode. */
+export function pause(ms: number): Pause {
+  return { type: 'pause', ms };
+}
+
+/** A reply with its own stop reason, usage or verdicts. */
+export function message(steps: readonly Step[], options: MessageOptions = {}): Message {
+  return { type: 'message', steps, ...options };
+}
+
+const ERROR_TYPES: Readonly<Record<number, string>> = {
+  400: 'invalid_request_error',
+  401: 'authentication_error',
+  403: 'permission_error',
+  404: 'not_found_error',
+  413: 'request_too_large',
+  429: 'rate_limit_error',
+  529: 'overloaded_error',
+};
+
+/** An HTTP error in place of a reply. Claude Code retries some statuses, and each retry asks the script again. */
+export function apiError(
+  status: number,
+  explanation: string,
+  { type, headers = {} }: { type?: string; headers?: Record<string, string> } = {},
+): ApiError {
+  const errorType = type ?? ERROR_TYPES[status] ?? 'api_error';
+  return { type: 'error', status, errorType, message: explanation, headers };
+}
+
+/** A script that gives these replies in order, and then says "Done." to everything. */
+export function replies(...queue: (Reply | Script)[]): Script {
+  return (request) => {
+    const next = queue.shift() ?? [text('Done.')];
+    return typeof next === 'function' ? next(request) : next;
+  };
+}

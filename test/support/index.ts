@@ -1,0 +1,11 @@
+export * from '../../src/testing/index.ts';
+export { type BareClaude, bareClaude, type Hook } from './bare-claude.ts';
+export type { Card } from './card.ts';
+export { type Editor, RpcError } from './editor.ts';
+export { mcpConfig, mcpServer } from './mcp.ts';
+export { CLAUDE, CLAUDES, PREVIOUS_CLAUDE, PROJECT_ROOT, TANDEM } from './paths.ts';
+export { ask, question, WHICH_DATABASE } from './questions.ts';
+export { type Scene, scene } from './scene.ts';
+export type { Session } from './session.ts';
+export { KEYS, type Terminal } from './terminal.ts';
+export { until } from './until.ts';
