@@ -1,0 +1,81 @@
+import { readFileSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { hasCode, invalidInput, messageOf } from '../lib/errors.ts';
+import { isRecord } from '../lib/files.ts';
+import { decodeText, oneLine, quoted } from '../lib/text.ts';
+import { type Choices, isMode, isSessionId, MODES, type Mode } from '../model/session.ts';
+import { type Flag, parseInvocation } from './invocation.ts';
+
+/** The user's own arguments for Claude, with those that Tandem also uses taken out. */
+export interface ClaudeArguments {
+  /** For every start of Claude. */
+  rest: string[];
+  settings: Record<string, unknown>;
+  /** Holds only the keys that were given. */
+  choices: Choices;
+  sessionId?: string;
+  /** For Claude's first start only: they say which conversation it opens. */
+  resumeArgs: string[];
+  /** For the first start only. It has to go last and after `--`, or a flag before it may take it for a value. */
+  prompt?: string;
+}
+
+const RESUME_FLAGS = ['--resume', '--continue', '--fork-session', '--from-pr', '--teleport'];
+const QUOTE_LIMIT = 60;
+
+/** Throws `invalid-input` for a value that Tandem needs and cannot read. The rest is for Claude to judge. */
+export function splitClaudeArgs(args: string[], cwd: string): ClaudeArguments {
+  const { flags, operands } = parseInvocation(args);
+  const [prompt, excess] = operands;
+  if (excess !== undefined) {
+    throw invalidInput(
+      `Unexpected ${quoted(oneLine(excess, QUOTE_LIMIT))}. Claude takes one prompt: put it in quotes.`,
+    );
+  }
+  const split: ClaudeArguments = { rest: [], settings: {}, choices: {}, resumeArgs: [], prompt };
+  let skipsPermissions = false;
+  for (const flag of flags) {
+    if (flag.name === '--settings') split.settings = readSettingsArgument(valueIn(flag), cwd);
+    else if (flag.name === '--permission-mode') split.choices.mode = readMode(valueIn(flag));
+    else if (flag.name === '--dangerously-skip-permissions') skipsPermissions = true;
+    else if (flag.name === '--model') split.choices.model = valueIn(flag);
+    else if (flag.name === '--effort') split.choices.effort = valueIn(flag);
+    else if (flag.name === '--session-id') split.sessionId = readSessionId(valueIn(flag));
+    else (RESUME_FLAGS.includes(flag.name) ? split.resumeArgs : split.rest).push(...flag.words);
+  }
+  // It wins over --permission-mode, in either order.
+  if (skipsPermissions) split.choices.mode = 'bypassPermissions';
+  return split;
+}
+
+function valueIn({ name, value }: Flag): string {
+  if (!value) throw invalidInput(`Claude's ${name} needs a value.`);
+  return value;
+}
+
+/** The flag calls `manual` what hooks and settings call `default`. */
+function readMode(value: string): Mode {
+  const mode = value === 'manual' ? 'default' : value;
+  if (isMode(mode)) return mode;
+  const names = MODES.map((name) => (name === 'default' ? 'manual' : name)).join(', ');
+  throw invalidInput(`--permission-mode ${quoted(value)} is not a mode. Use one of: ${names}.`);
+}
+
+function readSessionId(value: string): string {
+  if (isSessionId(value)) return value;
+  throw invalidInput(`--session-id ${quoted(value)} is not a UUID. "uuidgen" makes one.`);
+}
+
+function readSettingsArgument(value: string, cwd: string): Record<string, unknown> {
+  const path = value.trimStart().startsWith('{') ? undefined : resolve(cwd, value);
+  const source = path ? `The --settings file ${path}` : 'The text after --settings';
+  let settings: unknown;
+  try {
+    settings = JSON.parse(path ? decodeText(readFileSync(path)).trim() || '{}' : value);
+  } catch (error) {
+    if (hasCode(error, 'ENOENT')) throw invalidInput(`${source} does not exist. Give a file, or a JSON object.`);
+    throw invalidInput(`${source} cannot be read as JSON: ${messageOf(error)}`);
+  }
+  if (isRecord(settings)) return settings;
+  throw invalidInput(`${source} must hold a JSON object, such as {"model": "sonnet"}.`);
+}

@@ -1,0 +1,93 @@
+/** One flag of a `claude` command line. */
+export interface Flag {
+  /** Its long form. */
+  name: string;
+  /** Its first value, if it has one. */
+  value?: string;
+  /** As it was written, with all of its values. */
+  words: string[];
+}
+
+export interface Invocation {
+  flags: Flag[];
+  operands: string[];
+}
+
+const words = (list: string): Set<string> => new Set(list.trim().split(/\s+/));
+
+const LONG_FORMS: Partial<Record<string, string>> = {
+  '-c': '--continue',
+  '-d': '--debug',
+  '-h': '--help',
+  '-n': '--name',
+  '-p': '--print',
+  '-r': '--resume',
+  '-v': '--version',
+  '-w': '--worktree',
+};
+
+// What each flag takes, from `claude --help`. Any other takes the next word unless that is a flag, so that the value of
+// a flag that Claude Code has added since is never sent as a prompt.
+const TAKES_NOTHING = words(`
+  --allow-account-switch --allow-dangerously-skip-permissions --ax-screen-reader --background --bare --bg --brief
+  --chrome --continue --dangerously-skip-permissions --desktop --disable-slash-commands
+  --exclude-dynamic-system-prompt-sections --fork-session --forward-subagent-text --help --ide --include-hook-events
+  --include-partial-messages --no-chrome --no-session-persistence --print --replay-user-messages --restricted
+  --safe-mode --strict-mcp-config --tmux --verbose --version`);
+const TAKES_ONE = words(`
+  --agent --agents --append-system-prompt --autocompact --debug-file --effort --environment --fallback-model
+  --input-format --json-schema --max-budget-usd --model --name --output-format --permission-mode --permission-prompts
+  --plugin-dir --plugin-url --remote-control-session-name-prefix --session-id --setting-sources --settings
+  --system-prompt --system-prompt-snapshot`);
+const TAKES_MANY = words(`
+  --add-dir --allowed-tools --allowedTools --betas --disallowed-tools --disallowedTools --file --mcp-config --tools`);
+
+const SUBCOMMANDS = words(`
+  accept-program agents attach auth auto-mode doctor gateway import install kill logs mcp plugin plugins purge
+  remote-control respawn rm setup-token stop ultrareview update upgrade`);
+/** Each prints something and exits, or opens its session somewhere else than in this terminal. */
+const NO_SESSION_FLAGS = words('--background --bg --cloud --desktop --environment --help --print --tmux --version');
+
+/** Tells flags, their values and operands apart as Claude Code does. */
+export function parseInvocation(args: string[]): Invocation {
+  const invocation: Invocation = { flags: [], operands: [] };
+  const unread = [...args];
+  for (let word = unread.shift(); word !== undefined; word = unread.shift()) {
+    if (word === '--') invocation.operands.push(...unread.splice(0));
+    else if (isFlag(word)) invocation.flags.push(readFlag(word, unread));
+    else invocation.operands.push(word);
+  }
+  return invocation;
+}
+
+/** Whether `claude` with these arguments opens an interactive session in its terminal, the only kind to share. */
+export function opensSession(args: string[]): boolean {
+  const { flags, operands } = parseInvocation(args);
+  return !SUBCOMMANDS.has(operands[0] ?? '') && !flags.some(({ name }) => NO_SESSION_FLAGS.has(name));
+}
+
+/** Takes the flag's values from the front of `unread`. */
+function readFlag(word: string, unread: string[]): Flag {
+  const [, written = word, joined] = (word.startsWith('--') ? /^([^=]+)=(.*)$/s : /^(-.)(.+)$/s).exec(word) ?? [];
+  const name = LONG_FORMS[written] ?? written;
+  if (joined === undefined) {
+    const values = unread.splice(0, countValues(name, unread));
+    return { name, value: values[0], words: [word, ...values] };
+  }
+  if (written === name || !TAKES_NOTHING.has(name)) return { name, value: joined, words: [word] };
+  // Short flags can be joined, as in `-cp`.
+  unread.unshift(`-${joined}`);
+  return { name, words: [written] };
+}
+
+function countValues(name: string, unread: string[]): number {
+  if (TAKES_NOTHING.has(name)) return 0;
+  if (TAKES_ONE.has(name)) return 1;
+  const nextFlag = unread.findIndex(isFlag);
+  const available = nextFlag === -1 ? unread.length : nextFlag;
+  return TAKES_MANY.has(name) ? Math.max(1, available) : Math.min(1, available);
+}
+
+function isFlag(word: string): boolean {
+  return word.length > 1 && word.startsWith('-');
+}
