@@ -1,15 +1,16 @@
 import { execFileSync } from 'node:child_process';
-import { rmSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
+
+/** The folder of every package that has code in a bundle. */
+const bundledPackages = new Set();
 
 rmSync('dist', { recursive: true, force: true });
 
-await build({
+await bundle({
   entryPoints: { cli: 'src/cli/main.ts', testing: 'src/testing/index.ts' },
   outdir: 'dist',
-  bundle: true,
   splitting: true,
-  format: 'esm',
   platform: 'node',
   target: 'node20.19',
   external: ['node-pty'],
@@ -17,9 +18,32 @@ await build({
   banner: {
     js: "import { createRequire as __require_from } from 'node:module'; const require = __require_from(import.meta.url);",
   },
-  logLevel: 'warning',
 });
 
 execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', '--project', 'tsconfig.types.json'], {
   stdio: 'inherit',
 });
+
+const notices = [...bundledPackages].sort().map(noticeFor);
+writeFileSync(
+  'dist/THIRD-PARTY-NOTICES.txt',
+  ['The files in this folder include code from the packages below.', ...notices].join(`\n\n${'='.repeat(80)}\n\n`),
+);
+
+async function bundle(options) {
+  const { metafile } = await build({ bundle: true, format: 'esm', metafile: true, logLevel: 'warning', ...options });
+  for (const input of Object.values(metafile.outputs).flatMap((output) => Object.keys(output.inputs))) {
+    const folder = input.match(/^.*node_modules\/(@[^/]+\/)?[^/]+/)?.[0];
+    if (folder) bundledPackages.add(folder);
+  }
+}
+
+function noticeFor(folder) {
+  const { name, version, license } = JSON.parse(readFileSync(`${folder}/package.json`, 'utf8'));
+  // The xterm.js project has one licence, and some of its packages ship without the file.
+  const source = name.startsWith('@xterm/') ? 'node_modules/@xterm/xterm' : folder;
+  const files = readdirSync(source).filter((file) => /^(licen[cs]e|notice|copying)/i.test(file));
+  if (files.length === 0) throw new Error(`${name} is bundled, but has no licence file to pass on.`);
+  const texts = files.map((file) => readFileSync(`${source}/${file}`, 'utf8').trim());
+  return [`${name} ${version} (${license})`, ...texts].join('\n\n');
+}
