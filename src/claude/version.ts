@@ -4,6 +4,7 @@ import { promisify } from 'node:util';
 import { isRecord, readJsonIfAny, writePrivateFile } from '../lib/files.ts';
 import { log } from '../lib/log.ts';
 import { statePath } from '../lib/paths.ts';
+import { isAtLeast } from '../lib/text.ts';
 
 /** The oldest Claude Code that the tests run on. */
 export const OLDEST_SUPPORTED = '2.1.306';
@@ -15,7 +16,7 @@ const VERSION_TIMEOUT_MS = 15_000;
 const MIN_BINARY_BYTES = 1024 * 1024;
 
 export function isSupported(version: string): boolean {
-  return version.localeCompare(OLDEST_SUPPORTED, 'en', { numeric: true }) >= 0;
+  return isAtLeast(version, OLDEST_SUPPORTED);
 }
 
 /** The version of the Claude Code at `path`, or `undefined` if it does not say. It is asked once for each binary. */

@@ -10,6 +10,10 @@ interface SessionFlags {
   claude?: string;
 }
 
+export function claudeOption(): Option {
+  return new Option('--claude <path>', 'the Claude Code to run').env('CLAUDE_CODE_EXECUTABLE');
+}
+
 /** Declares the flags of a command that starts sessions. */
 export function withSessionOptions(command: Command): Command {
   return command
@@ -22,7 +26,7 @@ export function withSessionOptions(command: Command): Command {
         .env('TANDEM_QUESTIONS'),
     )
     .addOption(new Option('--notify <command>', 'run this when Claude waits for you').env('TANDEM_NOTIFY'))
-    .addOption(new Option('--claude <path>', 'the Claude Code to run').env('CLAUDE_CODE_EXECUTABLE'))
+    .addOption(claudeOption())
     .allowExcessArguments();
 }
 

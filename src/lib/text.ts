@@ -46,3 +46,8 @@ export function printableJson(value: unknown, indent?: number): string {
 export function quoted(...words: string[]): string {
   return words.map((word) => JSON.stringify(word)).join(', ');
 }
+
+/** Compares dotted version numbers. */
+export function isAtLeast(version: string, oldest: string): boolean {
+  return version.localeCompare(oldest, 'en', { numeric: true }) >= 0;
+}
