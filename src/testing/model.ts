@@ -9,6 +9,8 @@ import { apiError, type Script, text } from './script.ts';
 export interface ScriptedModelOptions {
   /** Answers the calls that Claude Code makes for itself, such as for a title. By default each gets "OK". */
   readonly sideScript?: Script;
+  /** `false` leaves `requests` and `sideRequests` empty. Each holds the whole conversation, so a long run adds up. */
+  readonly keepRequests?: boolean;
 }
 
 export interface ScriptedModel {
@@ -26,7 +28,7 @@ export interface ScriptedModel {
 
 /** Serves the Anthropic Messages API from a script. It is also an HTTPS proxy that refuses every host. */
 export async function startModel(script: Script, options: ScriptedModelOptions = {}): Promise<ScriptedModel> {
-  const { sideScript = () => [text('OK')] } = options;
+  const { sideScript = () => [text('OK')], keepRequests = true } = options;
   const requests: ModelRequest[] = [];
   const sideRequests: ModelRequest[] = [];
   const refused: string[] = [];
@@ -35,7 +37,7 @@ export async function startModel(script: Script, options: ScriptedModelOptions =
   async function converse(body: MessagesBody, response: ServerResponse): Promise<void> {
     const request = describeRequest(body);
     const isSide = isSideCall(request);
-    (isSide ? sideRequests : requests).push(request);
+    if (keepRequests) (isSide ? sideRequests : requests).push(request);
     response.on('close', () => {
       request.hungUp = !response.writableEnded;
     });

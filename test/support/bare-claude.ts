@@ -5,7 +5,6 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
-import { onTestFinished } from 'vitest';
 import { CLAUDE } from './paths.ts';
 import type { Scene } from './scene.ts';
 import { KEYS } from './terminal.ts';
@@ -21,28 +20,31 @@ export interface BareClaudeOptions {
   args?: string[];
   /** Gives a hook's reply, `{}` if it returns nothing. Claude waits while a returned promise is pending. */
   onHook?: (hook: Hook) => unknown;
+  /** The hooks to install. By default all. */
+  events?: string[];
   /** Added to the `--settings` file that holds the hooks. */
   settings?: object;
 }
 
-const HTTP_EVENTS = [
+const EVENTS = [
   ...['UserPromptSubmit', 'UserPromptExpansion', 'MessageDisplay', 'Stop', 'StopFailure', 'Notification'],
   ...['PreToolUse', 'PermissionRequest', 'PermissionDenied', 'PostToolUse', 'PostToolUseFailure', 'PostToolBatch'],
   ...['SubagentStart', 'SubagentStop', 'TaskCreated', 'TaskCompleted', 'Elicitation', 'ElicitationResult'],
-  ...['PreCompact', 'PostCompact', 'SessionEnd'],
+  ...['PreCompact', 'PostCompact', 'SessionStart', 'SessionEnd'],
 ];
 
 export type BareClaude = Awaited<ReturnType<typeof bareClaude>>;
 
 /** The scene's Claude Code in a terminal, with every hook recorded and no Tandem: for pinning down what it does. */
-export async function bareClaude(scene: Scene, { args = [], onHook, settings }: BareClaudeOptions = {}) {
+export async function bareClaude(scene: Scene, options: BareClaudeOptions = {}) {
+  const { args = [], onHook, events = EVENTS, settings } = options;
   const received: Hook[] = [];
-  const url = await serveHooks((hook) => {
+  const url = await serveHooks(scene, (hook) => {
     received.push(hook);
     return onHook?.(hook);
   });
   const settingsFile = join(scene.home.root, `settings-${randomUUID()}.json`);
-  writeFileSync(settingsFile, JSON.stringify({ hooks: hooksPostingTo(url), ...settings }));
+  writeFileSync(settingsFile, JSON.stringify({ hooks: hooksPostingTo(url, events), ...settings }));
   const command = [scene.home.env.CLAUDE_CODE_EXECUTABLE ?? CLAUDE];
   const terminal = scene.terminal(['--settings', settingsFile, ...args], { command });
 
@@ -87,31 +89,26 @@ export async function bareClaude(scene: Scene, { args = [], onHook, settings }: 
   };
 }
 
-async function serveHooks(reply: (hook: Hook) => unknown) {
-  const errors: unknown[] = [];
+async function serveHooks(scene: Scene, reply: (hook: Hook) => unknown) {
   const server = createServer(async (request, response) => {
     const hook = await json(request).catch(() => undefined);
     if (!hook) return; // Claude was killed in mid-request.
     try {
       response.setHeader('content-type', 'application/json').end(JSON.stringify((await reply(hook as Hook)) ?? {}));
     } catch (error) {
-      errors.push(error);
+      scene.problems.push(`onHook threw ${error instanceof Error ? error.stack : error}`);
       response.destroy();
     }
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => {
-    server.close().closeAllConnections();
-    if (errors.length > 0) throw errors[0];
-  });
+  scene.onEnd(() => server.close().closeAllConnections());
   return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
 }
 
-function hooksPostingTo(url: string) {
+function hooksPostingTo(url: string, events: string[]) {
   // SessionStart is the one event that Claude Code does not send to an http hook.
   const relay = `const post = http.request("${url}", { method: "POST" }, (reply) => reply.pipe(process.stdout)); process.stdin.pipe(post)`;
-  return {
-    SessionStart: [{ hooks: [{ type: 'command', command: `node -e '${relay}'` }] }],
-    ...Object.fromEntries(HTTP_EVENTS.map((event) => [event, [{ hooks: [{ type: 'http', url }] }]])),
-  };
+  const hookFor = (event: string) =>
+    event === 'SessionStart' ? { type: 'command', command: `node -e '${relay}'` } : { type: 'http', url };
+  return Object.fromEntries(events.map((event) => [event, [{ hooks: [hookFor(event)] }]]));
 }

@@ -41,14 +41,23 @@ const REPORT_CHARACTERS = 6000;
 
 /** One test's world: a scripted model and a scratch home, cleared away with every process in it when the test ends. */
 export async function scene(script: Script = replies(), options: SceneOptions = {}) {
+  const world = await openScene(script, options);
+  onTestFinished(({ task }) => world.end(task.result?.state === 'fail'));
+  return world;
+}
+
+/** A scene outside a test. The caller must `end` it. */
+export async function openScene(script: Script, options: SceneOptions = {}) {
   const model = await startModel(script, options);
   const world = new Scene(model, createScratchHome({ claude: CLAUDE, ...options, modelUrl: model.url }));
-  onTestFinished(({ task }) => world.end(task.result?.state === 'fail'));
   for (const [name, content] of Object.entries(options.files ?? {})) world.write(name, content);
   return world;
 }
 
 export class Scene {
+  /** Anything here fails the test when the scene ends. */
+  readonly problems: string[] = [];
+  private readonly cleanups: (() => void)[] = [];
   private readonly editors: Editor[] = [];
   private readonly reports: [title: string, read: () => string][] = [];
 
@@ -119,14 +128,20 @@ export class Scene {
     return terminal;
   }
 
+  onEnd(cleanup: () => void) {
+    this.cleanups.push(cleanup);
+  }
+
   /** Throws if the script threw or an editor saw something invalid, whatever the test itself checked. */
   async end(failed: boolean) {
     const problems = [
+      ...this.problems,
       ...this.editors.flatMap((editor) => editor.problems),
       ...this.model.errors.map((error) => `The script threw ${error instanceof Error ? error.stack : error}`),
     ];
     if (failed || problems.length > 0) console.error(this.report());
     await endProcessesWithHome(this.home.home);
+    for (const cleanup of this.cleanups.splice(0)) cleanup();
     await this.model.close();
     this.home.remove();
     if (problems.length > 0) throw new Error(problems.join('\n\n'));

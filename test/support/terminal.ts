@@ -49,6 +49,8 @@ export function openTerminal(file: string, args: string[], { cwd, env, cols = 12
     screen,
     /** Everything the program wrote, with its escape sequences. */
     output: () => output,
+    /** Calls back with each piece of output as it comes. */
+    onOutput: pty.onData,
     cursor: () => ({ x: xterm.buffer.active.cursorX, y: xterm.buffer.active.cursorY }),
     shows: (expected: RegExp | string) =>
       until(
