@@ -1,2 +1,4 @@
 #!/usr/bin/env node
-import '../dist/cli.js';
+import './compile-cache.js';
+
+await import('../dist/cli.js');
