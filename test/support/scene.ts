@@ -46,8 +46,18 @@ export async function scene(script: Script = replies(), options: SceneOptions = 
   return world;
 }
 
-/** A scene outside a test. The caller must `end` it. */
-export async function openScene(script: Script, options: SceneOptions = {}) {
+/** A scene outside a test, which lasts as long as `play`. */
+export async function inScene<T>(script: Script, options: SceneOptions, play: (world: Scene) => Promise<T>) {
+  const world = await openScene(script, options);
+  const result = await play(world).catch(async (error) => {
+    await world.end(true).catch(console.error);
+    throw error;
+  });
+  await world.end(false);
+  return result;
+}
+
+async function openScene(script: Script, options: SceneOptions) {
   const model = await startModel(script, options);
   const world = new Scene(model, createScratchHome({ claude: CLAUDE, ...options, modelUrl: model.url }));
   for (const [name, content] of Object.entries(options.files ?? {})) world.write(name, content);
