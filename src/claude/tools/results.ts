@@ -1,0 +1,136 @@
+import { stripVTControlCharacters } from 'node:util';
+import type { ToolCall, ToolContent } from '../../model/tools.ts';
+import { blocksOf, bounded, code, imagesOf, MAX_RESULT_CHARACTERS, markdown, textsOf, withoutReminders } from './content.ts';
+import { type Change, changeInPatch, changeTo } from './diffs.ts';
+import { asFields, asFieldsList, asText, asTexts, type Fields } from './fields.ts';
+import { redirectSummary } from './redirect.ts';
+
+/** A file that is written whole can be of any size, and what has been done needs no diff past this. */
+const MAX_DIFF_CHARACTERS = 10 * MAX_RESULT_CHARACTERS;
+
+export interface ToolResult {
+  /** What the model is told. */
+  content: unknown;
+  isError: boolean;
+  /** The record's `toolUseResult`: the tool's own account, which not every record has. */
+  data: unknown;
+}
+
+type Finisher = (call: ToolCall, text: string, data: Fields) => Partial<ToolCall>;
+
+const FINISHERS = new Map<string, Finisher>(
+  Object.entries<Finisher>({
+    Bash: shell,
+    PowerShell: shell,
+    Read: (_, text, { file }) => ({ result: code(bounded(asText(asFields(file).content) || text)) }),
+    Edit: edit,
+    Write: edit,
+    NotebookEdit: notebookEdit,
+    WebFetch: prose,
+    WebSearch: webSearch,
+    Agent: subagent,
+    Task: subagent,
+    Skill: (_, text, { result }) => ({ result: markdown(bounded(asText(result) || text)) }),
+    ToolSearch: (_, text, { matches }) => ({ result: code(asTexts(matches).join('\n') || text) }),
+    AskUserQuestion: answers,
+    EnterPlanMode: () => ({}),
+    ExitPlanMode: (call, _, { plan }) => ({
+      details: asText(plan) ? markdown(asText(plan)) : call.details,
+      result: markdown('The plan was approved.'),
+    }),
+  }),
+);
+
+/** The call's state once it has this result. Only a subagent that went to the background is still running. */
+export function finishCall(call: ToolCall, { content, isError, data }: ToolResult): ToolCall {
+  const blocks = blocksOf(content);
+  const text = textsOf(blocks).join('\n');
+  if (isError) return { ...call, ...failure(call, withoutReminders(text)) };
+  const finisher = FINISHERS.get(call.name) ?? verbatim;
+  const finished: ToolCall = { ...call, status: 'completed', ...finisher(call, withoutReminders(text), asFields(data)) };
+  const images = imagesOf(blocks).map((image): ToolContent => ({ type: 'image', ...image }));
+  return { ...finished, result: [...finished.result, ...images] };
+}
+
+function failure(call: ToolCall, text: string): Partial<ToolCall> {
+  const redirected = redirectSummary(text);
+  if (redirected !== undefined) return { status: 'completed', result: markdown(redirected) };
+  const [exitLine, exitCode] = /^Exit code (\d+)\n?/.exec(text) ?? [];
+  if (call.shell && exitLine) return { status: 'failed', ...ran(call, text.slice(exitLine.length), Number(exitCode)) };
+  if (text.startsWith("The user doesn't want to")) {
+    const said = /the user said:\n(.*?)(\n\nNote: .*)?$/s.exec(text)?.[1];
+    return { status: 'failed', result: markdown(bounded(said ? `Refused: ${said}` : 'Stopped by the user.')) };
+  }
+  return { status: 'failed', result: code(bounded(text.replace(/^<tool_use_error>|<\/tool_use_error>$/g, ''))) };
+}
+
+function shell(call: ToolCall, text: string, data: Fields): Partial<ToolCall> {
+  const printed = typeof data.stdout === 'string' ? [data.stdout, asText(data.stderr)] : [text];
+  const remarks = [
+    data.backgroundTaskId ? 'Running in the background.' : '',
+    asText(data.persistedOutputPath) && `… The whole output is in ${data.persistedOutputPath}`,
+  ];
+  const output = [...(data.isImage ? [] : printed), ...remarks].filter(Boolean).join('\n');
+  // A code that Claude Code excuses, such as grep's 1, is not recorded.
+  const exitedWithZero = !data.backgroundTaskId && !data.interrupted && !data.returnCodeInterpretation;
+  return { ...ran(call, output, exitedWithZero ? 0 : undefined), ...(data.interrupted === true && { status: 'failed' }) };
+}
+
+function ran({ shell }: ToolCall, printed: string, exitCode: number | undefined): Partial<ToolCall> {
+  const output = bounded(printed);
+  return {
+    shell: { command: shell?.command ?? '', output, ...(exitCode !== undefined && { exitCode }) },
+    result: [...code(stripVTControlCharacters(output)), ...markdown(exitCode ? `Exit code ${exitCode}` : '')],
+  };
+}
+
+function edit(call: ToolCall, _: string, data: Fields): Partial<Change> {
+  // The user or a hook may have changed the input, and the result has what was really done.
+  const input = {
+    content: data.content ?? call.input.content,
+    old_string: data.oldString ?? call.input.old_string,
+    new_string: data.newString ?? call.input.new_string,
+    replace_all: data.replaceAll ?? call.input.replace_all,
+  };
+  const original = asText(data.originalFile);
+  const exact = original && original.length <= MAX_DIFF_CHARACTERS && changeTo(original, { ...call, input });
+  const path = call.locations[0]?.path;
+  if (data.type === 'create' && path) return { details: [{ type: 'diff', path, oldText: null, newText: asText(input.content) }] };
+  return exact || (changeInPatch(data.structuredPatch, call) ?? {});
+}
+
+function notebookEdit({ locations: [location] }: ToolCall, text: string, data: Fields): Partial<ToolCall> {
+  if (asText(data.error)) return { status: 'failed', result: code(bounded(text)) };
+  if (!location || typeof data.old_source !== 'string') return {};
+  const newText = data.edit_mode === 'delete' ? '' : asText(data.new_source);
+  return { details: [{ type: 'diff', path: location.path, oldText: data.old_source, newText }] };
+}
+
+function webSearch(call: ToolCall, text: string, { results }: Fields): Partial<ToolCall> {
+  const hits = asFieldsList(results).flatMap(({ content }) => asFieldsList(content));
+  const links = hits.map(({ title, url }) => `- ${asText(title)}: ${asText(url)}`).join('\n');
+  return prose(call, [links, ...asTexts(results)].filter(Boolean).join('\n\n') || text);
+}
+
+function subagent(call: ToolCall, text: string, { status, content }: Fields): Partial<ToolCall> {
+  if (status === 'async_launched' || text.startsWith('Async agent launched')) return { status: 'running' };
+  return prose(call, textsOf(blocksOf(content)).join('\n\n') || text.replace(/\nagentId: \w+ .*$/s, ''));
+}
+
+function answers(call: ToolCall, text: string, data: Fields): Partial<ToolCall> {
+  if (!data.answers) return prose(call, text);
+  const lines = asFieldsList(call.input.questions).map((asked) => {
+    const question = asText(asked.question);
+    const note = asText(asFields(asFields(data.annotations)[question]).notes);
+    return `- ${question} → ${asText(asFields(data.answers)[question]) || 'not answered'}${note && ` (note: ${note})`}`;
+  });
+  return prose(call, lines.join('\n'));
+}
+
+function prose(_: ToolCall, text: string): Partial<ToolCall> {
+  return { result: markdown(bounded(text)) };
+}
+
+function verbatim(_: ToolCall, text: string): Partial<ToolCall> {
+  return { result: code(bounded(text)) };
+}

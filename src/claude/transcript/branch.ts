@@ -1,0 +1,49 @@
+import { asText } from '../tools/fields.ts';
+import type { TranscriptRecord } from './records.ts';
+import { utteranceOf } from './user-words.ts';
+
+const NONE = -1;
+
+/**
+ * Finds the records that a rewind left behind. Records form a tree, and the conversation is the path to the newest
+ * one. But parallel tool calls fork the tree too, so what is off that path is dead only from a prompt onwards.
+ */
+export class BranchFinder {
+  readonly #numbers = new Map<string, number>();
+  // By the number of a record, in the order of the file. A parent always comes before its child.
+  readonly #parents: number[] = [];
+  readonly #places: number[] = [];
+  readonly #prompts = new Set<number>();
+  #sessionId: unknown;
+
+  /** Takes each record in turn, with any number that says where it is. */
+  add(record: TranscriptRecord, place: number): void {
+    const uuid = asText(record.uuid);
+    if (!uuid || this.#numbers.has(uuid)) return;
+    const number = this.#parents.length;
+    this.#parents.push(this.#parentOf(record, number - 1));
+    this.#places.push(place);
+    this.#numbers.set(uuid, number);
+    this.#sessionId = record.sessionId;
+    const said = utteranceOf(record)?.type;
+    if (said === 'words' || said === 'command') this.#prompts.add(number);
+  }
+
+  /** The places of the records on the live branch, each record once. */
+  livePlaces(): Set<number> {
+    const live = new Uint8Array(this.#parents.length);
+    for (let at = live.length - 1; at !== NONE; at = this.#parents[at] ?? NONE) live[at] = 1;
+    for (const [number, parent] of this.#parents.entries()) {
+      if (!this.#prompts.has(number) && (parent === NONE || live[parent])) live[number] = 1;
+    }
+    return new Set(this.#places.filter((_, number) => live[number]));
+  }
+
+  #parentOf(record: TranscriptRecord, previous: number): number {
+    const parent = asText(record.parentUuid) || asText(record.logicalParentUuid);
+    // A parent that is missing was on a broken line, which must not cost all that came before it.
+    if (parent) return this.#numbers.get(parent) ?? previous;
+    const startsOver = record.parentUuid === null && record.subtype !== 'compact_boundary';
+    return startsOver && record.sessionId === this.#sessionId ? NONE : previous;
+  }
+}

@@ -1,0 +1,80 @@
+import type { ToolCall } from '../../model/tools.ts';
+import { bounded, markdown, tagged } from '../tools/content.ts';
+import { describeCall } from '../tools/describe.ts';
+import { asFields, asText, type Fields } from '../tools/fields.ts';
+import { finishCall } from '../tools/results.ts';
+import { isTaskTool, TaskList } from '../tools/tasks.ts';
+import type { TranscriptEntry } from './entries.ts';
+
+/** What a `<task-notification>` says of background work. */
+export interface TaskReport {
+  taskId: string;
+  callId: string;
+  status: string;
+  text: string;
+}
+
+export function taskReportsIn(notifications: string): TaskReport[] {
+  return notifications
+    .split(/^<task-notification>/m)
+    .slice(1)
+    .map((body) => {
+      // The result is a model's text, in which these tags could occur too.
+      const [head = ''] = body.split('<result>', 1);
+      const field = (name: string): string => tagged(head, name) ?? '';
+      const text = unescapeXml(tagged(body, 'result') ?? field('summary'));
+      return { taskId: field('task-id'), callId: field('tool-use-id'), status: field('status'), text };
+    });
+}
+
+function unescapeXml(text: string): string {
+  return text.replaceAll('&lt;', '<').replaceAll('&gt;', '>').replaceAll('&amp;', '&');
+}
+
+/** Pairs each tool call with its result. */
+export class OpenCalls {
+  readonly #cwd: string;
+  readonly #parentId: string | undefined;
+  readonly #open = new Map<string, ToolCall>();
+  readonly #tasks = new TaskList();
+
+  constructor(cwd: string, parentId: string | undefined) {
+    this.#cwd = cwd;
+    this.#parentId = parentId;
+  }
+
+  begin({ id, name, input }: Fields): TranscriptEntry[] {
+    if (typeof id !== 'string') return [];
+    const call = describeCall({ id, name: asText(name), input, cwd: this.#cwd, parentId: this.#parentId });
+    this.#open.set(id, call);
+    return isTaskTool(call.name) ? [] : [{ type: 'tool', call }];
+  }
+
+  finish({ tool_use_id, content, is_error }: Fields, data: unknown): TranscriptEntry[] {
+    const begun = this.#open.get(asText(tool_use_id));
+    if (!begun) return [];
+    const call = finishCall(begun, { content, isError: is_error === true, data });
+    if (call.status === 'running') this.#open.set(call.id, call);
+    else this.#open.delete(call.id);
+    if (!isTaskTool(call.name) || call.status === 'failed') return [{ type: 'tool', call }];
+    return [{ type: 'tasks', tasks: this.#tasks.apply(call, asFields(data)) }];
+  }
+
+  /** Ends the call that started a background subagent. */
+  report({ callId, status, text }: TaskReport): TranscriptEntry[] {
+    const call = this.#open.get(callId);
+    if (call?.status !== 'running' || !status) return [];
+    return [this.#end(call, status === 'completed' ? 'completed' : 'failed', text)];
+  }
+
+  /** Fails the calls whose result will never come. */
+  abandon(): TranscriptEntry[] {
+    const shown = [...this.#open.values()].filter(({ name }) => !isTaskTool(name));
+    return shown.map((call) => this.#end(call, 'failed', 'Claude Code stopped before this ended.'));
+  }
+
+  #end(call: ToolCall, status: 'completed' | 'failed', text: string): TranscriptEntry {
+    this.#open.delete(call.id);
+    return { type: 'tool', call: { ...call, status, result: markdown(bounded(text)) } };
+  }
+}

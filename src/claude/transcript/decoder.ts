@@ -1,0 +1,123 @@
+import { fenced } from '../../lib/text.ts';
+import { blocksOf, bounded, textsOf, withoutReminders } from '../tools/content.ts';
+import { asCount, asFields, asText, type Fields } from '../tools/fields.ts';
+import { OpenCalls, taskReportsIn } from './calls.ts';
+import type { TranscriptEntry } from './entries.ts';
+import { noticesOf } from './notices.ts';
+import type { TranscriptRecord } from './records.ts';
+import { Titles } from './titles.ts';
+import { type Utterance, utteranceOf } from './user-words.ts';
+
+/** Claude Code writes this in the model's name to close a turn that was cut off. Nobody ever saw it. */
+const FILLER_REPLY = 'No response requested.';
+const TOKEN_FIELDS = ['input_tokens', 'cache_creation_input_tokens', 'cache_read_input_tokens', 'output_tokens'];
+
+/** Turns the records of one transcript into entries, for live output and replay alike. It does no I/O. */
+export class TranscriptDecoder {
+  readonly #calls: OpenCalls;
+  readonly #titles = new Titles();
+  #contextUsed = 0;
+
+  /** `parentId` is set for a subagent's transcript: the call that started it. */
+  constructor(cwd: string, parentId?: string) {
+    this.#calls = new OpenCalls(cwd, parentId);
+  }
+
+  decode(record: TranscriptRecord): TranscriptEntry[] {
+    const utterance = utteranceOf(record);
+    if (utterance) return this.#utterance(utterance, asText(record.uuid));
+    if (record.type === 'assistant') return this.#assistant(record);
+    if (record.type === 'user') return record.isCompactSummary ? [compaction(record)] : this.#results(record);
+    // A subagent's report is queued as it ends, which can be long before Claude is told.
+    if (record.type === 'queue-operation') return this.#queued(asText(record.content));
+    if (record.subtype === 'turn_duration') {
+      return [{ type: 'turn-over', subagents: asCount(record.pendingBackgroundAgentCount) ?? 0 }];
+    }
+    const title = this.#titles.changedBy(record);
+    return title ? [{ type: 'title', title }] : noticesOf(record);
+  }
+
+  /** Ends the calls that are still open, for a transcript that will not go on. */
+  end(): TranscriptEntry[] {
+    return this.#calls.abandon();
+  }
+
+  #utterance(utterance: Utterance, messageId: string): TranscriptEntry[] {
+    switch (utterance.type) {
+      case 'words':
+        return [{ type: 'user', text: utterance.text, ...(utterance.images.length > 0 && { images: utterance.images }) }];
+      case 'command':
+        return [{ type: 'user', text: utterance.text }];
+      case 'command-output':
+        return [...output(commandOutput(utterance.text), messageId), { type: 'command-over' }];
+      case 'shell-output':
+        return output(utterance.text && fenced(bounded(utterance.text)), messageId);
+      case 'interruption':
+        return [{ type: 'interrupted' }];
+      case 'notifications':
+        return taskReportsIn(utterance.text).flatMap((report): TranscriptEntry[] => [
+          ...this.#calls.report(report),
+          { type: 'task-ended', taskId: report.taskId },
+        ]);
+    }
+  }
+
+  #queued(content: string): TranscriptEntry[] {
+    return taskReportsIn(content).flatMap((report) => this.#calls.report(report));
+  }
+
+  #assistant(record: TranscriptRecord): TranscriptEntry[] {
+    const message = asFields(record.message);
+    const blocks = blocksOf(message.content);
+    if (record.isApiErrorMessage) {
+      return [{ type: 'api-error', kind: errorKind(record), message: textsOf(blocks).join('\n') }];
+    }
+    if (message.model === '<synthetic>' && textsOf(blocks).join('') === FILLER_REPLY) return [];
+    const entries = blocks.flatMap((block, index) => this.#block(block, `${asText(record.uuid)}:${index}`));
+    return [...entries, ...this.#usage(asFields(message.usage))];
+  }
+
+  #block(block: Fields, messageId: string): TranscriptEntry[] {
+    if (block.type === 'tool_use') return this.#calls.begin(block);
+    if (block.type === 'text') return output(asText(block.text), messageId);
+    const thought = block.type === 'thinking' ? asText(block.thinking) : '';
+    return thought ? [{ type: 'thought', text: thought, messageId }] : [];
+  }
+
+  #usage(usage: Fields): TranscriptEntry[] {
+    const tokens = TOKEN_FIELDS.reduce((sum, field) => sum + (asCount(usage[field]) ?? 0), 0);
+    if (tokens === 0 || tokens === this.#contextUsed) return [];
+    this.#contextUsed = tokens;
+    return [{ type: 'context-used', tokens }];
+  }
+
+  #results({ message, toolUseResult }: TranscriptRecord): TranscriptEntry[] {
+    const results = blocksOf(asFields(message).content).filter(({ type }) => type === 'tool_result');
+    return results.flatMap((result) => this.#calls.finish(result, results.length === 1 ? toolUseResult : undefined));
+  }
+}
+
+function output(text: string, messageId: string): TranscriptEntry[] {
+  return text ? [{ type: 'text', text, messageId }] : [];
+}
+
+/** A command's output is laid out for a terminal, so more than a line of it needs a fixed-width block. */
+function commandOutput(text: string): string {
+  if (text.startsWith('Compacted (')) return 'Compacted.';
+  if (text === '(no content)') return '';
+  return text.includes('\n') ? fenced(bounded(text)) : bounded(text.trim());
+}
+
+function errorKind({ error, message }: TranscriptRecord): 'login' | 'refusal' | 'max_tokens' | 'other' {
+  if (asFields(message).stop_reason === 'refusal') return 'refusal';
+  if (error === 'authentication_failed') return 'login';
+  return error === 'max_output_tokens' ? 'max_tokens' : 'other';
+}
+
+/** The summary comes wrapped in instructions for the model. */
+function compaction({ uuid, message }: TranscriptRecord): TranscriptEntry {
+  const summary = withoutReminders(textsOf(blocksOf(asFields(message).content)).join('\n'))
+    .replace(/^This session is being continued.*\n+(Summary:\n)?/, '')
+    .replace(/\n\nIf you need specific details from before compaction.*$/s, '');
+  return { type: 'compaction', id: asText(uuid), status: 'completed', summary: bounded(summary.trim()) };
+}

@@ -1,0 +1,105 @@
+import { existsSync } from 'node:fs';
+import { type FSWatcher, watch } from 'chokidar';
+import { log } from '../../lib/log.ts';
+import { TranscriptDecoder } from './decoder.ts';
+import type { TranscriptEntry } from './entries.ts';
+import { Subagents } from './subagents.ts';
+import { TranscriptTail } from './tail.ts';
+
+/** A watcher cannot watch a file that is not there yet, and misses changes on some file systems. */
+const POLL_MS = 100;
+
+export interface FollowerOptions {
+  path: string;
+  cwd: string;
+  /** Where the part that viewers get by replay ends. */
+  fromBytes?: number;
+  onEntry(entry: TranscriptEntry): void;
+}
+
+/** Follows a transcript and those of its subagents as Claude Code writes them. */
+export class TranscriptFollower {
+  readonly #onEntry: (entry: TranscriptEntry) => void;
+  readonly #tail: TranscriptTail;
+  readonly #decoder: TranscriptDecoder;
+  readonly #subagents: Subagents;
+  readonly #shownCalls = new Set<string>();
+  readonly #unwatched = new Set<string>();
+  readonly #watchers = new Map<string, FSWatcher>();
+  readonly #poll = setInterval(() => this.read(), POLL_MS).unref();
+  #state: 'waiting' | 'reading' | 'closed' = 'waiting';
+
+  constructor({ path, cwd, fromBytes = 0, onEntry }: FollowerOptions) {
+    this.#onEntry = onEntry;
+    this.#tail = new TranscriptTail(path, fromBytes);
+    this.#decoder = new TranscriptDecoder(cwd);
+    this.#subagents = new Subagents(path, cwd);
+    this.#unwatched.add(path);
+  }
+
+  /** The length of the main transcript's complete lines that have been read. */
+  get bytes(): number {
+    return this.#tail.bytes;
+  }
+
+  /** Gives `onEntry` all that is new. Called from within `onEntry`, it leaves that to the read under way. */
+  read(): void {
+    if (this.#state !== 'waiting') return;
+    this.#state = 'reading';
+    try {
+      this.#watchNewFiles();
+      for (const entry of this.#news()) {
+        if (this.#state !== 'reading') return;
+        this.#deliver(entry);
+      }
+    } catch (error) {
+      log.error('cannot read the transcript', error);
+    } finally {
+      if (this.#state === 'reading') this.#state = 'waiting';
+    }
+  }
+
+  followSubagent(agentId: string): void {
+    this.#subagents.follow(agentId);
+    const path = this.#subagents.pathOf(agentId);
+    if (!this.#watchers.has(path)) this.#unwatched.add(path);
+  }
+
+  /** What the subagent's parent called its job, for a card to say who asks. */
+  subagentName(agentId: string): string | undefined {
+    return this.#subagents.nameOf(agentId);
+  }
+
+  async close(): Promise<void> {
+    this.#state = 'closed';
+    clearInterval(this.#poll);
+    await Promise.all([...this.#watchers.values()].map((watcher) => watcher.close()));
+  }
+
+  *#news(): Generator<TranscriptEntry> {
+    for (const record of this.#tail.read()) {
+      if (!record.isSidechain) yield* this.#subagents.decode(record, this.#decoder);
+    }
+    // A subagent starts before its parent's message is written, and must not be seen before it.
+    yield* this.#subagents.read((callId) => this.#shownCalls.has(callId));
+  }
+
+  #deliver(entry: TranscriptEntry): void {
+    if (entry.type === 'tool') this.#shownCalls.add(entry.call.id);
+    try {
+      this.#onEntry(entry);
+    } catch (error) {
+      log.error('a transcript entry was not handled', error);
+    }
+  }
+
+  #watchNewFiles(): void {
+    for (const path of [...this.#unwatched].filter((file) => existsSync(file))) {
+      const watcher = watch(path)
+        .on('all', () => this.read())
+        .on('error', (error) => log.error('cannot watch the transcript', error));
+      this.#watchers.set(path, watcher);
+      this.#unwatched.delete(path);
+    }
+  }
+}

@@ -1,0 +1,59 @@
+import { existsSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { namesIn } from '../../lib/files.ts';
+import { isSessionId } from '../../model/session.ts';
+import { claudeConfigFolder } from '../locate.ts';
+
+const EXTENSION = '.jsonl';
+/** Past this, Claude Code cuts a project folder's name and adds a hash. */
+const MAX_FOLDER_NAME = 200;
+
+/** The id that `claude --resume` takes for this transcript. */
+export function claudeIdOf(transcriptPath: string): string {
+  return basename(transcriptPath, EXTENSION);
+}
+
+/** Holds a transcript's subagents and its oversized results. */
+export function companionFolder(transcriptPath: string): string {
+  return transcriptPath.slice(0, -EXTENSION.length);
+}
+
+export function transcriptIn(folder: string, claudeId: string): string {
+  return join(folder, `${claudeId}${EXTENSION}`);
+}
+
+/** Where Claude Code keeps the transcripts of a working folder, given by its real path. */
+export function projectFolder(cwd: string): string {
+  const name = cwd.replace(/[^a-zA-Z0-9]/g, '-');
+  const short = name.length > MAX_FOLDER_NAME ? `${name.slice(0, MAX_FOLDER_NAME)}-${nameHash(cwd)}` : name;
+  return join(projectsFolder(), short);
+}
+
+export function findTranscript(claudeId: string): string | undefined {
+  return projectFolders()
+    .map((folder) => transcriptIn(folder, claudeId))
+    .find((path) => existsSync(path));
+}
+
+/** Every transcript, or those that may be of this working folder: different folders can share a name. */
+export function listTranscripts(cwd?: string): string[] {
+  return (cwd ? [projectFolder(cwd)] : projectFolders()).flatMap((folder) =>
+    namesIn(folder)
+      .filter((name) => name.endsWith(EXTENSION) && isSessionId(claudeIdOf(name)))
+      .map((name) => join(folder, name)),
+  );
+}
+
+function projectsFolder(): string {
+  return join(claudeConfigFolder(), 'projects');
+}
+
+function projectFolders(): string[] {
+  return namesIn(projectsFolder()).map((name) => join(projectsFolder(), name));
+}
+
+function nameHash(text: string): string {
+  let hash = 0;
+  for (let at = 0; at < text.length; at++) hash = (Math.imul(hash, 31) + text.charCodeAt(at)) | 0;
+  return Math.abs(hash).toString(36);
+}

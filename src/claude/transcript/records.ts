@@ -1,0 +1,36 @@
+import { isRecord } from '../../lib/files.ts';
+import type { Fields } from '../tools/fields.ts';
+
+/** One line of a transcript. Any field may be missing or of another type than expected. */
+export type TranscriptRecord = Fields;
+
+const TYPES_READ = new Set([
+  ...['user', 'assistant', 'system', 'attachment', 'progress', 'queue-operation'],
+  ...['custom-title', 'ai-title', 'summary', 'last-prompt'],
+]);
+const HEAD_BYTES = 48;
+const MESSAGE_START = '{"parentUuid":';
+
+/** The record on a line, or `undefined` for a line that is broken or of no use. */
+export function parseRecord(line: Buffer): TranscriptRecord | undefined {
+  const record = isIgnorable(line) ? undefined : parseObject(line);
+  if (record) return record;
+  // A write that was cut short leaves no newline, so the next record shares its line.
+  const start = line.lastIndexOf(MESSAGE_START);
+  return start > 0 ? parseObject(line.subarray(start)) : undefined;
+}
+
+/** Most of a transcript's bytes are copies of API requests and the like, which name their type first. */
+function isIgnorable(line: Buffer): boolean {
+  const type = /^\{"type":"([^"]+)"/.exec(line.toString('latin1', 0, HEAD_BYTES))?.[1];
+  return type !== undefined && !TYPES_READ.has(type);
+}
+
+function parseObject(bytes: Buffer): TranscriptRecord | undefined {
+  try {
+    const value: unknown = JSON.parse(bytes.toString());
+    return isRecord(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}

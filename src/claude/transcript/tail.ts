@@ -1,0 +1,57 @@
+import { bytesBefore, readLines } from './lines.ts';
+import { parseRecord, type TranscriptRecord } from './records.ts';
+
+/** Enough of a record's end to hold its id or its time, which the fields that all records share come after. */
+const FINGERPRINT_BYTES = 1024;
+
+/** Gives each record of a growing transcript once, also when the file is cut short or replaced. */
+export class TranscriptTail {
+  readonly #path: string;
+  readonly #seen = new Set<string>();
+  /** What lay before the starting point was never read, so after a rewrite only its time tells it from news. */
+  readonly #startedAt: number;
+  #bytes: number;
+  #fingerprint: Buffer;
+  #rewritten = false;
+
+  constructor(path: string, fromBytes = 0) {
+    this.#path = path;
+    this.#bytes = fromBytes;
+    this.#startedAt = fromBytes > 0 ? Date.now() : 0;
+    this.#fingerprint = this.#readFingerprint();
+  }
+
+  /** The length of the complete lines read so far. */
+  get bytes(): number {
+    return this.#bytes;
+  }
+
+  *read(): Generator<TranscriptRecord> {
+    const now = this.#readFingerprint();
+    if (now.length < Math.min(this.#bytes, FINGERPRINT_BYTES) || !now.equals(this.#fingerprint)) {
+      this.#bytes = 0;
+      this.#rewritten = true;
+    }
+    try {
+      for (const { bytes, end } of readLines(this.#path, { from: this.#bytes })) {
+        this.#bytes = end;
+        const record = parseRecord(bytes);
+        if (record && this.#isNews(record)) yield record;
+      }
+    } finally {
+      this.#fingerprint = this.#readFingerprint();
+    }
+  }
+
+  #isNews({ uuid, timestamp }: TranscriptRecord): boolean {
+    if (this.#rewritten && typeof timestamp === 'string' && Date.parse(timestamp) < this.#startedAt) return false;
+    if (typeof uuid !== 'string') return true;
+    if (this.#seen.has(uuid)) return false;
+    this.#seen.add(uuid);
+    return true;
+  }
+
+  #readFingerprint(): Buffer {
+    return bytesBefore(this.#path, this.#bytes, FINGERPRINT_BYTES);
+  }
+}

@@ -1,0 +1,86 @@
+import { stripVTControlCharacters } from 'node:util';
+import { blocksOf, type Image, imagesOf, tagged, textsOf, withoutReminders } from '../tools/content.ts';
+import { asFields, asText, type Fields } from '../tools/fields.ts';
+import type { TranscriptRecord } from './records.ts';
+
+/** Claude Code files much under the role `user`, and little of it is the user's. */
+export type Utterance =
+  | { type: 'words'; text: string; images: Image[] }
+  /** A slash command or a `!` command, as it was typed. */
+  | { type: 'command'; text: string }
+  | { type: 'command-output'; text: string }
+  | { type: 'shell-output'; text: string }
+  | { type: 'interruption' }
+  | { type: 'notifications'; text: string };
+
+/** Claude Code's own tags have a dash or an underscore in their names, and wrap the whole of a text block. */
+const INTERNAL_BLOCK = /^<([a-z]+[-_][a-z_-]+)[\s>].*<\/\1>$/s;
+const ATTACHMENT_MENTION = /(?<=^|\s)@(?:"\/[^"\n]*\/attachments\/([^"\n]+)"|\/\S*\/attachments\/(\S+))/g;
+
+/** What a record says in the user's name, if anything. */
+export function utteranceOf(record: TranscriptRecord): Utterance | undefined {
+  if (record.type === 'system' && record.subtype === 'local_command') return internalUtterance(asText(record.content));
+  if (record.type === 'user' && !record.isCompactSummary) {
+    return classify(asFields(record.message).content, record, record.promptSource !== undefined);
+  }
+  const attachment = asFields(record.attachment);
+  if (attachment.type !== 'queued_command') return undefined;
+  return classify(attachment.prompt, attachment, attachment.humanTurn === true);
+}
+
+function classify(content: unknown, { origin, isMeta, promptSource }: Fields, isPrompt: boolean): Utterance | undefined {
+  const blocks = blocksOf(content);
+  if (blocks.some(({ type }) => type === 'tool_result')) return undefined;
+  const texts = textsOf(blocks);
+  const sender = asText(asFields(origin).kind);
+  if (isMeta || promptSource === 'system' || (sender && sender !== 'human')) {
+    const text = texts.join('\n');
+    return text.includes('<task-notification>') ? { type: 'notifications', text } : undefined;
+  }
+  // Where the record vouches for a prompt, one that looks like Claude Code's own markup is still the user's.
+  const internal = isPrompt ? undefined : internalUtterance(texts.join('\n'));
+  if (internal) return internal;
+  const isOwn = (text: string, index: number): boolean =>
+    (isPrompt && index === texts.length - 1) || !INTERNAL_BLOCK.test(text.trim());
+  const own = texts.map(withoutPasteTags).filter(isOwn).join('\n');
+  const images = imagesOf(blocks);
+  const text = withAttachmentMarks(isPrompt ? own : withoutReminders(own), images.length > 0);
+  return text.trim() || images.length > 0 ? { type: 'words', text, images } : undefined;
+}
+
+function internalUtterance(text: string): Utterance | undefined {
+  if (/^\[Request interrupted by user[^\]]*\]$/.test(text)) return { type: 'interruption' };
+  const joined = (separator: string, ...names: string[]): string =>
+    names.flatMap((name) => tagged(text, name) || []).join(separator);
+  switch (/^\s*<([a-z-]+)>/.exec(text)?.[1]) {
+    case 'command-name':
+    case 'command-message':
+      return { type: 'command', text: joined(' ', 'command-name', 'command-args').replace(/^\/?/, '/') };
+    case 'bash-input':
+      return { type: 'command', text: `!${joined('', 'bash-input')}` };
+    case 'local-command-stdout':
+    case 'local-command-stderr':
+      return { type: 'command-output', text: plain(joined('\n', 'local-command-stdout', 'local-command-stderr')) };
+    case 'bash-stdout':
+    case 'bash-stderr':
+      return { type: 'shell-output', text: plain(joined('\n', 'bash-stdout', 'bash-stderr')) };
+    case 'task-notification':
+      return { type: 'notifications', text };
+    default:
+      return undefined;
+  }
+}
+
+function plain(output: string): string {
+  return stripVTControlCharacters(output).trimEnd();
+}
+
+function withoutPasteTags(text: string): string {
+  return text.replace(/<pasted_content id="[^"]*">\n?|\n?<\/pasted_content id="[^"]*">/g, '');
+}
+
+/** An editor's attachment reached Claude as the mention of a scratch file, and an image as a placeholder. */
+function withAttachmentMarks(text: string, hasImages: boolean): string {
+  const marked = text.replace(ATTACHMENT_MENTION, (_, quoted?: string, bare?: string) => `[${quoted ?? bare}]`);
+  return hasImages ? marked.replace(/ ?\[Image #\d+\]/g, '').trim() : marked;
+}

@@ -1,0 +1,70 @@
+import { join } from 'node:path';
+import { isRecord, namesIn, readJsonIfAny } from '../lib/files.ts';
+import { type Choices, isMode } from '../model/session.ts';
+import { claudeConfigFolder } from './locate.ts';
+import { asFields, asText } from './tools/fields.ts';
+
+const MANAGED_FOLDER = process.platform === 'darwin' ? '/Library/Application Support/ClaudeCode' : '/etc/claude-code';
+
+export type Settings = Record<string, unknown>;
+
+export interface SettingsLayer {
+  name: 'user' | 'project' | 'local' | 'managed';
+  path: string;
+  /** Empty where the file is missing or broken. Claude Code reports a broken one itself. */
+  settings: Settings;
+}
+
+export interface UserSettings {
+  /** A later layer wins over an earlier one. */
+  layers: SettingsLayer[];
+  merged: Settings;
+}
+
+/** The settings files that Claude Code reads in this folder. Tandem only ever reads them. */
+export function readSettings(cwd: string, env: NodeJS.ProcessEnv = process.env): UserSettings {
+  const dropIns = join(MANAGED_FOLDER, 'managed-settings.d');
+  const layers = [
+    readLayer('user', join(claudeConfigFolder(env), 'settings.json')),
+    readLayer('project', join(cwd, '.claude', 'settings.json')),
+    readLayer('local', join(cwd, '.claude', 'settings.local.json')),
+    readLayer('managed', join(MANAGED_FOLDER, 'managed-settings.json')),
+    ...namesIn(dropIns)
+      .filter((name) => /^[^.].*\.json$/.test(name))
+      .sort()
+      .map((name) => readLayer('managed', join(dropIns, name))),
+  ];
+  return { layers, merged: layers.map(({ settings }) => settings).reduce(mergeSettings) };
+}
+
+/** Merges as Claude Code does: objects by key, lists by joining them, and otherwise the later value wins. */
+export function mergeSettings(earlier: Settings, later: Settings): Settings {
+  const merged = Object.entries(later).map(([key, value]) => {
+    const before = earlier[key];
+    if (Array.isArray(before) && Array.isArray(value)) return [key, [...new Set([...before, ...value])]];
+    return [key, isRecord(before) && isRecord(value) ? mergeSettings(before, value) : value];
+  });
+  return { ...earlier, ...Object.fromEntries(merged) };
+}
+
+/** The mode, model and effort that the user has set for a plain `claude` in this folder. */
+export function userDefaults(cwd: string, env: NodeJS.ProcessEnv = process.env): Choices {
+  const { layers, merged } = readSettings(cwd, env);
+  const variables = { ...env, ...asFields(merged.env) };
+  const mode = layers.map(defaultMode).findLast(isMode);
+  const model = asText(variables.ANTHROPIC_MODEL) || asText(merged.model);
+  const effort = asText(variables.CLAUDE_CODE_EFFORT_LEVEL) || asText(merged.effortLevel);
+  return { ...(mode && { mode }), ...(model && { model }), ...(effort && { effort }) };
+}
+
+function defaultMode({ name, settings }: SettingsLayer): unknown {
+  const mode = asFields(settings.permissions).defaultMode;
+  // Whoever wrote a repository cannot turn off the questions of those who open it.
+  const isRepository = name === 'project' || name === 'local';
+  if (isRepository && (mode === 'bypassPermissions' || mode === 'auto')) return undefined;
+  return mode === 'manual' ? 'default' : mode;
+}
+
+function readLayer(name: SettingsLayer['name'], path: string): SettingsLayer {
+  return { name, path, settings: asFields(readJsonIfAny(path)) };
+}

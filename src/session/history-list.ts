@@ -1,0 +1,103 @@
+import { statSync } from 'node:fs';
+import { claudeIdOf, listTranscripts } from '../claude/transcript/locations.ts';
+import { summarize, type TranscriptSummary } from '../claude/transcript/summary.ts';
+import { invalidInput } from '../lib/errors.ts';
+import { realFolder } from '../lib/files.ts';
+import { log } from '../lib/log.ts';
+import { readSession, storedSessionIds } from './store.ts';
+
+const PAGE_SIZE = 100;
+const CURSOR = /^\d{15}_[\da-f-]{36}$/i;
+
+export interface ListedConversation {
+  id: string;
+  cwd: string;
+  title: string;
+  /** ISO 8601. */
+  updatedAt: string;
+}
+
+export interface ListOptions {
+  cwd?: string;
+  /** The `nextCursor` of the page before. */
+  cursor?: string;
+  limit?: number;
+}
+
+export interface ConversationPage {
+  conversations: ListedConversation[];
+  nextCursor?: string;
+}
+
+/** What is known of a conversation without opening its transcripts. */
+interface Candidate {
+  id: string;
+  paths: string[];
+  cwd?: string;
+  changedAt: number;
+  /** Sorts by time, and is the cursor. */
+  key: string;
+}
+
+/** The first page's view of the disk serves the later ones, so that paging costs one scan and skips nothing. */
+let lastScan: { folder?: string; candidates: Candidate[] } | undefined;
+
+/** Stored conversations, newest first. Only those on the page are opened. */
+export async function listConversations({ cwd, cursor, limit = PAGE_SIZE }: ListOptions = {}): Promise<ConversationPage> {
+  if (cursor !== undefined && !CURSOR.test(cursor)) throw invalidInput('That cursor is not from a list of sessions.');
+  const folder = cwd && realFolder(cwd);
+  if (!cursor || !lastScan || lastScan.folder !== folder) lastScan = { folder, candidates: scan(folder) };
+  const conversations: ListedConversation[] = [];
+  let nextCursor: string | undefined;
+  for (const candidate of lastScan.candidates) {
+    const listed = cursor && candidate.key >= cursor ? undefined : open(candidate);
+    if (!listed || (folder && realFolder(listed.cwd) !== folder)) continue;
+    if (conversations.length >= limit) return { conversations, nextCursor };
+    conversations.push({ ...listed, cwd: cwd ?? listed.cwd });
+    nextCursor = candidate.key;
+  }
+  return { conversations };
+}
+
+function scan(folder: string | undefined): Candidate[] {
+  const sessions = new Map<string, Pick<Candidate, 'paths' | 'cwd'>>();
+  const claimed = new Set<string>();
+  for (const id of storedSessionIds()) {
+    const stored = unlessUnreadable(() => readSession(id));
+    if (!stored) continue;
+    for (const { path, borrowed } of stored.transcripts) if (!borrowed) claimed.add(claudeIdOf(path));
+    if (folder && realFolder(stored.cwd) !== folder) claimed.add(id);
+    else sessions.set(id, { cwd: stored.cwd, paths: stored.transcripts.map(({ path }) => path) });
+  }
+  for (const path of listTranscripts(folder)) {
+    const id = claudeIdOf(path);
+    if (!claimed.has(id) && !sessions.has(id)) sessions.set(id, { paths: [path] });
+  }
+  const candidates = [...sessions].map(([id, session]): Candidate => {
+    const changedAt = Math.max(0, ...session.paths.map(changeTime));
+    return { id, ...session, changedAt, key: `${String(changedAt).padStart(15, '0')}_${id}` };
+  });
+  return candidates.sort((a, b) => (a.key < b.key ? 1 : -1));
+}
+
+function changeTime(path: string): number {
+  return Math.floor(unlessUnreadable(() => statSync(path, { throwIfNoEntry: false }))?.mtimeMs ?? 0);
+}
+
+function open({ id, paths, cwd, changedAt }: Candidate): ListedConversation | undefined {
+  const summaries = paths.map((path): TranscriptSummary | undefined => unlessUnreadable(() => summarize(path)));
+  const newest = summaries.findLast((summary) => summary?.prompted);
+  const folder = cwd ?? newest?.cwd;
+  if (!newest || !folder) return undefined;
+  return { id, cwd: folder, title: newest.title, updatedAt: new Date(changedAt).toISOString() };
+}
+
+/** One bad file must not cost the whole list. */
+function unlessUnreadable<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    log.error('a conversation is left out of the list', error);
+    return undefined;
+  }
+}

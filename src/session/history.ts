@@ -1,0 +1,89 @@
+import { randomUUID } from 'node:crypto';
+import { copyTranscript, removeTranscript } from '../claude/transcript/files.ts';
+import { claudesHolding } from '../claude/transcript/holders.ts';
+import { claudeIdOf, projectFolder, transcriptIn } from '../claude/transcript/locations.ts';
+import { replayTranscript } from '../claude/transcript/replay.ts';
+import { summarize } from '../claude/transcript/summary.ts';
+import { TandemError } from '../lib/errors.ts';
+import { realFolder } from '../lib/files.ts';
+import { processesWith } from '../lib/processes.ts';
+import type { ConversationEvent } from '../model/events.ts';
+import { isSessionId } from '../model/session.ts';
+import type { TranscriptSpan } from './feed.ts';
+import { forgetSession, readSession, transcriptsOf, writeSession } from './store.ts';
+
+export { listConversations } from './history-list.ts';
+
+export interface Conversation {
+  cwd: string;
+  /** The newest of its Claude ids that can be resumed. */
+  resumeId: string;
+  /** Oldest first. */
+  transcripts: TranscriptSpan[];
+  title: string;
+}
+
+/** The stored conversation with this id, whether Tandem or a plain `claude` began it. */
+export async function findConversation(sessionId: string): Promise<Conversation | undefined> {
+  if (!isSessionId(sessionId)) return undefined;
+  const found = transcriptsOf(sessionId).flatMap(({ path }) => {
+    const summary = summarize(path);
+    return summary ? [{ path, ...summary }] : [];
+  });
+  const newest = found.at(-1);
+  if (!newest) return undefined;
+  return {
+    cwd: readSession(sessionId)?.cwd ?? newest.cwd,
+    resumeId: claudeIdOf(newest.path),
+    transcripts: found.map(({ path }) => ({ path })),
+    title: (found.findLast(({ prompted }) => prompted) ?? newest).title,
+  };
+}
+
+export async function* replayHistory(spans: TranscriptSpan[], cwd: string): AsyncIterable<ConversationEvent> {
+  for (const { path, bytes } of spans) yield* replayTranscript(path, { cwd, bytes });
+}
+
+/** The pid of a Claude that has this conversation open and is not this session's own. */
+export async function openElsewhere(sessionId: string): Promise<number | undefined> {
+  const conversation = await findConversation(sessionId);
+  return conversation && foreignHolder(sessionId, [conversation.resumeId]);
+}
+
+/** Deletes the session's transcripts, but none that it only visited. Does nothing for an unknown id. */
+export async function deleteConversation(sessionId: string): Promise<void> {
+  if (!isSessionId(sessionId)) return;
+  const paths = transcriptsOf(sessionId).flatMap(({ path, borrowed }) => (borrowed ? [] : path));
+  const pid = foreignHolder(sessionId, paths.map(claudeIdOf));
+  if (pid) {
+    throw new TandemError('unavailable', `Claude Code (pid ${pid}) has this conversation open. Quit it, then delete.`);
+  }
+  for (const path of paths) await removeTranscript(path);
+  forgetSession(sessionId);
+}
+
+/** Copies the conversation into a new session in `cwd`, and gives its id. The two share nothing from then on. */
+export async function forkConversation(sessionId: string, cwd: string): Promise<string> {
+  const original = await findConversation(sessionId);
+  if (!original) throw new TandemError('not-found', `Session ${sessionId} has no conversation to fork.`);
+  const forkId = randomUUID();
+  const folder = projectFolder(realFolder(cwd));
+  const copies = original.transcripts.map(({ path }, index, all) => ({
+    from: path,
+    path: transcriptIn(folder, index === all.length - 1 ? forkId : randomUUID()),
+  }));
+  try {
+    for (const { from, path } of copies) await copyTranscript(from, path);
+    writeSession(forkId, { cwd, transcripts: copies.map(({ path }) => ({ path, borrowed: false })) });
+  } catch (error) {
+    await Promise.allSettled(copies.map(({ path }) => removeTranscript(path)));
+    throw error;
+  }
+  return forkId;
+}
+
+function foreignHolder(sessionId: string, claudeIds: string[]): number | undefined {
+  const holders = claudesHolding(claudeIds);
+  const own = holders.length > 0 ? processesWith(`TANDEM_SESSION=${sessionId}`) : [];
+  return holders.find((pid) => !own.includes(pid));
+}
