@@ -51,3 +51,10 @@ export function quoted(...words: string[]): string {
 export function isAtLeast(version: string, oldest: string): boolean {
   return version.localeCompare(oldest, 'en', { numeric: true }) >= 0;
 }
+
+/** A Markdown code block, with a fence longer than any run of backticks inside so that the text cannot close it. */
+export function codeBlock(text: string, language = ''): string {
+  let fence = '```';
+  for (const [run] of text.matchAll(/`{3,}/g)) if (run.length >= fence.length) fence = `${run}\``;
+  return `${fence}${language}\n${text}${text.endsWith('\n') ? '' : '\n'}${fence}`;
+}

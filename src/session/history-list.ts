@@ -43,7 +43,11 @@ interface Candidate {
 let lastScan: { folder?: string; candidates: Candidate[] } | undefined;
 
 /** Stored conversations, newest first. Only those on the page are opened. */
-export async function listConversations({ cwd, cursor, limit = PAGE_SIZE }: ListOptions = {}): Promise<ConversationPage> {
+export async function listConversations({
+  cwd,
+  cursor,
+  limit = PAGE_SIZE,
+}: ListOptions = {}): Promise<ConversationPage> {
   if (cursor !== undefined && !CURSOR.test(cursor)) throw invalidInput('That cursor is not from a list of sessions.');
   const folder = cwd && realFolder(cwd);
   if (!cursor || !lastScan || lastScan.folder !== folder) lastScan = { folder, candidates: scan(folder) };

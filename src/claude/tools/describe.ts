@@ -100,7 +100,8 @@ function edit(verb: string, file: unknown, cwd: string, oldText: string | null, 
 function notebookEdit(input: Fields, cwd: string): Facts {
   const { shown, locations } = place(input.notebook_path, cwd);
   const cell = asText(input.cell_id) ? `cell ${input.cell_id}` : 'a cell';
-  const action = input.edit_mode === 'insert' ? 'Add a cell' : `${input.edit_mode === 'delete' ? 'Delete' : 'Edit'} ${cell}`;
+  const action =
+    input.edit_mode === 'insert' ? 'Add a cell' : `${input.edit_mode === 'delete' ? 'Delete' : 'Edit'} ${cell}`;
   return { kind: 'edit', title: `${action} in ${shown}`, locations, details: code(asText(input.new_source)) };
 }
 

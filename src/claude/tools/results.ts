@@ -1,6 +1,15 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { ToolCall, ToolContent } from '../../model/tools.ts';
-import { blocksOf, bounded, code, imagesOf, MAX_RESULT_CHARACTERS, markdown, textsOf, withoutReminders } from './content.ts';
+import {
+  blocksOf,
+  bounded,
+  code,
+  imagesOf,
+  MAX_RESULT_CHARACTERS,
+  markdown,
+  textsOf,
+  withoutReminders,
+} from './content.ts';
 import { type Change, changeInPatch, changeTo } from './diffs.ts';
 import { asFields, asFieldsList, asText, asTexts, type Fields } from './fields.ts';
 import { redirectSummary } from './redirect.ts';
@@ -47,7 +56,11 @@ export function finishCall(call: ToolCall, { content, isError, data }: ToolResul
   const text = textsOf(blocks).join('\n');
   if (isError) return { ...call, ...failure(call, withoutReminders(text)) };
   const finisher = FINISHERS.get(call.name) ?? verbatim;
-  const finished: ToolCall = { ...call, status: 'completed', ...finisher(call, withoutReminders(text), asFields(data)) };
+  const finished: ToolCall = {
+    ...call,
+    status: 'completed',
+    ...finisher(call, withoutReminders(text), asFields(data)),
+  };
   const images = imagesOf(blocks).map((image): ToolContent => ({ type: 'image', ...image }));
   return { ...finished, result: [...finished.result, ...images] };
 }
@@ -73,7 +86,10 @@ function shell(call: ToolCall, text: string, data: Fields): Partial<ToolCall> {
   const output = [...(data.isImage ? [] : printed), ...remarks].filter(Boolean).join('\n');
   // A code that Claude Code excuses, such as grep's 1, is not recorded.
   const exitedWithZero = !data.backgroundTaskId && !data.interrupted && !data.returnCodeInterpretation;
-  return { ...ran(call, output, exitedWithZero ? 0 : undefined), ...(data.interrupted === true && { status: 'failed' }) };
+  return {
+    ...ran(call, output, exitedWithZero ? 0 : undefined),
+    ...(data.interrupted === true && { status: 'failed' }),
+  };
 }
 
 function ran({ shell }: ToolCall, printed: string, exitCode: number | undefined): Partial<ToolCall> {
@@ -95,7 +111,8 @@ function edit(call: ToolCall, _: string, data: Fields): Partial<Change> {
   const original = asText(data.originalFile);
   const exact = original && original.length <= MAX_DIFF_CHARACTERS && changeTo(original, { ...call, input });
   const path = call.locations[0]?.path;
-  if (data.type === 'create' && path) return { details: [{ type: 'diff', path, oldText: null, newText: asText(input.content) }] };
+  if (data.type === 'create' && path)
+    return { details: [{ type: 'diff', path, oldText: null, newText: asText(input.content) }] };
   return exact || (changeInPatch(data.structuredPatch, call) ?? {});
 }
 

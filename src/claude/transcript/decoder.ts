@@ -1,4 +1,4 @@
-import { fenced } from '../../lib/text.ts';
+import { codeBlock } from '../../lib/text.ts';
 import { blocksOf, bounded, textsOf, withoutReminders } from '../tools/content.ts';
 import { asCount, asFields, asText, type Fields } from '../tools/fields.ts';
 import { OpenCalls, taskReportsIn } from './calls.ts';
@@ -45,13 +45,15 @@ export class TranscriptDecoder {
   #utterance(utterance: Utterance, messageId: string): TranscriptEntry[] {
     switch (utterance.type) {
       case 'words':
-        return [{ type: 'user', text: utterance.text, ...(utterance.images.length > 0 && { images: utterance.images }) }];
+        return [
+          { type: 'user', text: utterance.text, ...(utterance.images.length > 0 && { images: utterance.images }) },
+        ];
       case 'command':
         return [{ type: 'user', text: utterance.text }];
       case 'command-output':
         return [...output(commandOutput(utterance.text), messageId), { type: 'command-over' }];
       case 'shell-output':
-        return output(utterance.text && fenced(bounded(utterance.text)), messageId);
+        return output(utterance.text && codeBlock(bounded(utterance.text)), messageId);
       case 'interruption':
         return [{ type: 'interrupted' }];
       case 'notifications':
@@ -105,7 +107,7 @@ function output(text: string, messageId: string): TranscriptEntry[] {
 function commandOutput(text: string): string {
   if (text.startsWith('Compacted (')) return 'Compacted.';
   if (text === '(no content)') return '';
-  return text.includes('\n') ? fenced(bounded(text)) : bounded(text.trim());
+  return text.includes('\n') ? codeBlock(bounded(text)) : bounded(text.trim());
 }
 
 function errorKind({ error, message }: TranscriptRecord): 'login' | 'refusal' | 'max_tokens' | 'other' {

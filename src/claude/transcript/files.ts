@@ -20,7 +20,9 @@ export async function copyTranscript(from: string, to: string): Promise<void> {
     await rename(draft, to);
   } catch (error) {
     await Promise.allSettled([rm(draft), removeTranscript(to)]);
-    throw new TandemError('unavailable', `Cannot copy the conversation to ${to}: ${messageOf(error)}`, { cause: error });
+    throw new TandemError('unavailable', `Cannot copy the conversation to ${to}: ${messageOf(error)}`, {
+      cause: error,
+    });
   }
 }
 

@@ -34,6 +34,7 @@ export class TranscriptFollower {
     this.#tail = new TranscriptTail(path, fromBytes);
     this.#decoder = new TranscriptDecoder(cwd);
     this.#subagents = new Subagents(path, cwd);
+    if (fromBytes > 0) this.#subagents.skipPast();
     this.#unwatched.add(path);
   }
 

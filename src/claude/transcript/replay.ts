@@ -17,7 +17,10 @@ export interface ReplayOptions {
 }
 
 /** A transcript's live branch as the user lived it. Reads the file twice, so as never to hold it in memory. */
-export async function* replayTranscript(path: string, { cwd, bytes }: ReplayOptions): AsyncGenerator<ConversationEvent> {
+export async function* replayTranscript(
+  path: string,
+  { cwd, bytes }: ReplayOptions,
+): AsyncGenerator<ConversationEvent> {
   const { live, length } = await findLiveBranch(path, bytes);
   const decoder = new TranscriptDecoder(cwd);
   const subagents = new Subagents(path, cwd);

@@ -1,5 +1,6 @@
+import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { readJsonIfAny } from '../../lib/files.ts';
+import { namesIn, readJsonIfAny } from '../../lib/files.ts';
 import { hasEnded } from '../../model/tools.ts';
 import { blocksOf } from '../tools/content.ts';
 import { asFields, asText, type Fields } from '../tools/fields.ts';
@@ -22,10 +23,18 @@ export class Subagents {
   readonly #folder: string;
   readonly #cwd: string;
   readonly #followed = new Map<string, Subagent>();
+  readonly #pastBytes = new Map<string, number>();
 
   constructor(transcriptPath: string, cwd: string) {
     this.#folder = join(companionFolder(transcriptPath), 'subagents');
     this.#cwd = cwd;
+  }
+
+  /** Leaves out what has been written so far, as Claude can wake a subagent of an earlier run. */
+  skipPast(): void {
+    for (const path of namesIn(this.#folder).map((name) => join(this.#folder, name))) {
+      this.#pastBytes.set(path, statSync(path, { throwIfNoEntry: false })?.size ?? 0);
+    }
   }
 
   /** The file that a subagent writes. */
@@ -39,8 +48,9 @@ export class Subagents {
   }
 
   follow(id: string, parentId?: string): void {
-    const subagent = this.#followed.get(id) ?? { id, tail: new TranscriptTail(this.pathOf(id)) };
-    subagent.parentId ??= parentId;
+    const path = this.pathOf(id);
+    const subagent = this.#followed.get(id) ?? { id, tail: new TranscriptTail(path, this.#pastBytes.get(path)) };
+    subagent.parentId ||= parentId;
     this.#followed.set(id, subagent);
   }
 
@@ -70,7 +80,8 @@ export class Subagents {
   *read(isShown: (callId: string) => boolean): Generator<TranscriptEntry> {
     for (const subagent of this.#followed.values()) {
       subagent.parentId ||= asText(this.#description(subagent.id).toolUseId);
-      if (!subagent.parentId || isShown(subagent.parentId)) yield* this.#read(subagent);
+      const isFromPast = this.#pastBytes.has(this.pathOf(subagent.id));
+      if (!subagent.parentId || isFromPast || isShown(subagent.parentId)) yield* this.#read(subagent);
     }
   }
 

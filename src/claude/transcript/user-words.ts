@@ -28,7 +28,11 @@ export function utteranceOf(record: TranscriptRecord): Utterance | undefined {
   return classify(attachment.prompt, attachment, attachment.humanTurn === true);
 }
 
-function classify(content: unknown, { origin, isMeta, promptSource }: Fields, isPrompt: boolean): Utterance | undefined {
+function classify(
+  content: unknown,
+  { origin, isMeta, promptSource }: Fields,
+  isPrompt: boolean,
+): Utterance | undefined {
   const blocks = blocksOf(content);
   if (blocks.some(({ type }) => type === 'tool_result')) return undefined;
   const texts = textsOf(blocks);
