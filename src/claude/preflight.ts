@@ -1,0 +1,121 @@
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { TandemError } from '../lib/errors.ts';
+import { isRecord, readJsonIfAny } from '../lib/files.ts';
+import type { Mode } from '../model/session.ts';
+import { type Flag, parseInvocation } from './invocation.ts';
+import { readSettings, type Settings } from './user-settings.ts';
+
+/** How Claude Code is about to be started. */
+export interface Launch {
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+  args: string[];
+  /** The user's own `--settings`. */
+  settings: Settings;
+  mode?: Mode;
+}
+
+interface Source {
+  /** For a message: a file, or a flag. */
+  place: string;
+  isManaged: boolean;
+  settings: Settings;
+}
+
+const NO_HOOKS = "turns off Claude Code's hooks, which Tandem needs";
+const NO_TRANSCRIPT = 'stops Claude Code from writing its transcript, which Tandem reads';
+
+const BLOCKING_FLAGS = ['--bare', '--safe-mode'];
+const BLOCKING_VARIABLES = {
+  CLAUDE_CODE_SAFE_MODE: NO_HOOKS,
+  CLAUDE_CODE_SIMPLE: NO_HOOKS,
+  CLAUDE_CODE_SKIP_PROMPT_HISTORY: NO_TRANSCRIPT,
+};
+const BYPASS_FLAGS = ['--dangerously-skip-permissions', '--allow-dangerously-skip-permissions'];
+
+/** What would keep Tandem from working with this start of Claude Code. Tandem explains it and never overrides it. */
+export function findObstacle(launch: Launch): TandemError | undefined {
+  const { flags } = parseInvocation(launch.args);
+  const sources = sourcesOf(launch, flags);
+  const problem =
+    blockingSetting(sources) ??
+    blockingFlag(flags) ??
+    blockingVariable(sources, launch.env) ??
+    bypassAsRoot(launch, flags, sources);
+  return problem ? new TandemError('unavailable', problem) : undefined;
+}
+
+/** Whether the user has been through Claude Code's first-run screens. */
+export function isOnboarded(env: NodeJS.ProcessEnv): boolean {
+  const state = readJsonIfAny(join(env.CLAUDE_CONFIG_DIR || env.HOME || homedir(), '.claude.json'));
+  return isRecord(state) && state.hasCompletedOnboarding === true;
+}
+
+/** The settings that this start reads, the strongest first. */
+function sourcesOf({ cwd, env, settings }: Launch, flags: Flag[]): Source[] {
+  const chosen = flags.some(({ name }) => name === '--restricted')
+    ? ''
+    : flags.findLast(({ name }) => name === '--setting-sources')?.value;
+  const files = readSettings(cwd, env)
+    .layers.filter(({ name }) => name === 'managed' || (chosen?.includes(name) ?? true))
+    .map((layer) => ({ place: layer.path, isManaged: layer.name === 'managed', settings: layer.settings }))
+    .reverse();
+  return [
+    ...files.filter(({ isManaged }) => isManaged),
+    { place: '--settings', isManaged: false, settings },
+    ...files.filter(({ isManaged }) => !isManaged),
+  ];
+}
+
+function blockingSetting(sources: Source[]): string | undefined {
+  const policy = sources.find(({ isManaged, settings }) => isManaged && 'allowManagedHooksOnly' in settings);
+  if (policy?.settings.allowManagedHooksOnly === true) return explain('"allowManagedHooksOnly"', policy, NO_HOOKS);
+  for (const source of sources) {
+    const { disableAllHooks } = source.settings;
+    if (disableAllHooks === true) return explain('"disableAllHooks"', source, NO_HOOKS);
+    // A project's `false` does not turn back on what the user turned off. A flag's does.
+    if (disableAllHooks === false && (source.isManaged || source.place === '--settings')) break;
+  }
+  return undefined;
+}
+
+function blockingFlag(flags: Flag[]): string | undefined {
+  const flag = flags.find(({ name }) => BLOCKING_FLAGS.includes(name));
+  return flag && `${flag.name} ${NO_HOOKS}. Leave it out.`;
+}
+
+function blockingVariable(sources: Source[], env: NodeJS.ProcessEnv): string | undefined {
+  for (const [name, effect] of Object.entries(BLOCKING_VARIABLES)) {
+    const { value, source } = lookUp(name, sources, env);
+    if (isOn(value)) return source ? explain(name, source, effect) : `${name} in the environment ${effect}. Unset it.`;
+  }
+  return undefined;
+}
+
+function bypassAsRoot({ mode, env }: Launch, flags: Flag[], sources: Source[]): string | undefined {
+  const bypasses = mode === 'bypassPermissions' || flags.some(({ name }) => BYPASS_FLAGS.includes(name));
+  if (!bypasses || process.getuid?.() !== 0) return undefined;
+  const isSandbox =
+    lookUp('IS_SANDBOX', sources, env).value === '1' || isOn(lookUp('CLAUDE_CODE_BUBBLEWRAP', sources, env).value);
+  return isSandbox
+    ? undefined
+    : 'Claude Code refuses Bypass Permissions as root. Pick another mode, run as another user, or set IS_SANDBOX=1 if this is a sandbox.';
+}
+
+/** The `env` of a settings file wins over the environment that Claude inherits. */
+function lookUp(name: string, sources: Source[], env: NodeJS.ProcessEnv): { value?: string; source?: Source } {
+  for (const source of sources) {
+    const variables = source.settings.env;
+    if (isRecord(variables) && name in variables) return { value: String(variables[name]), source };
+  }
+  return { value: env[name] };
+}
+
+function isOn(value = ''): boolean {
+  return /^(1|true|yes|on)$/i.test(value.trim());
+}
+
+function explain(what: string, { place, isManaged }: Source, effect: string): string {
+  return `${what} in ${place} ${effect}. ${isManaged ? 'Ask your administrator about it.' : 'Remove it there.'}`;
+}
