@@ -1,5 +1,18 @@
+import { printableJson, shellQuote } from '../lib/text.ts';
 import type { Card } from './cards.ts';
 import { exampleValue, formFields } from './form-fields.ts';
+
+/** A call that writes a whole file is no example to put in a message. */
+const MAX_EDIT_EXAMPLE_LENGTH = 400;
+
+/** `--input '…'` with input that `readReply` takes for this card, safe to print and to paste into a shell. */
+export function exampleFlag(card: Card): string | undefined {
+  const input = exampleInput(card);
+  if (!input) return undefined;
+  const json = printableJson(input);
+  const tooLong = card.kind === 'permission' && json.length > MAX_EDIT_EXAMPLE_LENGTH;
+  return `--input ${tooLong ? '@input.json' : shellQuote(json)}`;
+}
 
 /** Input that `readReply` takes for this card, to show its shape. A plan and a dialog take none. */
 export function exampleInput(card: Card): Record<string, unknown> | undefined {

@@ -22,7 +22,7 @@ export function answerNote({ picked, text }: Answer): string {
 }
 
 /** `"Which database?" = "SQLite"` for each question that has an answer. */
-export function describeAnswers(questions: Question[], answers: Answer[]): string[] {
+export function describeAnswers(questions: Pick<Question, 'question'>[], answers: Answer[]): string[] {
   return questions.flatMap(({ question }, index) => {
     const answer = answers[index];
     if (!answer || !answerText(answer)) return [];

@@ -74,10 +74,24 @@ function readEdit({ call }: PermissionCard, option: CardOption, input: unknown):
   const dropped = known.filter((field) => !Object.hasOwn(edited, field));
   if (known.length > 0 && dropped.length === known.length)
     throw invalidInput(`That is no input for this ${call.name} call, which has ${quoted(...known)}.`);
+  const added = Object.keys(edited).filter((field) => !known.includes(field));
+  // Most likely a misspelling, and Claude would run the call without the field that was meant.
+  if (added.length > 0 && dropped.length > 0)
+    throw invalidInput(`The input has ${quoted(...added)} in place of ${quoted(...dropped)}. Give every field.`);
+  for (const field of known) {
+    const [was, is] = [jsonType(call.input[field]), jsonType(edited[field])];
+    if (was && is && was !== is) throw invalidInput(`The field ${quoted(field)} must be ${was}, not ${is}.`);
+  }
   return {
     reply: { type: 'option', optionId: option.id, input: edited },
     remarks: dropped.length > 0 ? [`The input replaces the whole call, which now has no ${quoted(...dropped)}.`] : [],
   };
+}
+
+function jsonType(value: unknown): string | undefined {
+  if (value === undefined || value === null) return undefined;
+  if (typeof value !== 'object') return `a ${typeof value}`;
+  return Array.isArray(value) ? 'a list' : 'an object';
 }
 
 function approvalOf(card: Card): CardOption {
