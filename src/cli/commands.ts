@@ -1,5 +1,7 @@
 import type { Command } from 'commander';
 import { acpCommands } from './acp-commands.ts';
+import { permitCommands } from './permit-commands.ts';
+import { prefsCommands } from './prefs-commands.ts';
 
 /** Each declares its commands and imports their code only when one runs, which keeps every start quick. */
-export const commandGroups: ((program: Command) => void)[] = [acpCommands];
+export const commandGroups: ((program: Command) => void)[] = [acpCommands, permitCommands, prefsCommands];

@@ -38,7 +38,7 @@ export async function listLiveSessions(): Promise<Listing> {
   await Promise.all(
     registeredIds().map(async (id) => {
       try {
-        listing.sessions.push(await withHost(id, (host) => describe(id, host)));
+        listing.sessions.push(await describeSession(id));
       } catch (error) {
         if (!hasCode(error, 'not-found', 'host-lost', 'host-closing'))
           listing.unreadable.push({ id, problem: messageOf(error) });
@@ -47,6 +47,19 @@ export async function listLiveSessions(): Promise<Listing> {
   );
   listing.sessions.sort((a, b) => a.id.localeCompare(b.id));
   return listing;
+}
+
+export function describeSession(sessionId: string): Promise<LiveSession> {
+  return withHost(sessionId, (host) => describe(sessionId, host));
+}
+
+/** How a card was closed, if it has been. Given a signal, waits for an open card until that aborts. */
+export function cardOutcome(sessionId: string, cardId: string, signal?: AbortSignal): Promise<string | null> {
+  return withHost(sessionId, (host) => {
+    signal?.throwIfAborted();
+    signal?.addEventListener('abort', () => host.close());
+    return host.call('outcome', { cardId, wait: signal !== undefined });
+  });
 }
 
 /** Answers a card without joining. Resolves with the outcome once the host has taken the reply. */

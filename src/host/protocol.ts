@@ -45,6 +45,8 @@ export interface HostMethods {
   describe(): LiveSession;
   /** Resolves with the outcome once Claude has the reply; fails with `already-answered` for the loser of a race. */
   reply(params: { cardId: string; reply: Reply }): string;
+  /** How a card was closed, or null if it has not been. With `wait`, a card that is open is waited for. */
+  outcome(params: { cardId: string; wait: boolean }): string | null;
 
   join(params: ViewerIdentity): Snapshot;
   /** Waits for events from number `from` on. `first` is later than `from` if the older ones are no longer kept. */

@@ -43,6 +43,10 @@ export function registeredIds(): string[] {
   }
 }
 
+export function liveIds(): string[] {
+  return registeredIds().filter((id) => hostPid(id) !== undefined);
+}
+
 export function hostPid(sessionId: string): number | undefined {
   return lockOwner(hostFiles(sessionId).lock)?.pid;
 }

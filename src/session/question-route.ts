@@ -62,7 +62,8 @@ function route(questions: Question[], { stored, chatViewer, hintAtStored }: Ques
 function storedNotice(questions: Question[], answers: Answer[]): string {
   return describeAnswers(questions, answers)
     .map((answer, index) => {
-      const forget = `tandem prefs rm ${shellQuote(questions[index]?.question ?? '')}`;
+      const question = questions[index]?.question ?? '';
+      const forget = `tandem prefs rm ${question.startsWith('-') ? '-- ' : ''}${shellQuote(question)}`;
       return `Used your stored preference ${answer}. To forget it: ${forget}`;
     })
     .join('\n');

@@ -1,0 +1,29 @@
+import { printable, shellQuote } from '../lib/text.ts';
+import type { Card } from '../model/cards.ts';
+import { exampleFlag } from '../model/example-input.ts';
+import { shortSessionId } from '../session/session-id.ts';
+
+/** A command line that is ready to copy, and what it does. */
+export interface CardCommand {
+  label: string;
+  command: string;
+}
+
+/** The ways to answer a card, the usual one first. Each names the card, so that it can never answer a later one. */
+export function cardCommands(sessionId: string, card: Card): CardCommand[] {
+  const allow = permitCommand('allow', sessionId, card);
+  const deny = permitCommand('deny', sessionId, card);
+  if (card.kind === 'question' || card.kind === 'form')
+    return [
+      { label: 'Answer, for example', command: `${allow} ${exampleFlag(card)}` },
+      { label: 'Refuse', command: deny },
+    ];
+  return card.options.map(({ id, label, effect }) => {
+    if (effect === 'allow') return { label, command: allow };
+    return { label, command: effect === 'refuse' ? deny : `${allow} --option ${printable(shellQuote(id))}` };
+  });
+}
+
+export function permitCommand(verb: 'allow' | 'deny', sessionId: string, card: Card): string {
+  return `tandem permit ${verb} ${shortSessionId(sessionId)} ${printable(shellQuote(card.id))}`;
+}

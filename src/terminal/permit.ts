@@ -1,0 +1,69 @@
+import { replyToCard } from '../host/connect.ts';
+import { hasCode, invalidInput, messageOf } from '../lib/errors.ts';
+import { printable } from '../lib/text.ts';
+import type { PreferenceScope, Reply } from '../model/cards.ts';
+import { exampleFlag } from '../model/example-input.ts';
+import { needsAnswer, type Reading, readReply } from '../model/read-reply.ts';
+import { readPreferences } from '../session/preferences-file.ts';
+import { askHere } from './ask-here.ts';
+import { cardCommands, permitCommand } from './card-commands.ts';
+import { type CardOperands, findCard, type OpenCard } from './find-card.ts';
+import { refuseInsideSession } from './guard-rail.ts';
+import { readJsonInput } from './json-input.ts';
+
+export interface AllowFlags {
+  input?: string;
+  option?: string;
+  remember?: boolean;
+  global?: boolean;
+}
+
+export interface DenyFlags {
+  message?: string;
+  interrupt?: boolean;
+}
+
+/** `tandem permit allow` */
+export async function allow(operands: CardOperands, flags: AllowFlags): Promise<void> {
+  refuseInsideSession('permit allow');
+  const open = await findCard(operands, 'allow');
+  const remember = scopeToRemember(open, flags);
+  const { reply, remarks } = await readApproval(open, flags);
+  await send(open, reply.type === 'answers' ? { ...reply, remember } : reply);
+  for (const remark of remarks) console.log(printable(remark));
+}
+
+/** `tandem permit deny` */
+export async function deny(operands: CardOperands, { message, interrupt }: DenyFlags): Promise<void> {
+  await send(await findCard(operands, 'deny'), { type: 'refuse', message: message?.trim() || undefined, interrupt });
+}
+
+async function send({ session, card }: OpenCard, reply: Reply): Promise<void> {
+  console.log(printable(await replyToCard(session.id, card.id, reply)));
+}
+
+function scopeToRemember({ card }: OpenCard, { remember, global }: AllowFlags): PreferenceScope | undefined {
+  if (global && !remember) throw invalidInput('--global says where to remember an answer. Give --remember with it.');
+  if (!remember) return undefined;
+  if (card.kind !== 'question')
+    throw invalidInput(`Only the answer to a question can be remembered, never a ${card.kind}. Leave out --remember.`);
+  // A file that cannot take the answer stops the command now, while the card is still open.
+  readPreferences();
+  return global ? 'global' : 'project';
+}
+
+async function readApproval(open: OpenCard, { input, option }: AllowFlags): Promise<Reading> {
+  const bare = input === undefined && option === undefined;
+  if (bare && needsAnswer(open.card) && process.stdin.isTTY) return { reply: await askHere(open), remarks: [] };
+  try {
+    return readReply(open.card, { input: input === undefined ? undefined : await readJsonInput(input), option });
+  } catch (error) {
+    if (!hasCode(error, 'invalid-input')) throw error;
+    throw invalidInput(`${messageOf(error)} The card stays open.\nFor example: ${example(open, input !== undefined)}`);
+  }
+}
+
+function example({ session, card }: OpenCard, withInput: boolean): string | undefined {
+  const flag = withInput && exampleFlag(card);
+  return flag ? `${permitCommand('allow', session.id, card)} ${flag}` : cardCommands(session.id, card)[0]?.command;
+}
