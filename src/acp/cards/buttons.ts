@@ -19,8 +19,21 @@ export type Press = { optionId: string } | { reply: Reply } | undefined;
  */
 export type ShowMenu = (asking: Asking, menu: Menu) => Promise<Press>;
 
-/** The only place that sends `session/request_permission`. */
-export const showMenu: ShowMenu = async (asking, { toolCall, options }) => {
+/** What a press came to, and the few words that stay on the menu to say so. */
+export interface Verdict<Result> {
+  result: Result;
+  caption: string;
+}
+
+export const showMenu: ShowMenu = (asking, menu) =>
+  showAndJudge(asking, menu, async ({ optionId, name }) => ({ result: { optionId }, caption: name }));
+
+/** The only place that sends `session/request_permission`. The menu stays open while `judge` reads the press. */
+export async function showAndJudge<Result>(
+  asking: Asking,
+  { toolCall, options }: Menu,
+  judge: (pressed: PermissionOption) => Promise<Verdict<Result>>,
+): Promise<Result | undefined> {
   const { card, client, sessionId, calls, signal, send } = asking;
   if (signal.aborted) return undefined;
   const { toolCallId, content = [] } = toolCall;
@@ -38,14 +51,15 @@ export const showMenu: ShowMenu = async (asking, { toolCall, options }) => {
     (withdrawal) => client.rpc.request('session/request_permission', { sessionId, toolCall, options }, withdrawal),
     ({ outcome }) => outcome.outcome !== 'selected',
   );
-  signal.removeEventListener('abort', withdraw);
-
   const outcome = response?.outcome;
   const pressed = options.find(({ optionId }) => outcome?.outcome === 'selected' && optionId === outcome.optionId);
-  if (pressed) end('completed', `→ ${pressed.name}`);
+  const verdict = pressed && (await judge(pressed));
+  signal.removeEventListener('abort', withdraw);
+
+  if (verdict) end('completed', `→ ${verdict.caption}`);
   else end('failed', 'Not answered here.');
-  return pressed && { optionId: pressed.optionId };
-};
+  return verdict?.result;
+}
 
 /** A button with what pressing it means. */
 export interface Button<Meaning> extends PermissionOption {

@@ -1,0 +1,94 @@
+import { shellQuote } from '../../lib/text.ts';
+import { shortSessionId } from '../../session/session-id.ts';
+import { type Asking, alreadyAnswered } from '../cards/asking.ts';
+import { type Menu, type Press, type ShowMenu, showAndJudge } from '../cards/buttons.ts';
+import type { PaseoLaunch } from './launch.ts';
+import { type LinkState, PaseoLink, type Watch } from './link.ts';
+import { asPressed, type Broadcast, isApproval, judge, mayBeCommand, NOT_YET, type Outcome } from './verdict.ts';
+
+/** The broadcast comes some 20 ms after the ACP reply, and later on a busy machine. */
+const BROADCAST_TIMEOUT_MS = 2000;
+/** Paseo's auto-accept takes milliseconds. Nobody reads a card and types an edit within this time. */
+const AUTO_ACCEPT_MS = 2000;
+/** A script that presses the first button of every menu must not go round for ever. */
+const MAX_ROUNDS = 8;
+
+/** Menus that hear what `paseo permit` was given, none of which Paseo passes on over ACP. */
+export function paseoMenus(launch: PaseoLaunch): ShowMenu {
+  const menus = new PaseoMenus(new PaseoLink(launch));
+  return (asking, menu) => menus.show(asking, menu);
+}
+
+class PaseoMenus {
+  readonly #link: PaseoLink;
+  /** The sessions that have been told of the present outage. */
+  readonly #told = new Set<string>();
+
+  constructor(link: PaseoLink) {
+    this.#link = link;
+    link.changed.on(() => link.state.name === 'up' && this.#told.clear());
+  }
+
+  async show(asking: Asking, { toolCall, options }: Menu): Promise<Press> {
+    const { card, say, signal } = asking;
+    let guarded = false;
+    for (let round = 1; round <= MAX_ROUNDS; round++) {
+      await this.#link.settle();
+      this.#reportOutage(asking);
+      guarded ||= this.#link.state.name !== 'up';
+      const outcome = await this.#showOnce(asking, {
+        toolCall: round === 1 ? toolCall : { ...toolCall, toolCallId: `${toolCall.toolCallId}-again-${round - 1}` },
+        options: guarded && isApproval(card) ? [NOT_YET, ...options] : options,
+      });
+      if (!outcome) break;
+      if (signal.aborted) {
+        say(alreadyAnswered(card, signal.reason));
+        break;
+      }
+      if (outcome.type === 'settled') {
+        for (const remark of outcome.remarks) say(remark);
+        return outcome.press;
+      }
+      guarded = outcome.guarded;
+      say(guarded ? `${outcome.reason}\n${howToApprove(asking)}` : outcome.reason);
+    }
+    return undefined;
+  }
+
+  #showOnce(asking: Asking, menu: Menu): Promise<Outcome | undefined> {
+    const shown = { at: performance.now(), state: this.#link.state };
+    return this.#link.watching(menu.toolCall.toolCallId, (watch) =>
+      showAndJudge(asking, menu, async (pressed) => {
+        if (!mayBeCommand(pressed, menu.options)) return asPressed(pressed);
+        const broadcast = await this.#broadcast(watch, shown, asking.signal);
+        this.#reportOutage(asking);
+        return judge(asking.card, pressed, broadcast);
+      }),
+    );
+  }
+
+  async #broadcast(watch: Watch, shown: { at: number; state: LinkState }, signal: AbortSignal): Promise<Broadcast> {
+    const link = this.#link;
+    const atOnce = performance.now() - shown.at < AUTO_ACCEPT_MS;
+    const over = (): boolean => watch.resolution !== undefined || link.state.name !== 'up';
+    await link.changed.until(over, { timeoutMs: BROADCAST_TIMEOUT_MS, signal });
+    const listenedThroughout = link.state === shown.state && link.state.name === 'up';
+    const neverOffered = listenedThroughout && watch.requestId === undefined;
+    return watch.resolution ?? (atOnce && neverOffered ? 'auto-accepted' : 'missed');
+  }
+
+  #reportOutage({ sessionId, say, signal }: Asking): void {
+    const { state } = this.#link;
+    if (state.name !== 'down' || this.#told.has(sessionId) || signal.aborted) return;
+    this.#told.add(sessionId);
+    say(
+      `Tandem has no link to the Paseo daemon (${state.cause}). Until it is back, "paseo permit allow" approves ` +
+        'nothing, and --input and --message do not arrive. The buttons in the app and "tandem permit" still work.',
+    );
+  }
+}
+
+function howToApprove({ sessionId, card }: Asking): string {
+  const command = `tandem permit allow ${shortSessionId(sessionId)} ${shellQuote(card.id)}`;
+  return `To approve, press the second button in the app, or run: ${command}`;
+}
