@@ -21,6 +21,11 @@ export function claudeConfigFolder(env: NodeJS.ProcessEnv = process.env): string
   return env.CLAUDE_CONFIG_DIR || join(env.HOME || homedir(), '.claude');
 }
 
+/** Where Claude Code notes its onboarding and the folders that the user trusts. */
+export function claudeStateFile(env: NodeJS.ProcessEnv = process.env): string {
+  return join(env.CLAUDE_CONFIG_DIR || env.HOME || homedir(), '.claude.json');
+}
+
 /** A desktop editor's `PATH` often lacks the folders that a login shell adds. */
 function searchFolders(env: NodeJS.ProcessEnv): string[] {
   const home = env.HOME || homedir();

@@ -1,9 +1,8 @@
-import { homedir } from 'node:os';
-import { join } from 'node:path';
 import { TandemError } from '../lib/errors.ts';
 import { isRecord, readJsonIfAny } from '../lib/files.ts';
 import type { Mode } from '../model/session.ts';
 import { type Flag, parseInvocation } from './invocation.ts';
+import { claudeStateFile } from './locate.ts';
 import { readSettings, type Settings } from './user-settings.ts';
 
 /** How Claude Code is about to be started. */
@@ -48,7 +47,7 @@ export function findObstacle(launch: Launch): TandemError | undefined {
 
 /** Whether the user has been through Claude Code's first-run screens. */
 export function isOnboarded(env: NodeJS.ProcessEnv): boolean {
-  const state = readJsonIfAny(join(env.CLAUDE_CONFIG_DIR || env.HOME || homedir(), '.claude.json'));
+  const state = readJsonIfAny(claudeStateFile(env));
   return isRecord(state) && state.hasCompletedOnboarding === true;
 }
 

@@ -53,7 +53,9 @@ export function userDefaults(cwd: string, env: NodeJS.ProcessEnv = process.env):
   const variables = { ...env, ...asFields(merged.env) };
   const mode = layers.map(defaultMode).findLast(isMode);
   const model = asText(variables.ANTHROPIC_MODEL) || asText(merged.model);
-  const effort = asText(variables.CLAUDE_CODE_EFFORT_LEVEL) || asText(merged.effortLevel);
+  // The user's own effort is kept for each model apart, so it is left to Claude Code, which knows the model.
+  const shared = layers.findLast(({ name, settings }) => name !== 'user' && settings.effortLevel);
+  const effort = asText(variables.CLAUDE_CODE_EFFORT_LEVEL) || asText(shared?.settings.effortLevel);
   return { ...(mode && { mode }), ...(model && { model }), ...(effort && { effort }) };
 }
 

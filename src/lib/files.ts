@@ -29,6 +29,14 @@ export function readJsonIfAny(path: string): unknown {
   }
 }
 
+export function parseJsonIfAny(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
 /** The names in a folder, or none where it is missing or unreadable. */
 export function namesIn(folder: string): string[] {
   try {

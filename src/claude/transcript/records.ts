@@ -1,4 +1,4 @@
-import { isRecord } from '../../lib/files.ts';
+import { isRecord, parseJsonIfAny } from '../../lib/files.ts';
 import type { Fields } from '../tools/fields.ts';
 
 /** One line of a transcript. Any field may be missing or of another type than expected. */
@@ -27,10 +27,6 @@ function isIgnorable(line: Buffer): boolean {
 }
 
 function parseObject(bytes: Buffer): TranscriptRecord | undefined {
-  try {
-    const value: unknown = JSON.parse(bytes.toString());
-    return isRecord(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
+  const value = parseJsonIfAny(bytes.toString());
+  return isRecord(value) ? value : undefined;
 }

@@ -1,0 +1,118 @@
+import { createHash } from 'node:crypto';
+import { z } from 'zod';
+import { makePrivateFolder, readJsonIfAny, realFolder, writePrivateFile } from '../lib/files.ts';
+import { log } from '../lib/log.ts';
+import { statePath } from '../lib/paths.ts';
+import { queryClaude } from './catalog-query.ts';
+import { claudeConfigFolder, locateClaude } from './locate.ts';
+import { asFields, asFieldsList, asText, asTexts, type Fields } from './tools/fields.ts';
+import { isTrusted } from './trust.ts';
+
+const CACHE_FORMAT = 1;
+
+const catalogSchema = z.object({
+  /** `empty` lacks the project's own commands: load it again once the folder is trusted. */
+  askedIn: z.enum(['project', 'empty']),
+  commands: z.array(z.object({ name: z.string(), description: z.string(), argumentHint: z.string() })),
+  models: z.array(
+    z.object({
+      /** What `--model` takes. The first model is `default`. */
+      value: z.string(),
+      /** The API's name for it, which Claude's status line reports. */
+      resolvedModel: z.string(),
+      name: z.string(),
+      description: z.string(),
+      effortLevels: z.array(z.string()),
+    }),
+  ),
+});
+
+/** What the installed Claude Code offers in a folder. */
+export type Catalog = z.infer<typeof catalogSchema>;
+export type CatalogCommand = Catalog['commands'][number];
+export type CatalogModel = Catalog['models'][number];
+
+export interface CatalogOptions {
+  /** As given with `--claude`. */
+  claudePath?: string;
+  cwd: string;
+  /** The user has trusted the folder, whether or not Claude Code has noted it yet. */
+  trusted?: boolean;
+  env?: NodeJS.ProcessEnv;
+  signal?: AbortSignal;
+}
+
+/** Claude Code lists only the commands that work without a terminal, and in Tandem these work too. */
+const TERMINAL_COMMANDS: CatalogCommand[] = [
+  { name: 'rewind', description: 'Go back to an earlier point in the conversation or the code', argumentHint: '' },
+  { name: 'status', description: "Show Claude Code's version, model, account and connections", argumentHint: '' },
+  { name: 'help', description: "Show Claude Code's help", argumentHint: '' },
+];
+
+/** Listed, but there for Anthropic's own programs to call, or only of use to someone who sees the terminal. */
+const UNOFFERED_COMMANDS = /^(__.*|workflow-launch-exec|auto-mode-setup|heapdump|color|focus)$/;
+
+/** The last catalog for this folder, or else the one from an empty folder. Show it, and refresh with `loadCatalog`. */
+export function cachedCatalog(options: CatalogOptions): Catalog | undefined {
+  return readCache(cachePath(options, trustedProject(options))) ?? readCache(cachePath(options, undefined));
+}
+
+/** Asks the installed Claude Code, and caches the answer. */
+export async function loadCatalog(options: CatalogOptions): Promise<Catalog> {
+  const { env = process.env, signal } = options;
+  // This kind of run skips the trust dialog, and a project's settings can name commands to run.
+  const project = trustedProject(options);
+  const cwd = project ?? statePath('catalog', 'empty');
+  if (!project) makePrivateFolder(cwd);
+  const args = project ? [] : ['--setting-sources', 'user'];
+  const answer = await queryClaude({ claudePath: locateClaude(options.claudePath, env), cwd, env, args, signal });
+  const catalog: Catalog = {
+    askedIn: project ? 'project' : 'empty',
+    commands: commandsIn(answer),
+    models: modelsIn(answer),
+  };
+  try {
+    writePrivateFile(cachePath(options, project), JSON.stringify({ version: CACHE_FORMAT, ...catalog }));
+  } catch (error) {
+    log.error('could not cache the catalog', error);
+  }
+  return catalog;
+}
+
+function commandsIn({ commands }: Fields): CatalogCommand[] {
+  const listed = asFieldsList(commands)
+    .filter(({ name, builtin }) => asText(name) && !(builtin && UNOFFERED_COMMANDS.test(asText(name))))
+    .map(({ name, description, argumentHint }) => ({
+      name: asText(name),
+      description: asText(description),
+      argumentHint: asText(argumentHint),
+    }))
+    .filter(({ description }) => !description.startsWith('(removed)'));
+  return [...listed, ...TERMINAL_COMMANDS.filter(({ name }) => !listed.some((command) => command.name === name))];
+}
+
+function modelsIn({ models }: Fields): CatalogModel[] {
+  return asFieldsList(models)
+    .filter(({ value }) => asText(value))
+    .map(({ value, resolvedModel, displayName, description, supportedEffortLevels }) => ({
+      value: asText(value),
+      resolvedModel: asText(resolvedModel) || asText(value),
+      name: asText(displayName) || asText(value),
+      description: asText(description),
+      effortLevels: asTexts(supportedEffortLevels),
+    }));
+}
+
+function trustedProject({ cwd, trusted, env }: CatalogOptions): string | undefined {
+  return trusted || isTrusted(cwd, env) ? realFolder(cwd) : undefined;
+}
+
+function readCache(path: string): Catalog | undefined {
+  const content = asFields(readJsonIfAny(path));
+  return content.version === CACHE_FORMAT ? catalogSchema.safeParse(content).data : undefined;
+}
+
+function cachePath({ claudePath, env }: CatalogOptions, project: string | undefined): string {
+  const key = JSON.stringify([claudePath, claudeConfigFolder(env), project]);
+  return statePath('catalog', `${createHash('sha256').update(key).digest('hex').slice(0, 32)}.json`);
+}
