@@ -2,6 +2,12 @@ import type { Command } from 'commander';
 import { acpCommands } from './acp-commands.ts';
 import { permitCommands } from './permit-commands.ts';
 import { prefsCommands } from './prefs-commands.ts';
+import { terminalCommands } from './terminal-commands.ts';
 
 /** Each declares its commands and imports their code only when one runs, which keeps every start quick. */
-export const commandGroups: ((program: Command) => void)[] = [acpCommands, permitCommands, prefsCommands];
+export const commandGroups: ((program: Command) => void)[] = [
+  acpCommands,
+  terminalCommands,
+  permitCommands,
+  prefsCommands,
+];

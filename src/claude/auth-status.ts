@@ -1,0 +1,26 @@
+import { execFile } from 'node:child_process';
+import { isRecord } from '../lib/files.ts';
+
+/** Leaves time for a keychain that is slow to open. */
+const AUTH_STATUS_TIMEOUT_MS = 15_000;
+
+export interface AuthStatus {
+  loggedIn: boolean;
+  /** Such as `api_key`. Never the credential itself. */
+  method: string;
+}
+
+/** What `claude auth status` says, if it can be read. It calls no model, so a revoked login still counts as one. */
+export async function readAuthStatus(path: string, env: NodeJS.ProcessEnv): Promise<AuthStatus | undefined> {
+  // It runs outside the working folder, whose settings the user may not trust. It exits 1 where there is no login.
+  const stdout = await new Promise<string>((resolve) => {
+    execFile(path, ['auth', 'status'], { cwd: '/', env, timeout: AUTH_STATUS_TIMEOUT_MS }, (_, out) => resolve(out));
+  });
+  try {
+    const status: unknown = JSON.parse(stdout);
+    if (!isRecord(status) || typeof status.loggedIn !== 'boolean') return undefined;
+    return { loggedIn: status.loggedIn, method: String(status.authMethod) };
+  } catch {
+    return undefined;
+  }
+}

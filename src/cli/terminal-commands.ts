@@ -1,0 +1,56 @@
+import { type Command, Option } from 'commander';
+import { invalidInput } from '../lib/errors.ts';
+import { claudeOption, readSessionOptions, withSessionOptions } from './session-options.ts';
+
+export function terminalCommands(program: Command): void {
+  withSessionOptions(program.command('chat'))
+    .description('chat line by line; without a terminal, print the reply and exit')
+    .usage('[options] [prompt] [-- claude-arguments]')
+    .option('--session <session>', 'go on with this session, live or ended')
+    .addOption(new Option('--demo', 'try Tandem on a scripted model, with no login or network').conflicts('session'))
+    .addHelpText('after', '\nExamples:\n  tandem chat --demo\n  git diff | tandem chat "Review this" -- --model sonnet')
+    .action(async ({ session, demo }: { session?: string; demo?: boolean }, command: Command) => {
+      const { options, operands } = readSessionOptions(command);
+      const prompt = operands.join(' ').trim() ? operands.join(' ') : undefined;
+      if (demo && (prompt || options.claudeArgs.length > 0))
+        throw invalidInput('The demo follows a script, so it takes no prompt and no arguments for Claude.');
+      process.exitCode = demo
+        ? await (await import('../testing/demo.ts')).runDemo(options)
+        : await (await import('../terminal/chat-command.ts')).runChat(options, { session, prompt });
+    });
+
+  withSessionOptions(program.command('run'))
+    .description("start a session with Claude's own interface in this terminal")
+    .usage('[options] [claude-arguments]')
+    .allowUnknownOption()
+    .addHelpText('after', '\nCtrl+] detaches and leaves the session running.\n\nExample:\n  tandem run --continue')
+    .action(async (_flags, command: Command) => {
+      const { options, operands } = readSessionOptions(command);
+      // The parser leaves our own `--` in place when it follows a flag that it does not know.
+      const claudeArgs = [...operands.filter((word) => word !== '--'), ...options.claudeArgs];
+      process.exitCode = await (await import('../terminal/run.ts')).run({ ...options, claudeArgs });
+    });
+
+  program
+    .command('attach')
+    .description("show a live session in Claude's own interface")
+    .argument('[session]', 'an id or a unique prefix; may be left out if only one session is live')
+    .addHelpText('after', '\nCtrl+] detaches and leaves the session running.\n\nExample:\n  tandem attach 3f2a')
+    .action(async (session?: string) => {
+      process.exitCode = await (await import('../terminal/attach.ts')).attach(session);
+    });
+
+  program
+    .command('doctor')
+    .description('check this machine and the installed Claude Code, without spending tokens')
+    .option('--json', 'print the findings as JSON')
+    .addOption(claudeOption())
+    .addHelpText('after', '\nExample:\n  tandem doctor --claude ~/.local/bin/claude')
+    .action(async ({ json = false, claude }: { json?: boolean; claude?: string }) => {
+      const [{ doctor }, { questionRound }] = await Promise.all([
+        import('../terminal/doctor.ts'),
+        import('../testing/question-round.ts'),
+      ]);
+      process.exitCode = await doctor({ json, claudePath: claude || undefined, questionRound });
+    });
+}

@@ -1,0 +1,82 @@
+import { joinSession } from '../host/open.ts';
+import type { Viewer } from '../host/viewer.ts';
+import { invalidInput, TandemError } from '../lib/errors.ts';
+import type { Lifetime } from '../lib/lifetime.ts';
+import { pending } from '../lib/waiting.ts';
+import { resolveSessionId, shortSessionId } from '../session/session-id.ts';
+import { untilInterrupted } from './interruption.ts';
+import { KeyScanner } from './key-scanner.ts';
+import { hasTerminal, RawTerminal, terminalSize } from './raw-terminal.ts';
+import { liveSessionIds } from './session-target.ts';
+
+type Ending = { exitCode: number } | 'detached' | 'host-lost';
+
+/** `tandem attach`. Gives the exit code. */
+export async function attach(session: string | undefined): Promise<number> {
+  const id = resolveSessionId(session, liveSessionIds());
+  if (!hasTerminal()) throw invalidInput('Attaching needs a terminal. Over SSH, use "ssh -t".');
+  return untilInterrupted(async (lifetime) => {
+    const viewer = await joinSession(id, { name: 'tandem attach', view: 'terminal' });
+    lifetime.onEnd(() => viewer.leave());
+    return showInterface(viewer, lifetime);
+  });
+}
+
+/** Shows Claude's own interface in this terminal until Claude exits or the user detaches. Gives the exit code. */
+export async function showInterface(viewer: Viewer, lifetime: Lifetime): Promise<number> {
+  const { id } = viewer.status;
+  // Its output would be its own input, for ever.
+  if (id === process.env.TANDEM_SESSION) throw invalidInput('This terminal is inside that session. Use another one.');
+  const ending = await relay(viewer, lifetime);
+  if (typeof ending === 'object') return ending.exitCode;
+  if (ending === 'host-lost') {
+    throw new TandemError('host-lost', `The session has ended. Go on with it: tandem run --resume ${id}`);
+  }
+  viewer.keepAlive();
+  process.stdout.write(`Detached, and the session goes on. Return to it: tandem attach ${shortSessionId(id)}\n`);
+  return 0;
+}
+
+async function relay(viewer: Viewer, lifetime: Lifetime): Promise<Ending> {
+  const ended = pending<Ending>();
+  const terminal = new RawTerminal();
+  const keys = new KeyScanner();
+
+  const show = (): void => {
+    terminal.lend();
+    viewer
+      .openTerminal(terminalSize(), {
+        output: (data) => terminal.write(data),
+        exit: (exitCode) => ended.resolve({ exitCode }),
+      })
+      .catch(ended.reject);
+  };
+  // Claude has no shell to bring it back from Ctrl+Z, so this process stops in its place.
+  const suspend = (): void => {
+    viewer.closeTerminal();
+    terminal.restore({ midScreen: true });
+    process.kill(0, 'SIGTSTP');
+    show();
+  };
+  const onInput = (data: string): void => {
+    const { input, key } = keys.scan(data);
+    if (input) viewer.type(input);
+    if (key === 'suspend') suspend();
+    if (key === 'detach') ended.resolve('detached');
+  };
+  const onResize = (): void => viewer.resize(terminalSize());
+  const release = (midScreen: boolean): void => {
+    process.stdin.off('data', onInput).pause();
+    process.stdout.off('resize', onResize);
+    terminal.restore({ midScreen });
+  };
+
+  lifetime.onEnd(() => release(true));
+  show();
+  // The stream's decoder keeps a character whole that two reads have split.
+  process.stdin.setEncoding('utf8').on('data', onInput);
+  process.stdout.on('resize', onResize);
+  const ending = await Promise.race([ended.promise, viewer.closed.then((): Ending => 'host-lost')]);
+  release(typeof ending !== 'object');
+  return ending;
+}

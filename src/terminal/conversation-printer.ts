@@ -1,0 +1,130 @@
+import { oneLine, printable } from '../lib/text.ts';
+import type { SessionEvent, StopReason } from '../model/events.ts';
+import { hasEnded, type Task, type ToolCall } from '../model/tools.ts';
+import type { Paint } from './style.ts';
+
+export const USER_PROMPT = '› ';
+
+const TOOL_LINE_LIMIT = 200;
+
+export const STOP_MESSAGES: Record<Exclude<StopReason, 'end_turn'>, string> = {
+  cancelled: 'Cancelled.',
+  refusal: 'The model refused to go on.',
+  max_tokens: 'The reply was cut off at the token limit.',
+};
+
+const NOTICE_COLOURS = { info: 'dim', warning: 'yellow', error: 'red' } as const;
+const COMPACTION_MESSAGES = {
+  running: 'Compacting the conversation…',
+  completed: 'Compacted the conversation.',
+  failed: 'The conversation could not be compacted.',
+};
+
+export interface PrinterOutput {
+  /** What Claude wrote. */
+  reply(text: string): void;
+  /** Everything else, in whole lines. */
+  aside(text: string): void;
+  paint: Paint;
+}
+
+/** Turns events into lines: Claude's text as it streams, a line for each tool once it has ended, and notices. */
+export class ConversationPrinter {
+  readonly #output: PrinterOutput;
+  readonly #running = new Map<string, ToolCall>();
+  readonly #ended = new Set<string>();
+  #lastMessageId: string | undefined;
+  #inMidLine = false;
+  #currentTask: string | undefined;
+
+  constructor(output: PrinterOutput) {
+    this.#output = output;
+  }
+
+  /** The title of the newest call that has yet to end. */
+  get runningTool(): string | undefined {
+    return [...this.#running.values()].at(-1)?.title;
+  }
+
+  print(event: SessionEvent): void {
+    const { paint } = this.#output;
+    switch (event.type) {
+      case 'text':
+        this.#printText(event.text, event.messageId);
+        break;
+      case 'user':
+        this.aside(paint('bold', USER_PROMPT + printable(event.text.trimEnd()).replaceAll('\n', '\n  ')));
+        break;
+      case 'tool':
+        this.#printTool(event.call);
+        break;
+      case 'tasks':
+        this.#printTasks(event.tasks);
+        break;
+      case 'notice':
+        this.notice(event.text, event.level);
+        break;
+      case 'compaction':
+        this.notice(COMPACTION_MESSAGES[event.status]);
+        break;
+      case 'turn-end':
+        this.#running.clear();
+        this.endLine();
+        break;
+    }
+  }
+
+  notice(text: string, level: keyof typeof NOTICE_COLOURS = 'info'): void {
+    this.aside(this.#output.paint(NOTICE_COLOURS[level], printable(text)));
+  }
+
+  /** Prints lines that are safe to print already. */
+  aside(lines: string): void {
+    this.endLine();
+    this.#output.aside(lines.endsWith('\n') ? lines : `${lines}\n`);
+  }
+
+  endLine(): void {
+    if (!this.#inMidLine) return;
+    this.#output.reply('\n');
+    this.#inMidLine = false;
+  }
+
+  #printText(text: string, messageId: string): void {
+    if (text === '') return;
+    if (messageId !== this.#lastMessageId && this.#lastMessageId !== undefined) {
+      this.endLine();
+      this.#output.reply('\n');
+    }
+    this.#lastMessageId = messageId;
+    this.#output.reply(printable(text));
+    this.#inMidLine = !text.endsWith('\n');
+  }
+
+  #printTool(call: ToolCall): void {
+    if (this.#ended.has(call.id)) return;
+    if (!hasEnded(call)) {
+      this.#running.set(call.id, call);
+      return;
+    }
+    this.#running.delete(call.id);
+    this.#ended.add(call.id);
+    const { paint } = this.#output;
+    const failed = call.status === 'failed';
+    const line = [call.title, failed && failureReason(call)].filter(Boolean).join(': ');
+    const mark = failed ? paint('red', '✗') : paint('green', '✓');
+    this.aside(`${call.parentId ? '  ' : ''}${mark} ${paint('dim', printable(oneLine(line, TOOL_LINE_LIMIT)))}`);
+  }
+
+  #printTasks(tasks: Task[]): void {
+    const index = tasks.findIndex(({ status }) => status === 'in_progress');
+    const title = tasks[index]?.title;
+    if (title && title !== this.#currentTask) this.notice(`Task ${index + 1} of ${tasks.length}: ${title}`);
+    this.#currentTask = title;
+  }
+}
+
+function failureReason({ shell, result }: ToolCall): string | undefined {
+  if (shell?.exitCode) return `exit code ${shell.exitCode}`;
+  return result.find((content) => 'text' in content)?.text;
+}

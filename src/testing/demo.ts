@@ -1,0 +1,69 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
+import { locateClaude } from '../claude/locate.ts';
+import { askClaudeVersion, isSupported, OLDEST_SUPPORTED } from '../claude/version.ts';
+import type { Viewer } from '../host/viewer.ts';
+import { TandemError } from '../lib/errors.ts';
+import { printable } from '../lib/text.ts';
+import type { SessionOptions } from '../model/session.ts';
+import { Chat } from '../terminal/chat.ts';
+import { openChatSession } from '../terminal/chat-command.ts';
+import { USER_PROMPT } from '../terminal/conversation-printer.ts';
+import { untilInterrupted } from '../terminal/interruption.ts';
+import { pipedChat } from '../terminal/piped-chat.ts';
+import { hasTerminal } from '../terminal/raw-terminal.ts';
+import { painterFor } from '../terminal/style.ts';
+import { DEMO_FILE, DEMO_PROMPT, DemoScript } from './demo-script.ts';
+import { enterScratchHome } from './scratch-session.ts';
+
+/** `tandem chat --demo`. Gives the exit code. */
+export async function runDemo({ claudePath, questions }: SessionOptions): Promise<number> {
+  const claude = await findClaude(claudePath);
+  const paint = painterFor(process.stdout);
+  const narrate = (lines: string): void => void process.stdout.write(`${paint('cyan', printable(lines))}\n`);
+  narrate(`This demo runs the real Claude Code ${claude.version} on a scripted model, in a scratch home and folder.`);
+  narrate('It uses no login and no network, and leaves nothing behind.\n');
+
+  return untilInterrupted(async (lifetime) => {
+    const script = new DemoScript();
+    const { spec } = await enterScratchHome((request) => script.reply(request), claude.path, lifetime);
+    script.path = join(spec.cwd, DEMO_FILE.name);
+    writeFileSync(script.path, DEMO_FILE.content);
+    const open = (): Promise<Viewer> => openChatSession({ ...spec, questions, mode: 'default' }, lifetime);
+
+    if (hasTerminal()) {
+      await new Chat({ open, firstPrompt: DEMO_PROMPT, isOver: () => script.isOver }, lifetime).run();
+      if (!script.isOver) return 0;
+      narrate(`\nThat is the demo. ${DEMO_FILE.name} now reads:\n\n${readFileSync(script.path, 'utf8')}`);
+      narrate('For a real session, run "tandem chat" or "tandem run", or add "tandem acp" to your editor.');
+    } else {
+      process.stdout.write(`${USER_PROMPT}${DEMO_PROMPT}\n`);
+      await pipedChat(await open(), [{ type: 'text', text: DEMO_PROMPT }], lifetime);
+      narrate('\nWith no terminal to answer on, the question came as text. Run the demo in one to answer it.');
+    }
+    return 0;
+  });
+}
+
+/** The Claude Code that the user named, else the installed one, else the one that a checkout has for its tests. */
+async function findClaude(named: string | undefined): Promise<{ path: string; version: string }> {
+  const platformPackage = `@anthropic-ai/claude-code-${process.platform}-${process.arch}`;
+  const inPackage = (name: string): string =>
+    join(dirname(createRequire(import.meta.url).resolve(`${name}/package.json`)), 'claude');
+  const inCheckout = [platformPackage, `${platformPackage}-musl`].map((name) => (): string => inPackage(name));
+
+  let firstProblem: unknown;
+  for (const locate of [(): string => locateClaude(named), ...(named ? [] : inCheckout)]) {
+    try {
+      const path = locate();
+      const version = await askClaudeVersion(path, process.env);
+      if (version && isSupported(version)) return { path, version };
+      const problem = `${path} is not Claude Code ${OLDEST_SUPPORTED} or later. Update it, or name another with --claude.`;
+      firstProblem ??= new TandemError('unavailable', problem);
+    } catch (error) {
+      firstProblem ??= error;
+    }
+  }
+  throw firstProblem;
+}

@@ -1,0 +1,120 @@
+import { chmodSync, readFileSync, utimesSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { splitClaudeArgs } from '../src/claude/arguments.ts';
+import { opensSession, parseInvocation } from '../src/claude/invocation.ts';
+import { isSupported, OLDEST_SUPPORTED, readClaudeVersion } from '../src/claude/version.ts';
+import { resolveSessionId } from '../src/session/session-id.ts';
+import { CLAUDE, CLAUDES, scene } from './support/index.ts';
+
+const ID = '3f2a0000-0000-4000-8000-000000000001';
+const split = (line: string) => splitClaudeArgs(line.split(' '), '/');
+
+describe("the user's arguments for Claude", () => {
+  test.each([
+    ['--model opus --effort=high --verbose', { choices: { model: 'opus', effort: 'high' }, rest: ['--verbose'] }],
+    ['--permission-mode manual', { choices: { mode: 'default' }, rest: [] }],
+    ['--dangerously-skip-permissions --permission-mode=plan', { choices: { mode: 'bypassPermissions' } }],
+    [`--session-id=${ID} hello`, { sessionId: ID, prompt: 'hello', rest: [] }],
+    ['--settings {"model":"haiku"}', { settings: { model: 'haiku' }, rest: [] }],
+    ['-c hello', { resumeArgs: ['-c'], prompt: 'hello' }],
+    ['-r abc --fork-session', { resumeArgs: ['-r', 'abc', '--fork-session'], prompt: undefined }],
+    ['--resume --ide', { resumeArgs: ['--resume'], rest: ['--ide'] }],
+    ['-cdhooks --from-pr=7', { resumeArgs: ['-c', '--from-pr=7'], rest: ['-dhooks'] }],
+    ['--add-dir a b --model opus hello', { rest: ['--add-dir', 'a', 'b'], prompt: 'hello' }],
+    ['--append-system-prompt --continue', { rest: ['--append-system-prompt', '--continue'], resumeArgs: [] }],
+    ['--added-next-month value', { rest: ['--added-next-month', 'value'], prompt: undefined }],
+    ['--tools Bash -- --model', { rest: ['--tools', 'Bash'], prompt: '--model' }],
+  ])('%s', (line, expected) => {
+    expect(split(line)).toMatchObject(expected);
+  });
+
+  test.each([
+    ['--model', '--model needs a value'],
+    ['--permission-mode careful', 'Use one of: manual, acceptEdits'],
+    ['--session-id 7', 'not a UUID'],
+    ['--settings {nope}', 'cannot be read as JSON'],
+    ['--settings missing.json', '/missing.json does not exist'],
+    ['fix the bug', 'put it in quotes'],
+  ])('%s is refused', (line, message) => {
+    expect(() => split(line)).toThrow(message);
+  });
+
+  test('a settings file is read from the working folder', async () => {
+    const { home } = await scene(undefined, { files: { 'mine.json': '\uFEFF{"model": "haiku"}', 'list.json': '[]' } });
+    expect(splitClaudeArgs(['--settings', 'mine.json'], home.cwd).settings).toEqual({ model: 'haiku' });
+    expect(() => splitClaudeArgs(['--settings', 'list.json'], home.cwd)).toThrow('must hold a JSON object');
+  });
+
+  test.each([
+    ['--continue', true],
+    ['--name mcp', true],
+    ['--system-prompt -p', true],
+    ['-cp hello', false],
+    ['mcp list', false],
+    ['--version', false],
+  ])('whether %s opens a session', (line, expected) => {
+    expect(opensSession(line.split(' '))).toBe(expected);
+  });
+
+  test("every flag and command in the real Claude Code's help is read as the help says", async () => {
+    const { stdout } = await (await scene()).tandem(['--help'], { command: [CLAUDE] });
+    const [options = '', commands = ''] = stdout.split('\nCommands:\n');
+    const flags = [...options.matchAll(/^ {2}(-[\w-]+(?:, -[\w-]+)*)(?: ([<[]\S+))?/gm)];
+    expect(flags.length).toBeGreaterThan(50);
+    for (const [, names = '', value = ''] of flags) {
+      for (const name of names.split(', ')) {
+        const taken = (...next: string[]) => parseInvocation([name, ...next]).flags[0]?.words.slice(1);
+        expect(taken('a', 'b'), name).toEqual(value.includes('...') ? ['a', 'b'] : value ? ['a'] : []);
+        expect(taken('--x'), name).toEqual(value.startsWith('<') ? ['--x'] : []);
+      }
+    }
+    const names = [...commands.matchAll(/^ {2}([\w|-]+)/gm)].flatMap(([, name = '']) => name.split('|'));
+    expect(names).toContain('mcp');
+    expect(names.filter((name) => opensSession([name]))).toEqual([]);
+  });
+});
+
+describe("Claude Code's version", () => {
+  async function scratch() {
+    const { home } = await scene();
+    vi.stubEnv('TANDEM_HOME', join(home.home, '.tandem'));
+    onTestFinished(() => void vi.unstubAllEnvs());
+    return home;
+  }
+
+  test('is read from each real binary, and the oldest supported is one that is tested', async () => {
+    const { env } = await scratch();
+    for (const { path, version } of CLAUDES) expect(await readClaudeVersion(path, env)).toBe(version);
+    expect(CLAUDES.at(-1)?.version).toBe(OLDEST_SUPPORTED);
+    expect(await readClaudeVersion(process.execPath, env)).toBeUndefined();
+    expect(['2.1.99', '2.1.305', '2.1.306', '2.10.0'].map(isSupported)).toEqual([false, false, true, true]);
+  });
+
+  test('is asked once for a binary until it changes, and each time behind a wrapper', async () => {
+    const { env, root } = await scratch();
+    const [launcher, calls] = [join(root, 'claude'), join(root, 'calls')];
+    const script = `#!/bin/sh\nprintf x >> '${calls}'\nexec '${CLAUDE}' "$@"\n`;
+    const callsAfterAskingTwice = async () => {
+      for (const _ of [1, 2]) expect(await readClaudeVersion(launcher, env)).toBe(CLAUDES[0]?.version);
+      return readFileSync(calls, 'utf8').length;
+    };
+    writeFileSync(launcher, script.padEnd(2_000_000, '#'));
+    chmodSync(launcher, 0o755);
+    expect(await callsAfterAskingTwice()).toBe(1);
+    utimesSync(launcher, 1, 1);
+    expect(await callsAfterAskingTwice()).toBe(2);
+    writeFileSync(launcher, script);
+    expect(await callsAfterAskingTwice()).toBe(4);
+  });
+});
+
+test('a SESSION operand is an id, a unique prefix, or left out where only one fits', () => {
+  const other = '3f2b0000-0000-4000-8000-000000000002';
+  expect(resolveSessionId('3F2A', [ID, other])).toBe(ID);
+  expect(resolveSessionId(undefined, [ID])).toBe(ID);
+  expect(() => resolveSessionId('3f2', [ID, other])).toThrow(`Name one of: ${ID}, ${other}`);
+  expect(() => resolveSessionId(undefined, [ID, other])).toThrow('more than one live session');
+  expect(() => resolveSessionId('9', [ID])).toThrow('There is no live session "9"');
+  expect(() => resolveSessionId('', [ID])).toThrow('is empty');
+});
