@@ -35,6 +35,7 @@ describe('answers to questions', () => {
     ['a list in order', { answers: ['SQLite', picks] }],
     ['other letter case', { ANSWERS: { 'WHICH DATABASE?': 'sqlite', EXTRAS: 'LOGS, WITH ROTATION,CAFÉ' } }],
     ['stray spaces', { ' Which  database ? ': '\tSQLite\u00A0', extras: ' Logs ,with rotation ,  Café, ' }],
+    ['a full stop', { database: 'SQLite.', extras: 'Logs, with rotation, Café.' }],
     ['no question mark', { 'Which database': 'SQLite', 'Which extras': picks }],
     ['decomposed and full-width letters', { database: 'ＳＱＬｉｔｅ', extras: [picks[0], 'Cafe\u0301'] }],
     ['one label in a list, and one twice', { database: ['SQLite'], extras: [...picks, 'café'] }],
