@@ -56,3 +56,7 @@ export function tagged(text: string, name: string): string | undefined {
   const end = text.lastIndexOf(`</${name}>`);
   return start >= 0 && end > start ? text.slice(start + name.length + 2, end) : undefined;
 }
+
+export function unescapeXml(text: string): string {
+  return text.replaceAll('&lt;', '<').replaceAll('&gt;', '>').replaceAll('&amp;', '&');
+}

@@ -1,5 +1,5 @@
 import type { ToolCall } from '../../model/tools.ts';
-import { bounded, markdown, tagged } from '../tools/content.ts';
+import { bounded, markdown, tagged, unescapeXml } from '../tools/content.ts';
 import { describeCall } from '../tools/describe.ts';
 import { asFields, asText, type Fields } from '../tools/fields.ts';
 import { finishCall } from '../tools/results.ts';
@@ -25,10 +25,6 @@ export function taskReportsIn(notifications: string): TaskReport[] {
       const text = unescapeXml(tagged(body, 'result') ?? field('summary'));
       return { taskId: field('task-id'), callId: field('tool-use-id'), status: field('status'), text };
     });
-}
-
-function unescapeXml(text: string): string {
-  return text.replaceAll('&lt;', '<').replaceAll('&gt;', '>').replaceAll('&amp;', '&');
 }
 
 /** Pairs each tool call with its result. */
@@ -67,10 +63,13 @@ export class OpenCalls {
     return [this.#end(call, status === 'completed' ? 'completed' : 'failed', text)];
   }
 
-  /** Fails the calls whose result will never come. */
-  abandon(): TranscriptEntry[] {
-    const shown = [...this.#open.values()].filter(({ name }) => !isTaskTool(name));
-    return shown.map((call) => this.#end(call, 'failed', 'Claude Code stopped before this ended.'));
+  /** Fails the calls whose result will never come: Claude Code was killed, or the record is broken. */
+  abandon({ background }: { background: boolean }): TranscriptEntry[] {
+    const lost = [...this.#open.values()].filter(({ status }) => background || status === 'pending');
+    return lost.flatMap((call) => {
+      const ended = this.#end(call, 'failed', 'No result was recorded.');
+      return isTaskTool(call.name) ? [] : ended;
+    });
   }
 
   #end(call: ToolCall, status: 'completed' | 'failed', text: string): TranscriptEntry {

@@ -25,7 +25,18 @@ export class TranscriptDecoder {
 
   decode(record: TranscriptRecord): TranscriptEntry[] {
     const utterance = utteranceOf(record);
-    if (utterance) return this.#utterance(utterance, asText(record.uuid));
+    const isBetweenTurns =
+      record.subtype === 'turn_duration' || (record.type === 'user' && utterance?.type === 'words');
+    const lost = isBetweenTurns ? this.#calls.abandon({ background: false }) : [];
+    return [...lost, ...(utterance ? this.#utterance(utterance, asText(record.uuid)) : this.#record(record))];
+  }
+
+  /** Ends the calls that are still open, for a transcript that will not go on. */
+  end(): TranscriptEntry[] {
+    return this.#calls.abandon({ background: true });
+  }
+
+  #record(record: TranscriptRecord): TranscriptEntry[] {
     if (record.type === 'assistant') return this.#assistant(record);
     if (record.type === 'user') return record.isCompactSummary ? [compaction(record)] : this.#results(record);
     // A subagent's report is queued as it ends, which can be long before Claude is told.
@@ -35,11 +46,6 @@ export class TranscriptDecoder {
     }
     const title = this.#titles.changedBy(record);
     return title ? [{ type: 'title', title }] : noticesOf(record);
-  }
-
-  /** Ends the calls that are still open, for a transcript that will not go on. */
-  end(): TranscriptEntry[] {
-    return this.#calls.abandon();
   }
 
   #utterance(utterance: Utterance, messageId: string): TranscriptEntry[] {

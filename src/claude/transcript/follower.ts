@@ -3,11 +3,15 @@ import { type FSWatcher, watch } from 'chokidar';
 import { log } from '../../lib/log.ts';
 import { TranscriptDecoder } from './decoder.ts';
 import type { TranscriptEntry } from './entries.ts';
+import { readLines } from './lines.ts';
+import { parseRecord } from './records.ts';
 import { Subagents } from './subagents.ts';
 import { TranscriptTail } from './tail.ts';
 
 /** A watcher cannot watch a file that is not there yet, and misses changes on some file systems. */
-const POLL_MS = 100;
+const POLL_MS = 200;
+/** One of these is in each call that changes the task list, and in each result of one. */
+const TASK_LIST_WORDS = ['"TaskCreate"', '"TaskUpdate"', '"task":{', '"taskId":'];
 
 export interface FollowerOptions {
   path: string;
@@ -34,7 +38,7 @@ export class TranscriptFollower {
     this.#tail = new TranscriptTail(path, fromBytes);
     this.#decoder = new TranscriptDecoder(cwd);
     this.#subagents = new Subagents(path, cwd);
-    if (fromBytes > 0) this.#subagents.skipPast();
+    if (fromBytes > 0) this.#skipPast(path, fromBytes);
     this.#unwatched.add(path);
   }
 
@@ -77,11 +81,19 @@ export class TranscriptFollower {
     await Promise.all([...this.#watchers.values()].map((watcher) => watcher.close()));
   }
 
+  /** The task list is told as changes, so the decoder needs the earlier ones to give the whole of it. */
+  #skipPast(path: string, to: number): void {
+    this.#subagents.skipPast();
+    for (const { bytes } of readLines(path, { to })) {
+      if (TASK_LIST_WORDS.some((word) => bytes.includes(word))) this.#decoder.decode(parseRecord(bytes) ?? {});
+    }
+    this.#decoder.end();
+  }
+
   *#news(): Generator<TranscriptEntry> {
     for (const record of this.#tail.read()) {
       if (!record.isSidechain) yield* this.#subagents.decode(record, this.#decoder);
     }
-    // A subagent starts before its parent's message is written, and must not be seen before it.
     yield* this.#subagents.read((callId) => this.#shownCalls.has(callId));
   }
 

@@ -5,8 +5,8 @@ import type { Fields } from '../tools/fields.ts';
 export type TranscriptRecord = Fields;
 
 const TYPES_READ = new Set([
-  ...['user', 'assistant', 'system', 'attachment', 'progress', 'queue-operation'],
-  ...['custom-title', 'ai-title', 'summary', 'last-prompt'],
+  ...['user', 'assistant', 'system', 'attachment', 'progress'],
+  ...['queue-operation', 'custom-title', 'ai-title'],
 ]);
 const HEAD_BYTES = 48;
 const MESSAGE_START = '{"parentUuid":';

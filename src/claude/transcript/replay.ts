@@ -17,10 +17,20 @@ export interface ReplayOptions {
 }
 
 /** A transcript's live branch as the user lived it. Reads the file twice, so as never to hold it in memory. */
-export async function* replayTranscript(
-  path: string,
-  { cwd, bytes }: ReplayOptions,
-): AsyncGenerator<ConversationEvent> {
+export async function* replayTranscript(path: string, options: ReplayOptions): AsyncGenerator<ConversationEvent> {
+  // A compaction is written before the command that asked for it.
+  let compaction: ConversationEvent | undefined;
+  for await (const event of inFileOrder(path, options)) {
+    const isItsCommand = event.type === 'user' && /^\/compact( |$)/.test(event.text);
+    if (compaction && !isItsCommand) yield compaction;
+    if (event.type !== 'compaction') yield event;
+    if (compaction && isItsCommand) yield compaction;
+    compaction = event.type === 'compaction' ? event : undefined;
+  }
+  if (compaction) yield compaction;
+}
+
+async function* inFileOrder(path: string, { cwd, bytes }: ReplayOptions): AsyncGenerator<ConversationEvent> {
   const { live, length } = await findLiveBranch(path, bytes);
   const decoder = new TranscriptDecoder(cwd);
   const subagents = new Subagents(path, cwd);
@@ -28,7 +38,7 @@ export async function* replayTranscript(
     const record = live.has(line.end) ? parseRecord(line.bytes) : undefined;
     if (record) yield* asEvents(subagents.decode(record, decoder));
   }
-  yield* asEvents(bytes === undefined ? subagents.withCallsOfEnded(decoder.end()) : subagents.read(() => true));
+  yield* asEvents(bytes === undefined ? subagents.expand(decoder.end()) : subagents.read(() => true));
 }
 
 async function findLiveBranch(path: string, bytes?: number): Promise<{ live: Set<number>; length: number }> {

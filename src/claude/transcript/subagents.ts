@@ -1,8 +1,8 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { namesIn, readJsonIfAny } from '../../lib/files.ts';
-import { hasEnded } from '../../model/tools.ts';
-import { blocksOf } from '../tools/content.ts';
+import { hasEnded, type ToolCall } from '../../model/tools.ts';
+import { blocksOf, bounded, markdown } from '../tools/content.ts';
 import { asFields, asText, type Fields } from '../tools/fields.ts';
 import { TranscriptDecoder } from './decoder.ts';
 import type { TranscriptEntry } from './entries.ts';
@@ -10,12 +10,18 @@ import { companionFolder } from './locations.ts';
 import type { TranscriptRecord } from './records.ts';
 import { TranscriptTail } from './tail.ts';
 
+/** In Auto mode a subagent gives its report to this tool, and its parent's result only points there. */
+const HANDBACK_TOOL = 'SubagentHandback';
+
 interface Subagent {
   id: string;
   tail: TranscriptTail;
-  /** Unknown until the subagent's description or its call's result has been written. */
-  parentId?: string;
+  /** The call that started it. Empty until its description or that call's result has been written. */
+  parentId: string;
+  /** Whether that call lies in what has been read or skipped, even if its own record was lost. */
+  isLaunched: boolean;
   decoder?: TranscriptDecoder;
+  handedBack?: string;
 }
 
 /** The subagents of one transcript, each of which has a transcript of its own. Only their tool calls are shown. */
@@ -23,6 +29,7 @@ export class Subagents {
   readonly #folder: string;
   readonly #cwd: string;
   readonly #followed = new Map<string, Subagent>();
+  readonly #byParent = new Map<string, Subagent>();
   readonly #pastBytes = new Map<string, number>();
 
   constructor(transcriptPath: string, cwd: string) {
@@ -37,9 +44,8 @@ export class Subagents {
     }
   }
 
-  /** The file that a subagent writes. */
   pathOf(agentId: string, extension = 'jsonl'): string {
-    return join(this.#folder, `agent-${encodeURIComponent(agentId)}.${extension}`);
+    return join(this.#folder, `agent-${agentId.replace(/[/\0]/g, '-')}.${extension}`);
   }
 
   nameOf(agentId: string): string | undefined {
@@ -47,51 +53,79 @@ export class Subagents {
     return asText(description) || asText(agentType) || undefined;
   }
 
-  follow(id: string, parentId?: string): void {
-    const path = this.pathOf(id);
-    const subagent = this.#followed.get(id) ?? { id, tail: new TranscriptTail(path, this.#pastBytes.get(path)) };
-    subagent.parentId ||= parentId;
-    this.#followed.set(id, subagent);
+  follow(agentId: string): void {
+    this.#subagent(agentId);
   }
 
-  /** Decodes a record, with all that a subagent did coming before the end of the call that started it. */
+  /** Decodes a record of the parent, with all that a subagent did coming before the end of its call. */
   *decode(record: TranscriptRecord, decoder: TranscriptDecoder): Generator<TranscriptEntry> {
     const agentId = asText(asFields(record.toolUseResult).agentId);
-    if (/^[\w-]+$/.test(agentId)) {
-      this.follow(agentId, asText(blocksOf(asFields(record.message).content)[0]?.tool_use_id));
+    if (/^[\w-]{1,128}$/.test(agentId)) {
+      const subagent = this.#subagent(agentId);
+      subagent.isLaunched = true;
+      this.#adopt(subagent, asText(blocksOf(asFields(record.message).content)[0]?.tool_use_id));
     }
-    yield* this.withCallsOfEnded(decoder.decode(record));
+    yield* this.expand(decoder.decode(record));
   }
 
-  *withCallsOfEnded(entries: TranscriptEntry[]): Generator<TranscriptEntry> {
+  /** Puts the rest of a subagent's calls before the entry that ends its own. */
+  *expand(entries: TranscriptEntry[]): Generator<TranscriptEntry> {
     for (const entry of entries) {
-      if (entry.type === 'tool' && hasEnded(entry.call)) {
-        for (const subagent of this.#followed.values()) {
-          if (subagent.parentId !== entry.call.id) continue;
-          yield* this.#read(subagent);
-          yield* subagent.decoder?.end() ?? [];
-        }
-      }
-      yield entry;
+      if (entry.type === 'tool' && hasEnded(entry.call)) yield* this.#end(entry.call);
+      else yield entry;
     }
   }
 
-  /** The news of every subagent whose parent call `isShown`. */
+  /** The news of each subagent. One starts before its parent's call is written, and waits until that `isShown`. */
   *read(isShown: (callId: string) => boolean): Generator<TranscriptEntry> {
     for (const subagent of this.#followed.values()) {
-      subagent.parentId ||= asText(this.#description(subagent.id).toolUseId);
-      const isFromPast = this.#pastBytes.has(this.pathOf(subagent.id));
-      if (!subagent.parentId || isFromPast || isShown(subagent.parentId)) yield* this.#read(subagent);
+      if (!subagent.parentId) this.#adopt(subagent, asText(this.#description(subagent.id).toolUseId));
+      if (subagent.isLaunched || !subagent.parentId || isShown(subagent.parentId)) yield* this.#read(subagent);
     }
+  }
+
+  *#end(call: ToolCall): Generator<TranscriptEntry> {
+    const subagent = this.#byParent.get(call.id);
+    this.#byParent.delete(call.id);
+    if (subagent) {
+      yield* this.#read(subagent);
+      yield* this.expand(subagent.decoder?.end() ?? []);
+    }
+    const report = subagent?.handedBack;
+    yield { type: 'tool', call: report ? { ...call, result: markdown(bounded(report)) } : call };
   }
 
   *#read(subagent: Subagent): Generator<TranscriptEntry> {
     for (const record of subagent.tail.read()) {
-      // The description comes before the first reply, but may come after the prompt.
+      // The description that names the parent comes before the first reply, but may come after the prompt.
       if (!subagent.decoder && record.type !== 'assistant') continue;
       subagent.decoder ??= new TranscriptDecoder(this.#cwd, subagent.parentId);
-      for (const entry of this.decode(record, subagent.decoder)) if (entry.type === 'tool') yield entry;
+      for (const entry of this.decode(record, subagent.decoder)) {
+        if (entry.type !== 'tool') continue;
+        if (entry.call.name === HANDBACK_TOOL) subagent.handedBack = asText(entry.call.input.message);
+        else yield entry;
+      }
     }
+  }
+
+  #subagent(id: string): Subagent {
+    const path = this.pathOf(id);
+    const past = this.#pastBytes.get(path);
+    const known = this.#followed.get(id);
+    const subagent = known ?? {
+      id,
+      tail: new TranscriptTail(path, past),
+      parentId: '',
+      isLaunched: past !== undefined,
+    };
+    this.#followed.set(id, subagent);
+    return subagent;
+  }
+
+  #adopt(subagent: Subagent, parentId: string): void {
+    if (subagent.parentId || !parentId) return;
+    subagent.parentId = parentId;
+    this.#byParent.set(parentId, subagent);
   }
 
   #description(agentId: string): Fields {

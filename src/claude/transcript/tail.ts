@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { bytesBefore, readLines } from './lines.ts';
 import { parseRecord, type TranscriptRecord } from './records.ts';
 
@@ -13,6 +14,7 @@ export class TranscriptTail {
   #bytes: number;
   #fingerprint: Buffer;
   #rewritten = false;
+  #stamp = '';
 
   constructor(path: string, fromBytes = 0) {
     this.#path = path;
@@ -27,6 +29,9 @@ export class TranscriptTail {
   }
 
   *read(): Generator<TranscriptRecord> {
+    const stats = statSync(this.#path, { throwIfNoEntry: false });
+    const stamp = `${stats?.ino} ${stats?.size} ${stats?.mtimeMs}`;
+    if (stamp === this.#stamp) return;
     const now = this.#readFingerprint();
     if (now.length < Math.min(this.#bytes, FINGERPRINT_BYTES) || !now.equals(this.#fingerprint)) {
       this.#bytes = 0;
@@ -38,6 +43,7 @@ export class TranscriptTail {
         const record = parseRecord(bytes);
         if (record && this.#isNews(record)) yield record;
       }
+      this.#stamp = stamp;
     } finally {
       this.#fingerprint = this.#readFingerprint();
     }

@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
-import { blocksOf, type Image, imagesOf, tagged, textsOf, withoutReminders } from '../tools/content.ts';
+import { blocksOf, type Image, imagesOf, tagged, textsOf, unescapeXml, withoutReminders } from '../tools/content.ts';
 import { asFields, asText, type Fields } from '../tools/fields.ts';
 import type { TranscriptRecord } from './records.ts';
 
@@ -67,7 +67,7 @@ function internalUtterance(text: string): Utterance | undefined {
       return { type: 'command-output', text: plain(joined('\n', 'local-command-stdout', 'local-command-stderr')) };
     case 'bash-stdout':
     case 'bash-stderr':
-      return { type: 'shell-output', text: plain(joined('\n', 'bash-stdout', 'bash-stderr')) };
+      return { type: 'shell-output', text: unescapeXml(plain(joined('\n', 'bash-stdout', 'bash-stderr'))) };
     case 'task-notification':
       return { type: 'notifications', text };
     default:
@@ -80,7 +80,8 @@ function plain(output: string): string {
 }
 
 function withoutPasteTags(text: string): string {
-  return text.replace(/<pasted_content id="[^"]*">\n?|\n?<\/pasted_content id="[^"]*">/g, '');
+  const bare = text.replace(/<pasted_content id="\w*">\n?|\n?<\/pasted_content id="\w*">/g, '');
+  return bare === text ? text : bare.replace(/^\n+/, '').trimEnd();
 }
 
 /** An editor's attachment reached Claude as the mention of a scratch file, and an image as a placeholder. */
