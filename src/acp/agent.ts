@@ -1,13 +1,16 @@
-import { type AgentApp, agent, type InitializeResponse, PROTOCOL_VERSION } from '@agentclientprotocol/sdk';
+import { type AgentApp, agent } from '@agentclientprotocol/sdk/unstable';
+import * as z from 'zod/mini';
 import manifest from '../../package.json' with { type: 'json' };
-import { TandemError } from '../lib/errors.ts';
+import { logOut } from '../claude/account.ts';
+import { invalidInput } from '../lib/errors.ts';
 import type { SessionOptions } from '../model/session.ts';
 import type { ShowMenu } from './cards/buttons.ts';
 import { clientFrom } from './client.ts';
-import { toRequestError } from './errors.ts';
-import { modeChoice } from './pickers.ts';
-import { promptFrom } from './prompt.ts';
+import { isWithdrawal, parseParams, respond } from './errors.ts';
+import { greeting } from './greeting.ts';
+import { promptFrom, SteeringRequest } from './prompt.ts';
 import { Sessions } from './sessions.ts';
+import { listSessions } from './stored.ts';
 
 export interface Agent {
   app: AgentApp;
@@ -15,59 +18,66 @@ export interface Agent {
   leave(): Promise<void>;
 }
 
-const GREETING: InitializeResponse = {
-  protocolVersion: PROTOCOL_VERSION,
-  agentInfo: { name: manifest.name, title: 'Tandem', version: manifest.version },
-  agentCapabilities: {
-    promptCapabilities: { image: true, embeddedContext: true },
-    mcpCapabilities: { http: true, sse: true },
-    sessionCapabilities: { close: {}, additionalDirectories: {}, systemPrompt: { mode: { override: {} } } },
-  },
-};
+/** It has left the protocol since 0.4.5, so the SDK has no schema for it. */
+const SetModelRequest = z.object({ sessionId: z.string(), modelId: z.string() });
 
 /** Routes each ACP method to the session that it is for. */
 export function createAgent(options: SessionOptions, showMenu: ShowMenu): Agent {
-  let sessions: Sessions | undefined;
-
-  function handle<Params, Result>(
-    work: (sessions: Sessions, params: Params) => Promise<Result>,
-  ): (context: { params: Params }) => Promise<Result> {
-    return async ({ params }) => {
-      try {
-        if (!sessions) throw new TandemError('invalid-input', 'Send "initialize" first.');
-        return await work(sessions, params);
-      } catch (error) {
-        throw toRequestError(error);
-      }
-    };
-  }
+  // The SDK lets no other request through before `initialize`.
+  let sessions!: Sessions;
+  const unchecked = (params: unknown): unknown => params;
 
   const app = agent({ name: manifest.name })
     .onRequest('initialize', ({ params, client }) => {
       sessions ??= new Sessions(clientFrom(params, client), options, showMenu);
-      return GREETING;
+      return greeting(params);
     })
-    .onRequest(
-      'session/new',
-      handle((all, params) => all.create(params)),
+    .onRequest('authenticate', () => respond(authenticate))
+    .onRequest('logout', () => respond(() => logOut(options.claudePath)))
+    .onRequest('session/list', ({ params }) => respond(() => listSessions(params)))
+    .onRequest('session/new', ({ params }) => respond(() => sessions.create(params)))
+    .onRequest('session/load', ({ params }) => respond(() => sessions.reopen(params, { replay: true })))
+    .onRequest('session/resume', ({ params }) => respond(() => sessions.reopen(params, { replay: false })))
+    .onRequest('session/fork', ({ params }) => respond(() => sessions.fork(params)))
+    .onRequest('session/close', ({ params }) => respond(() => sessions.close(params.sessionId)))
+    .onRequest('session/delete', ({ params }) => respond(() => sessions.delete(params.sessionId)))
+    .onRequest('session/prompt', ({ params, signal }) =>
+      respond(async () => {
+        const session = sessions.get(params.sessionId);
+        signal.addEventListener('abort', () => isWithdrawal(signal.reason) && session.cancel());
+        return { stopReason: await session.prompt(promptFrom(params.prompt)) };
+      }),
     )
-    .onRequest(
-      'session/close',
-      handle((all, { sessionId }) => all.close(sessionId)),
+    .onRequest('_session/steering', unchecked, ({ params }) =>
+      respond(async () => {
+        const { sessionId, prompt } = parseParams(SteeringRequest, params);
+        return { outcome: await sessions.get(sessionId).steer(promptFrom(prompt)) };
+      }),
     )
-    .onRequest(
-      'session/prompt',
-      handle(async (all, { sessionId, prompt }) => ({
-        stopReason: await all.get(sessionId).prompt(promptFrom(prompt)),
-      })),
+    .onRequest('session/set_mode', ({ params }) =>
+      respond(async () => {
+        await sessions.get(params.sessionId).choose('mode', params.modeId);
+      }),
     )
-    .onRequest(
-      'session/set_mode',
-      handle(async (all, { sessionId, modeId }) => {
-        await all.get(sessionId).choose(modeChoice(modeId));
+    .onRequest('session/set_model', unchecked, ({ params }) =>
+      respond(async () => {
+        const { sessionId, modelId } = parseParams(SetModelRequest, params);
+        await sessions.get(sessionId).choose('model', modelId);
+        return {};
+      }),
+    )
+    .onRequest('session/set_config_option', ({ params }) =>
+      respond(async () => {
+        const { configOptions } = await sessions.get(params.sessionId).choose(params.configId, String(params.value));
+        return { configOptions };
       }),
     )
     .onNotification('session/cancel', ({ params }) => sessions?.find(params.sessionId)?.cancel());
 
   return { app, leave: async () => sessions?.leaveAll() };
+}
+
+/** Every method that we advertise runs in a terminal, and the protocol sends none of those here. */
+function authenticate(): never {
+  throw invalidInput('Signing in is Claude Code\'s own flow. Run "claude auth login" in a terminal.');
 }

@@ -2,8 +2,6 @@ import type { ToolCallContent } from '@agentclientprotocol/sdk';
 import { codeBlock } from '../lib/text.ts';
 import type { ToolContent } from '../model/tools.ts';
 
-export { codeBlock };
-
 export function textContent(text: string): ToolCallContent {
   return { type: 'content', content: { type: 'text', text } };
 }

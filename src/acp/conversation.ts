@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import type { SessionUpdate } from '@agentclientprotocol/sdk';
-import type { ConversationEvent } from '../model/events.ts';
+import type { SessionEvent } from '../model/events.ts';
 import type { Abilities } from './client.ts';
 import { plainText } from './content.ts';
 import { ToolCalls } from './tool-calls.ts';
 
-type EventOf<Type> = Extract<ConversationEvent, { type: Type }>;
+type EventOf<Type> = Extract<SessionEvent, { type: Type }>;
 type ChunkKind = 'user_message_chunk' | 'agent_message_chunk' | 'agent_thought_chunk';
 
 const COMPACTION_TEXTS: Record<EventOf<'compaction'>['status'], string> = {
@@ -26,14 +26,14 @@ export class Conversation {
     this.calls = new ToolCalls(can.terminalOutput);
   }
 
-  live(event: ConversationEvent): SessionUpdate[] {
+  live(event: SessionEvent): SessionUpdate[] {
     if (event.type !== 'notice' || !this.#can.notices) return this.stored(event);
     const [title = '', ...rest] = event.text.trim().split('\n');
     return [{ sessionUpdate: 'notice', severity: event.level, title, description: rest.join('\n') || undefined }];
   }
 
   /** A client presents a `notice` as news, so one from the past is always text. */
-  stored(event: ConversationEvent): SessionUpdate[] {
+  stored(event: SessionEvent): SessionUpdate[] {
     switch (event.type) {
       case 'user':
         return this.#user(event);
@@ -58,7 +58,16 @@ export class Conversation {
         if (updates[0]?.sessionUpdate === 'tool_call') this.endText();
         return updates;
       }
+      case 'tool-output':
+        return this.calls.output(event.callId, event.data);
+      default:
+        return [];
     }
+  }
+
+  forget(): void {
+    this.calls.forget();
+    this.endText();
   }
 
   /** Something else now stands after the last text, so the next needs no paragraph break. */

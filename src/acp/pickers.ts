@@ -1,22 +1,94 @@
 import type { SessionConfigOption, SessionModeState } from '@agentclientprotocol/sdk';
-import { TandemError } from '../lib/errors.ts';
+import type { Catalog, CatalogModel } from '../claude/catalog.ts';
+import { invalidInput } from '../lib/errors.ts';
+import { quoted } from '../lib/text.ts';
 import { type Choices, isMode, MODE_LABELS, MODES, offeredModes, type SessionStatus } from '../model/session.ts';
 
-export interface Pickers {
-  modes: SessionModeState;
-  configOptions: SessionConfigOption[];
+/** The model or effort that Claude Code picks by itself. */
+const DEFAULT = 'default';
+
+interface Option {
+  value: string;
+  name: string;
+  description?: string;
 }
 
-export function pickersFor({ mode }: SessionStatus): Pickers {
-  const modes = offeredModes(mode);
-  const options = modes.map((value) => ({ value, ...MODE_LABELS[value] }));
+/** Each picker as a config option, and the mode and the model again as clients from before those read them. */
+export interface Pickers {
+  configOptions: SessionConfigOption[];
+  modes: SessionModeState;
+  models: { currentModelId: string; availableModels: { modelId: string; name: string; description?: string }[] };
+}
+
+export function pickersFor(status: SessionStatus, catalog: Catalog | undefined): Pickers {
+  const { mode, effort = DEFAULT } = status;
+  const listed = findModel(status.model, catalog);
+  const model = listed?.value ?? status.model ?? DEFAULT;
+  const modes = offeredModes(mode).map((value) => ({ value, ...MODE_LABELS[value] }));
+  const models = including(model, modelOptions(catalog));
+  const efforts = including(effort, effortsOf(listed, catalog).map(named));
+  const configOptions: SessionConfigOption[] = [
+    { type: 'select', id: 'mode', name: 'Mode', category: 'mode', currentValue: mode, options: modes },
+    { type: 'select', id: 'model', name: 'Model', category: 'model', currentValue: model, options: models },
+    { type: 'select', id: 'effort', name: 'Effort', category: 'thought_level', currentValue: effort, options: efforts },
+  ];
   return {
-    modes: { currentModeId: mode, availableModes: modes.map((id) => ({ id, ...MODE_LABELS[id] })) },
-    configOptions: [{ type: 'select', id: 'mode', name: 'Mode', category: 'mode', currentValue: mode, options }],
+    configOptions: configOptions.filter(({ id }) => id !== 'effort' || listed?.effortLevels.length !== 0),
+    modes: { currentModeId: mode, availableModes: modes.map(({ value, ...labels }) => ({ id: value, ...labels })) },
+    models: {
+      currentModelId: model,
+      availableModels: models.map(({ value, ...labels }) => ({ modelId: value, ...labels })),
+    },
   };
 }
 
-export function modeChoice(mode: string): Choices {
-  if (isMode(mode)) return { mode };
-  throw new TandemError('invalid-input', `There is no mode ${JSON.stringify(mode)}. Pick one of: ${MODES.join(', ')}.`);
+/** What picking `value` asks of the session. Without a catalog, a model or an effort is for Claude Code to judge. */
+export function choiceFor(picker: string, value: string, status: SessionStatus, catalog: Catalog | undefined): Choices {
+  const refusal = (what: string, wanted: string, known: readonly string[]): Error =>
+    invalidInput(`There is no ${what} ${quoted(wanted)}. Pick one of: ${known.join(', ')}.`);
+  switch (picker) {
+    case 'mode':
+      if (isMode(value)) return { mode: value };
+      throw refusal('mode', value, MODES);
+    case 'model': {
+      if (!catalog || value === status.model || findModel(value, catalog)) return { model: value };
+      const known = catalog.models.map((model) => model.value);
+      throw refusal('model', value, known);
+    }
+    case 'effort': {
+      const levels = effortsOf(findModel(status.model, catalog), catalog);
+      if (!catalog || value === status.effort || levels.includes(value)) return { effort: value };
+      throw refusal('effort', value, levels);
+    }
+    default:
+      throw refusal('config option', picker, ['mode', 'model', 'effort']);
+  }
+}
+
+/** By the name that `--model` takes, or by the API's. */
+function findModel(name: string | undefined, catalog: Catalog | undefined): CatalogModel | undefined {
+  const models = catalog?.models ?? [];
+  return (
+    models.find(({ value }) => value === (name ?? DEFAULT)) ??
+    models.findLast(({ resolvedModel }) => resolvedModel === name)
+  );
+}
+
+function modelOptions(catalog: Catalog | undefined): Option[] {
+  return (catalog?.models ?? []).map(({ value, name, description }) => ({ value, name, description }));
+}
+
+/** A model that the user named and the catalog lacks may take any level. */
+function effortsOf(model: CatalogModel | undefined, catalog: Catalog | undefined): string[] {
+  const levels = model?.effortLevels ?? catalog?.models.flatMap(({ effortLevels }) => effortLevels) ?? [];
+  return [...new Set([DEFAULT, ...levels])];
+}
+
+/** A picker must list its current value, also one from the user's settings that Claude Code does not offer. */
+function including(current: string, options: Option[]): Option[] {
+  return options.some(({ value }) => value === current) ? options : [...options, named(current)];
+}
+
+function named(value: string): Option {
+  return { value, name: value.replace(/^[a-z](?=[a-z]*$)/, (first) => first.toUpperCase()) };
 }

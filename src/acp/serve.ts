@@ -1,7 +1,7 @@
 import { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { MessageTooLargeError, ndJsonStream } from '@agentclientprotocol/sdk';
-import { TandemError } from '../lib/errors.ts';
+import { MessageTooLargeError, ndJsonStream } from '@agentclientprotocol/sdk/unstable';
+import { invalidInput } from '../lib/errors.ts';
 import { openLog } from '../lib/log.ts';
 import type { SessionOptions } from '../model/session.ts';
 import { createAgent } from './agent.ts';
@@ -23,10 +23,7 @@ export async function serveAcp(options: SessionOptions): Promise<void> {
   await connection.closed;
   await Promise.race([leave(), sleep(GOODBYE_TIMEOUT_MS)]);
   if (connection.signal.reason instanceof MessageTooLargeError)
-    throw new TandemError(
-      'invalid-input',
-      `The editor sent a message of over ${MAX_MESSAGE_MB} MB. Attach less at once.`,
-    );
+    throw invalidInput(`The editor sent a message of over ${MAX_MESSAGE_MB} MB. Attach less at once.`);
 }
 
 async function menusFor(env: NodeJS.ProcessEnv): Promise<ShowMenu> {

@@ -1,12 +1,18 @@
 import { randomUUID } from 'node:crypto';
 import type { NewSessionResponse } from '@agentclientprotocol/sdk';
+import { splitClaudeArgs, withoutConversation } from '../claude/arguments.ts';
 import { TandemError } from '../lib/errors.ts';
 import type { SessionOptions, SessionSpec } from '../model/session.ts';
+import { forkConversation } from '../session/history.ts';
 import type { ShowMenu } from './cards/buttons.ts';
 import type { Client } from './client.ts';
+import type { Opening } from './link.ts';
 import type { Pickers } from './pickers.ts';
 import { AcpSession } from './session.ts';
 import { type SetupRequest, setupFrom } from './spec.ts';
+import { deleteSession, resumableFolder } from './stored.ts';
+
+type StoredRequest = SetupRequest & { sessionId: string };
 
 /** The sessions that one client has open. */
 export class Sessions {
@@ -14,11 +20,14 @@ export class Sessions {
   readonly #options: SessionOptions;
   readonly #showMenu: ShowMenu;
   readonly #open = new Map<string, AcpSession>();
+  /** Arguments such as `--continue` name one conversation, so only the first new session gets them. */
+  #nextArgs: string[];
 
   constructor(client: Client, options: SessionOptions, showMenu: ShowMenu) {
     this.#client = client;
-    this.#options = options;
+    this.#options = { ...options, claudeArgs: withoutConversation(options.claudeArgs) };
     this.#showMenu = showMenu;
+    this.#nextArgs = options.claudeArgs;
   }
 
   find(sessionId: string): AcpSession | undefined {
@@ -32,9 +41,26 @@ export class Sessions {
   }
 
   async create(request: SetupRequest): Promise<NewSessionResponse> {
-    const id = randomUUID();
-    const spec: SessionSpec = { ...this.#options, ...setupFrom(request), id, start: 'soon' };
-    return { sessionId: id, ...(await this.#add(spec, { replay: false })) };
+    const setup = setupFrom(request);
+    const claudeArgs = this.#nextArgs;
+    const id = splitClaudeArgs(claudeArgs, setup.cwd).sessionId ?? randomUUID();
+    this.#nextArgs = this.#options.claudeArgs;
+    const spec: SessionSpec = { ...this.#options, ...setup, claudeArgs, id, start: 'soon' };
+    return { sessionId: id, ...(await this.#openFrom(spec, { replay: false })) };
+  }
+
+  /** Joins a live session, or opens a stored one, which starts no Claude until a prompt. */
+  async reopen(request: StoredRequest, opening: Opening): Promise<Pickers> {
+    const { sessionId: id } = request;
+    const setup = setupFrom(request);
+    const cwd = (await resumableFolder(id)) ?? setup.cwd;
+    if (this.find(id)?.shouldRestartFor(setup)) await this.close(id);
+    return this.#openFrom({ ...this.#options, ...setup, id, cwd, start: 'on-demand' }, opening);
+  }
+
+  async fork(request: StoredRequest): Promise<NewSessionResponse> {
+    const sessionId = await forkConversation(request.sessionId, setupFrom(request).cwd);
+    return { sessionId, ...(await this.reopen({ ...request, sessionId }, { replay: false })) };
   }
 
   async close(sessionId: string): Promise<void> {
@@ -43,17 +69,22 @@ export class Sessions {
     await session?.close();
   }
 
+  async delete(sessionId: string): Promise<void> {
+    await this.close(sessionId);
+    await deleteSession(sessionId);
+  }
+
   async leaveAll(): Promise<void> {
     await Promise.all([...this.#open.values()].map((session) => session.leave()));
   }
 
-  async #add(spec: SessionSpec, how: { replay: boolean }): Promise<Pickers> {
-    const session = new AcpSession(spec, this.#client, this.#showMenu);
+  async #openFrom(spec: SessionSpec, opening: Opening): Promise<Pickers> {
+    const session = this.find(spec.id) ?? new AcpSession(spec, this.#client, this.#showMenu);
     this.#open.set(spec.id, session);
     try {
-      return await session.open(how);
+      return await session.open(opening);
     } catch (error) {
-      this.#open.delete(spec.id);
+      await this.close(spec.id);
       throw error;
     }
   }

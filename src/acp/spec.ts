@@ -1,8 +1,8 @@
 import { statSync } from 'node:fs';
 import { isAbsolute, resolve } from 'node:path';
-import type * as acp from '@agentclientprotocol/sdk';
+import type * as acp from '@agentclientprotocol/sdk/unstable';
 import * as z from 'zod/mini';
-import { TandemError } from '../lib/errors.ts';
+import { invalidInput } from '../lib/errors.ts';
 import type { McpServer, SessionSpec } from '../model/session.ts';
 import { parseParams } from './errors.ts';
 
@@ -50,16 +50,16 @@ export function setupFrom(request: SetupRequest): Setup {
 
 export function absolutePath(path: string, parameter: string): string {
   if (isAbsolute(path)) return resolve(path);
-  throw new TandemError('invalid-input', `${parameter} must be an absolute path, not ${JSON.stringify(path)}.`);
+  throw invalidInput(`${parameter} must be an absolute path, not ${JSON.stringify(path)}.`);
 }
 
 function existingFolder(path: string, parameter: string): string {
   const folder = absolutePath(path, parameter);
   if (isFolder(folder)) return folder;
-  throw new TandemError('invalid-input', `${parameter} must be a folder that exists, and ${folder} is none.`);
+  throw invalidInput(`${parameter} must be a folder that exists, and ${folder} is none.`);
 }
 
-function isFolder(path: string): boolean {
+export function isFolder(path: string): boolean {
   try {
     return statSync(path).isDirectory();
   } catch {
@@ -68,6 +68,10 @@ function isFolder(path: string): boolean {
 }
 
 function mcpServerFrom(server: acp.McpServer): McpServer {
+  if ('serverId' in server)
+    throw invalidInput(
+      `The MCP server "${server.name}" must use stdio, HTTP or SSE. Claude Code cannot reach it over ACP.`,
+    );
   return 'url' in server
     ? { type: server.type, url: server.url, headers: byName(server.headers) }
     : { type: 'stdio', command: server.command, args: server.args, env: byName(server.env) };
@@ -79,13 +83,10 @@ function byName(pairs: { name: string; value: string }[]): Record<string, string
 
 function systemPromptFrom({ mode, content }: acp.SystemPrompt): Setup['systemPrompt'] {
   if (mode !== 'append' && mode !== 'override')
-    throw new TandemError('invalid-input', `systemPrompt.mode is "append" or "override", not ${JSON.stringify(mode)}.`);
+    throw invalidInput(`systemPrompt.mode is "append" or "override", not ${JSON.stringify(mode)}.`);
   const texts = content.map((block) => {
     if (block.type === 'text') return block.text;
-    throw new TandemError(
-      'invalid-input',
-      `A system prompt can hold only text, and this one has ${block.type} content.`,
-    );
+    throw invalidInput(`A system prompt can hold only text, and this one has ${block.type} content.`);
   });
   return { text: texts.join('\n\n'), replace: mode === 'override' };
 }

@@ -1,22 +1,35 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { SessionUpdate } from '@agentclientprotocol/sdk';
+import type { AvailableCommand, SessionUpdate } from '@agentclientprotocol/sdk';
+import type { Catalog, CatalogCommand } from '../claude/catalog.ts';
 import type { SessionStatus, Usage } from '../model/session.ts';
-import type { Pickers } from './pickers.ts';
+import { type Pickers, pickersFor } from './pickers.ts';
 
 /** What a client shows around the conversation. */
-export interface Surroundings extends Pickers, Pick<SessionStatus, 'title' | 'usage'> {}
+export interface Surroundings extends Pickers, Pick<SessionStatus, 'title' | 'usage'> {
+  commands?: CatalogCommand[];
+}
+
+export function surroundings(status: SessionStatus, catalog: Catalog | undefined): Surroundings {
+  return { ...pickersFor(status, catalog), title: status.title, usage: status.usage, commands: catalog?.commands };
+}
 
 /** An update for each part that differs from what the client has. */
 export function statusUpdates(before: Partial<Surroundings>, after: Surroundings): SessionUpdate[] {
-  const { modes, configOptions, title, usage } = after;
+  const { modes, configOptions, commands, title, usage } = after;
   const changed = (part: keyof Surroundings): boolean => !isDeepStrictEqual(before[part], after[part]);
   const updates: SessionUpdate[] = [];
   if (before.modes?.currentModeId !== modes.currentModeId)
     updates.push({ sessionUpdate: 'current_mode_update', currentModeId: modes.currentModeId });
   if (changed('configOptions')) updates.push({ sessionUpdate: 'config_option_update', configOptions });
+  if (commands && changed('commands'))
+    updates.push({ sessionUpdate: 'available_commands_update', availableCommands: commands.map(availableCommand) });
   if (title && changed('title')) updates.push({ sessionUpdate: 'session_info_update', title });
   if (usage && changed('usage')) updates.push(usageUpdate(usage));
   return updates;
+}
+
+function availableCommand({ name, description, argumentHint }: CatalogCommand): AvailableCommand {
+  return { name, description, input: argumentHint ? { hint: argumentHint } : undefined };
 }
 
 function usageUpdate({ contextUsed, contextSize, costUsd, fiveHour, weekly }: Usage): SessionUpdate {

@@ -57,7 +57,7 @@ export class ToolCalls {
     if (this.#ended.has(call.id)) return this.#amend(next);
     const open = this.#open.get(call.id);
     if (open) return this.#change(open, next, call.shell);
-    if (!this.#inTerminal(call)) return this.#announce({ shown: next });
+    if (!this.#useTerminals || !call.shell) return this.#announce({ shown: next });
     // A terminal block must exist before it can take output, also for a command that has ended already.
     const begun = hasEnded(call) ? this.#describe({ ...call, status: 'running' }) : next;
     return [...this.#announce({ shown: begun, terminal: { sent: 0 } }), ...this.update(call)];
@@ -84,19 +84,22 @@ export class ToolCalls {
     return open ? this.#change(open, { ...open.shown, status, content: content ?? open.shown.content }) : [];
   }
 
+  forget(): void {
+    this.#open.clear();
+    this.#ended.clear();
+  }
+
   failAll(): acp.SessionUpdate[] {
     return [...this.#open.keys()].flatMap((id) => this.end(id, 'failed'));
   }
 
-  #inTerminal(call: ToolCall): boolean {
-    return this.#useTerminals && call.shell !== undefined;
-  }
-
   #describe(call: ToolCall): acp.ToolCall {
-    if (!this.#inTerminal(call)) return describeCall(call);
+    if (!this.#useTerminals || !call.shell) return describeCall(call);
     // A command that never ran has no output, and its result says why.
-    const reason = call.shell?.output === undefined ? call.result.map(toolContent) : [];
-    return { ...describeCall(call), content: [{ type: 'terminal', terminalId: call.id }, ...reason] };
+    const reason = call.shell.output === undefined ? call.result.map(toolContent) : [];
+    // A terminal block shows its title as the command.
+    const title = call.shell.command;
+    return { ...describeCall(call), title, content: [{ type: 'terminal', terminalId: call.id }, ...reason] };
   }
 
   #announce(open: OpenCall): acp.SessionUpdate[] {

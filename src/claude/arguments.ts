@@ -48,6 +48,12 @@ export function splitClaudeArgs(args: string[], cwd: string): ClaudeArguments {
   return split;
 }
 
+/** The arguments without those that say which conversation to open or what to ask first, for any further session. */
+export function withoutConversation(args: string[]): string[] {
+  const { flags } = parseInvocation(args);
+  return flags.flatMap(({ name, words }) => (name === '--session-id' || RESUME_FLAGS.includes(name) ? [] : words));
+}
+
 function valueIn({ name, value }: Flag): string {
   if (!value) throw invalidInput(`Claude's ${name} needs a value.`);
   return value;

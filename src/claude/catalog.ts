@@ -1,9 +1,10 @@
 import { createHash } from 'node:crypto';
-import { z } from 'zod';
+import * as z from 'zod';
 import { makePrivateFolder, readJsonIfAny, realFolder, writePrivateFile } from '../lib/files.ts';
 import { log } from '../lib/log.ts';
 import { statePath } from '../lib/paths.ts';
 import { queryClaude } from './catalog-query.ts';
+import { isOffered, TERMINAL_COMMANDS } from './commands.ts';
 import { claudeConfigFolder, locateClaude } from './locate.ts';
 import { asFields, asFieldsList, asText, asTexts, type Fields } from './tools/fields.ts';
 import { isTrusted } from './trust.ts';
@@ -42,15 +43,8 @@ export interface CatalogOptions {
   signal?: AbortSignal;
 }
 
-/** Claude Code lists only the commands that work without a terminal, and in Tandem these work too. */
-const TERMINAL_COMMANDS: CatalogCommand[] = [
-  { name: 'rewind', description: 'Go back to an earlier point in the conversation or the code', argumentHint: '' },
-  { name: 'status', description: "Show Claude Code's version, model, account and connections", argumentHint: '' },
-  { name: 'help', description: "Show Claude Code's help", argumentHint: '' },
-];
-
 /** Listed, but there for Anthropic's own programs to call, or only of use to someone who sees the terminal. */
-const UNOFFERED_COMMANDS = /^(__.*|workflow-launch-exec|auto-mode-setup|heapdump|color|focus)$/;
+const UNOFFERED_COMMANDS = /^(workflow-launch-exec|auto-mode-setup|focus)$/;
 
 /** The last catalog for this folder, or else the one from an empty folder. Show it, and refresh with `loadCatalog`. */
 export function cachedCatalog(options: CatalogOptions): Catalog | undefined {
@@ -81,14 +75,19 @@ export async function loadCatalog(options: CatalogOptions): Promise<Catalog> {
 
 function commandsIn({ commands }: Fields): CatalogCommand[] {
   const listed = asFieldsList(commands)
-    .filter(({ name, builtin }) => asText(name) && !(builtin && UNOFFERED_COMMANDS.test(asText(name))))
+    .filter(({ name, builtin }) => asText(name) && !(builtin && isWithheld(asText(name))))
     .map(({ name, description, argumentHint }) => ({
       name: asText(name),
       description: asText(description),
       argumentHint: asText(argumentHint),
     }))
     .filter(({ description }) => !description.startsWith('(removed)'));
-  return [...listed, ...TERMINAL_COMMANDS.filter(({ name }) => !listed.some((command) => command.name === name))];
+  const unlisted = TERMINAL_COMMANDS.filter(({ name }) => !listed.some((command) => command.name === name));
+  return [...listed, ...unlisted.map((command) => ({ ...command, argumentHint: '' }))];
+}
+
+function isWithheld(builtIn: string): boolean {
+  return !isOffered(builtIn) || UNOFFERED_COMMANDS.test(builtIn);
 }
 
 function modelsIn({ models }: Fields): CatalogModel[] {

@@ -1,16 +1,23 @@
 import type { Command } from 'commander';
-import { TandemError } from '../lib/errors.ts';
+import { invalidInput } from '../lib/errors.ts';
 import { readSessionOptions, withSessionOptions } from './session-options.ts';
 
 export function acpCommands(program: Command): void {
   withSessionOptions(program.command('acp'))
     .description('serve an editor over the Agent Client Protocol on stdio')
     .usage('[options] [-- claude-arguments]')
+    .option('--login <account>', "run Claude Code's own sign-in instead: claudeai or console")
     .addHelpText('after', '\nExample, as the command that an editor runs:\n  tandem acp --keep-alive -- --model sonnet')
-    .action(async (_flags, command: Command) => {
+    .action(async (flags: { login?: string }, command: Command) => {
       const { options, operands } = readSessionOptions(command);
-      if (operands.length > 0)
-        throw new TandemError('invalid-input', `Unexpected "${operands[0]}". Arguments for Claude go after "--".`);
+      if (operands.length > 0) throw invalidInput(`Unexpected "${operands[0]}". Arguments for Claude go after "--".`);
+      // An editor appends the flag to its configured command, so it may come after Claude's arguments.
+      const account = flags.login ?? /^--login=(.*)/.exec(options.claudeArgs.at(-1) ?? '')?.[1];
+      if (account !== undefined) {
+        const { logIn } = await import('../claude/account.ts');
+        process.exitCode = await logIn(account, options.claudePath);
+        return;
+      }
       const { serveAcp } = await import('../acp/serve.ts');
       // Output that a client no longer reads would keep the process alive.
       await serveAcp(options).finally(() => setImmediate(() => process.exit()));

@@ -12,9 +12,10 @@ const program = new Command('tandem')
 for (const register of commandGroups) register(program);
 
 const args = process.argv.slice(2);
+// An editor may be configured with the bare command, to which it appends a flag for signing in.
+const fromEditor = args[0] === undefined ? !process.stdin.isTTY : args[0].startsWith('--login=');
 try {
-  // An editor may be configured with the bare command.
-  await program.parseAsync(args.length === 0 && !process.stdin.isTTY ? ['acp'] : args, { from: 'user' });
+  await program.parseAsync(fromEditor ? ['acp', ...args] : args, { from: 'user' });
 } catch (error) {
   process.stderr.write(`tandem: ${printable(messageOf(error))}\n`);
   process.exitCode = 1;

@@ -115,6 +115,11 @@ export class Viewer {
     }
   }
 
+  /** Whether a `prompt` of this viewer's will report how this turn ends. */
+  awaits(promptId: string | undefined): boolean {
+    return promptId !== undefined && this.#turns.has(promptId);
+  }
+
   /** Joins the running turn without interrupting it, or begins one. */
   steer(prompt: Prompt): Promise<'injected' | 'startedNewTurn'> {
     return this.#host.call('steer', { prompt });

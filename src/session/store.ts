@@ -1,5 +1,5 @@
 import { rmSync } from 'node:fs';
-import { z } from 'zod';
+import * as z from 'zod';
 import { claudeIdOf, findTranscript } from '../claude/transcript/locations.ts';
 import { summarize } from '../claude/transcript/summary.ts';
 import { TandemError } from '../lib/errors.ts';

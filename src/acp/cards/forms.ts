@@ -1,9 +1,9 @@
 import type { ElicitationPropertySchema, ElicitationSchema } from '@agentclientprotocol/sdk';
 import * as z from 'zod/mini';
 import { isRecord } from '../../lib/files.ts';
+import { codeBlock } from '../../lib/text.ts';
 import type { FormCard, QuestionCard, Reply } from '../../model/cards.ts';
 import { type Answer, answerText, type Question } from '../../model/questions.ts';
-import { codeBlock } from '../content.ts';
 import { type Asking, cautions, requestWhileOpen } from './asking.ts';
 
 interface Form {

@@ -1,7 +1,8 @@
 import type { PermissionOptionKind, ToolCall, ToolCallContent } from '@agentclientprotocol/sdk';
-import { isRecord } from '../../lib/files.ts';
+import { codeBlock } from '../../lib/text.ts';
 import type { Card, CardOption, DialogCard, FormCard, PermissionCard, PlanCard, Reply } from '../../model/cards.ts';
-import { codeBlock, plainText, textContent, toolContent } from '../content.ts';
+import { formFields } from '../../model/form-fields.ts';
+import { plainText, textContent, toolContent } from '../content.ts';
 import { describeCall } from '../tool-calls.ts';
 import { type Asking, cautions } from './asking.ts';
 import { type Button, betweenHarmless, choose, type ShowMenu } from './buttons.ts';
@@ -13,6 +14,11 @@ const BUTTON_KINDS: Record<CardOption['effect'], PermissionOptionKind> = {
   choose: 'allow_once',
   refuse: 'reject_once',
 };
+
+const YES_AND_NO = [
+  { title: 'Yes', value: true },
+  { title: 'No', value: false },
+];
 
 /** Any card as buttons, which every client has. Gives `undefined` where this one gave no answer. */
 export function askWithButtons(show: ShowMenu, asking: Asking): Promise<Reply | undefined> {
@@ -63,16 +69,9 @@ function dialogButtons(card: DialogCard): Button<Reply>[] {
   return [...betweenHarmless(lines, 'Stop and decide later'), ...refusalButtons(card)];
 }
 
-function formFields({ schema }: FormCard): [name: string, field: Record<string, unknown>][] {
-  const fields = Object.entries(isRecord(schema.properties) ? schema.properties : {});
-  return fields.map(([name, field]) => [name, isRecord(field) ? field : {}]);
-}
-
-function formText(card: FormCard): string {
-  const fields = formFields(card).map(
-    ([name, { title, description }]) => `- ${title ?? name}${description ? `: ${description}` : ''}`,
-  );
-  return plainText([`${card.server} asks: ${card.message}`, ...fields].join('\n'));
+function formText({ server, message, schema }: FormCard): string {
+  const fields = formFields(schema).map(({ title, description }) => `- ${title}${description && `: ${description}`}`);
+  return plainText([`${server} asks: ${message}`, ...fields].join('\n'));
 }
 
 /** Buttons can fill a form of one choice at the most. Any other is left to `tandem permit` or another viewer. */
@@ -90,16 +89,10 @@ function formButtons(card: FormCard): Button<Reply | undefined>[] {
   return [...betweenHarmless(choices, 'Close the form unanswered'), ...refusalButtons(card)];
 }
 
-function formChoices(card: FormCard): { name: string; content: Record<string, unknown> }[] {
-  const [first, ...others] = formFields(card);
-  if (!first) return [{ name: 'Accept', content: {} }];
-  if (others.length > 0) return [];
-  const [key, field] = first;
-  const choice = (name: unknown, value: unknown): { name: string; content: Record<string, unknown> } => {
-    return { name: String(name), content: { [key]: value } };
-  };
-  if (field.type === 'boolean') return [choice('Yes', true), choice('No', false)];
-  if (Array.isArray(field.enum)) return field.enum.map((value) => choice(value, value));
-  const titled = Array.isArray(field.oneOf) ? field.oneOf.filter(isRecord) : [];
-  return titled.map((option) => choice(option.title ?? option.const, option.const));
+function formChoices({ schema }: FormCard): { name: string; content: Record<string, unknown> }[] {
+  const [field, ...others] = formFields(schema);
+  if (!field) return [{ name: 'Accept', content: {} }];
+  if (others.length > 0 || field.type === 'array') return [];
+  const choices = field.type === 'boolean' ? YES_AND_NO : field.choices;
+  return choices.map(({ title, value }) => ({ name: title, content: { [field.name]: value } }));
 }

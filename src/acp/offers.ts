@@ -1,0 +1,55 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Catalog, type CatalogOptions, cachedCatalog, loadCatalog } from '../claude/catalog.ts';
+import { isTrusted } from '../claude/trust.ts';
+import { log } from '../lib/log.ts';
+import { Emitter } from '../lib/waiting.ts';
+import type { SessionSpec } from '../model/session.ts';
+
+/** Asking takes a tenth of this. Some clients read the models only from the response that opens a session. */
+const FIRST_ANSWER_TIMEOUT_MS = 3000;
+/** Commands and skills come and go while a session lasts, but each asking costs a process. */
+const FRESH_FOR_MS = 10 * 60_000;
+
+/** The models and commands that the installed Claude Code offers one session: the cached ones, then fresh ones. */
+export class Offers {
+  readonly changed = new Emitter();
+  catalog: Catalog | undefined;
+  readonly #options: CatalogOptions;
+  #asked: { at: number; trusted: boolean; answered: Promise<void> } | undefined;
+
+  constructor({ cwd, claudePath, trust, env }: SessionSpec) {
+    this.#options = { cwd, claudePath, trusted: trust, env: { ...process.env, ...env } };
+    this.catalog = cachedCatalog(this.#options);
+  }
+
+  /** Waits only where nothing is cached for this folder, and then briefly. */
+  async known(): Promise<void> {
+    if (this.catalog?.askedIn === 'project' || (this.catalog && !this.#trusted)) return;
+    const refreshed = this.refresh();
+    if (!this.catalog) await Promise.race([refreshed, sleep(FIRST_ANSWER_TIMEOUT_MS, undefined, { ref: false })]);
+  }
+
+  /** Asks again if the last answer is old, or is from before the folder was trusted. It never fails. */
+  refresh(): Promise<void> {
+    const trusted = this.#asked?.trusted || this.#trusted;
+    if (this.#asked?.trusted !== trusted || Date.now() - this.#asked.at > FRESH_FOR_MS)
+      this.#asked = { at: Date.now(), trusted, answered: this.#askAfter(this.#asked?.answered) };
+    return this.#asked.answered;
+  }
+
+  get #trusted(): boolean {
+    const { trusted, cwd, env } = this.#options;
+    return trusted || isTrusted(cwd, env);
+  }
+
+  async #askAfter(earlier: Promise<void> | undefined): Promise<void> {
+    await earlier;
+    try {
+      this.catalog = await loadCatalog(this.#options);
+      this.changed.emit();
+    } catch (error) {
+      // Whatever is wrong with Claude Code, the first prompt says so.
+      log.error('no catalog', error);
+    }
+  }
+}

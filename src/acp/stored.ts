@@ -1,0 +1,36 @@
+import type { ListSessionsRequest, ListSessionsResponse } from '@agentclientprotocol/sdk';
+import { stopSession } from '../host/connect.ts';
+import { hostPid } from '../host/registry.ts';
+import { TandemError } from '../lib/errors.ts';
+import { isSessionId } from '../model/session.ts';
+import { deleteConversation, findConversation, listConversations, openElsewhere } from '../session/history.ts';
+import { absolutePath, isFolder } from './spec.ts';
+
+export async function listSessions({ cwd, cursor }: ListSessionsRequest): Promise<ListSessionsResponse> {
+  const { conversations, nextCursor } = await listConversations({
+    cwd: cwd ? absolutePath(cwd, 'cwd') : undefined,
+    cursor: cursor ?? undefined,
+  });
+  return { sessions: conversations.map(({ id, ...rest }) => ({ sessionId: id, ...rest })), nextCursor };
+}
+
+/** Fails unless the session can be joined or resumed. Gives the folder that its conversation belongs to, if any. */
+export async function resumableFolder(sessionId: string): Promise<string | undefined> {
+  if (hostPid(sessionId) !== undefined) return undefined;
+  const conversation = await findConversation(sessionId);
+  if (!conversation) throw new TandemError('not-found', `There is no session ${sessionId}. Start a new one.`);
+  const pid = await openElsewhere(sessionId);
+  if (pid === undefined) return isFolder(conversation.cwd) ? conversation.cwd : undefined;
+  throw new TandemError(
+    'unavailable',
+    `Claude Code (pid ${pid}) has this conversation open. Quit it there, or go on in a fork: use your editor's fork, ` +
+      `or run "tandem run -- --resume ${conversation.resumeId} --fork-session" and load that.`,
+  );
+}
+
+/** A live session ends first, for all of its viewers, or its Claude would write the transcript again. */
+export async function deleteSession(sessionId: string): Promise<void> {
+  if (!isSessionId(sessionId)) return;
+  await stopSession(sessionId);
+  await deleteConversation(sessionId);
+}

@@ -1,0 +1,40 @@
+import { execFile, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { homedir } from 'node:os';
+import { promisify } from 'node:util';
+import { invalidInput, messageOf, TandemError } from '../lib/errors.ts';
+import { quoted } from '../lib/text.ts';
+import { locateClaude } from './locate.ts';
+
+/** Signing out may call Anthropic's servers, which must not hold an editor's request for ever. */
+const LOGOUT_TIMEOUT_MS = 30_000;
+
+/** The kinds of account, each named as its flag of `claude auth login`. */
+export const ACCOUNTS = ['claudeai', 'console'] as const;
+export type Account = (typeof ACCOUNTS)[number];
+
+/** Hands this terminal to Claude Code's own sign-in, so that no credential passes through us. Gives its exit code. */
+export async function logIn(account: string, claudePath?: string): Promise<number> {
+  if (!ACCOUNTS.some((known) => known === account))
+    throw invalidInput(`There is no kind of account ${quoted(account)}. Use one of: ${ACCOUNTS.join(', ')}.`);
+  const claude = spawn(locateClaude(claudePath), ['auth', 'login', `--${account}`], {
+    cwd: homedir(),
+    stdio: 'inherit',
+  });
+  // An editor that gives up on the sign-in signals only us.
+  for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP'] as const) process.on(signal, () => claude.kill(signal));
+  await once(claude, 'exit');
+  return claude.exitCode ?? 1;
+}
+
+export async function logOut(claudePath?: string): Promise<void> {
+  const claude = locateClaude(claudePath);
+  try {
+    await promisify(execFile)(claude, ['auth', 'logout'], { cwd: homedir(), timeout: LOGOUT_TIMEOUT_MS });
+  } catch (error) {
+    throw new TandemError(
+      'claude-failed',
+      `Could not sign out. Run "claude auth logout" in a terminal.\n${messageOf(error).trim()}`,
+    );
+  }
+}
