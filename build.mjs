@@ -20,6 +20,15 @@ await bundle({
   },
 });
 
+await bundle({
+  entryPoints: ['main.tsx', 'style.css', 'index.html', 'icon.svg'].map((name) => `src/web/page/${name}`),
+  outdir: 'dist/page',
+  loader: { '.html': 'copy', '.svg': 'copy' },
+  splitting: true,
+  minify: true,
+  target: ['chrome120', 'firefox125', 'safari17'],
+});
+
 execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', '--project', 'tsconfig.types.json'], {
   stdio: 'inherit',
 });

@@ -3,6 +3,7 @@ import { acpCommands } from './acp-commands.ts';
 import { permitCommands } from './permit-commands.ts';
 import { prefsCommands } from './prefs-commands.ts';
 import { terminalCommands } from './terminal-commands.ts';
+import { webCommands } from './web-commands.ts';
 
 /** Each declares its commands and imports their code only when one runs, which keeps every start quick. */
 export const commandGroups: ((program: Command) => void)[] = [
@@ -10,4 +11,5 @@ export const commandGroups: ((program: Command) => void)[] = [
   terminalCommands,
   permitCommands,
   prefsCommands,
+  webCommands,
 ];

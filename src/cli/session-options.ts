@@ -14,6 +14,10 @@ export function claudeOption(): Option {
   return new Option('--claude <path>', 'the Claude Code to run').env('CLAUDE_CODE_EXECUTABLE');
 }
 
+export function notifyOption(): Option {
+  return new Option('--notify <command>', 'run this when Claude waits for you').env('TANDEM_NOTIFY');
+}
+
 /** Declares the flags of a command that starts sessions. */
 export function withSessionOptions(command: Command): Command {
   return command
@@ -25,7 +29,7 @@ export function withSessionOptions(command: Command): Command {
         .default('auto')
         .env('TANDEM_QUESTIONS'),
     )
-    .addOption(new Option('--notify <command>', 'run this when Claude waits for you').env('TANDEM_NOTIFY'))
+    .addOption(notifyOption())
     .addOption(claudeOption())
     .allowExcessArguments();
 }

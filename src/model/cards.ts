@@ -76,3 +76,8 @@ export type Reply =
   | { type: 'option'; optionId: string; input?: Record<string, unknown> }
   | { type: 'form'; content: Record<string, unknown> }
   | { type: 'refuse'; message?: string; interrupt?: boolean };
+
+/** What a card asks, for a list or a notification. */
+export function cardSummary(card: Card): string {
+  return card.kind === 'question' ? card.questions.map(({ question }) => question).join(' ') : card.title;
+}

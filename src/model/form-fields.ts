@@ -1,4 +1,4 @@
-import { isRecord } from '../lib/files.ts';
+import { isRecord } from '../lib/records.ts';
 
 export interface Choice {
   value: string;

@@ -4,7 +4,7 @@ import { log } from '../lib/log.ts';
 import { signalProcess } from '../lib/processes.ts';
 import { oneLine } from '../lib/text.ts';
 import { Debounce, Emitter } from '../lib/waiting.ts';
-import type { Card } from '../model/cards.ts';
+import { type Card, cardSummary } from '../model/cards.ts';
 import type { SessionEvent, TurnOutcome } from '../model/events.ts';
 import type { SessionStatus } from '../model/session.ts';
 import type { Feed } from './feed.ts';
@@ -78,9 +78,8 @@ class Watcher {
 
   #open(card: Card): void {
     const { id, kind, title } = card;
-    const message = card.kind === 'question' ? card.questions.map(({ question }) => question).join(' ') : title;
     this.#close(id);
-    const tell = (): void => this.#tell({ event: 'card', card: { id, kind, title }, message });
+    const tell = (): void => this.#tell({ event: 'card', card: { id, kind, title }, message: cardSummary(card) });
     this.#cards.set(id, setTimeout(tell, WAITED_MS));
   }
 

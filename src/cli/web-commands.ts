@@ -1,0 +1,47 @@
+import { type Command, InvalidArgumentError } from 'commander';
+import { invalidInput } from '../lib/errors.ts';
+import { claudeOption, notifyOption, readSessionOptions } from './session-options.ts';
+
+interface WebFlags {
+  port?: number;
+  publicUrl?: URL;
+  newToken?: boolean;
+}
+
+const HELP = `
+--notify, --claude and the arguments after "--" are for the sessions that a message from the page resumes.
+
+Examples:
+  tandem web
+  tandem web --port 7777 --public-url https://laptop.example.ts.net`;
+
+export function webCommands(program: Command): void {
+  program
+    .command('web')
+    .description('serve a page for all your sessions on loopback, and print its address')
+    .usage('[options] [-- claude-arguments]')
+    .option('--port <number>', 'listen on this port from now on; 0 is any free one, for this run', parsePort)
+    .option('--public-url <origin>', "accept a tunnel's origin too, and print it as a QR code", parseOrigin)
+    .option('--new-token', 'replace the token, so that old bookmarks stop working')
+    .addOption(notifyOption())
+    .addOption(claudeOption())
+    .allowExcessArguments()
+    .addHelpText('after', HELP)
+    .action(async ({ port, publicUrl, newToken }: WebFlags, command: Command) => {
+      const { options, operands } = readSessionOptions(command);
+      if (operands.length > 0) throw invalidInput(`Unexpected "${operands[0]}". A port is given as --port NUMBER.`);
+      const { serveWeb } = await import('../web/serve.ts');
+      await serveWeb({ port, publicUrl, newToken, session: { ...options, questions: 'auto' } });
+    });
+}
+
+function parsePort(text: string): number {
+  if (/^\d+$/.test(text) && Number(text) <= 65_535) return Number(text);
+  throw new InvalidArgumentError('Give a number from 0 to 65535.');
+}
+
+function parseOrigin(text: string): URL {
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  if (url && /^https?:$/.test(url.protocol) && url.href === `${url.origin}/`) return url;
+  throw new InvalidArgumentError('Give an origin with no path, such as https://laptop.example.ts.net.');
+}

@@ -1,0 +1,71 @@
+import type { WebSocket } from 'ws';
+import { failureOf, TandemError } from '../lib/errors.ts';
+import { Lifetime } from '../lib/lifetime.ts';
+import { log } from '../lib/log.ts';
+import { BEAT_MS, type Command, type ServerMessage } from './protocol.ts';
+import { parseRequest } from './requests.ts';
+
+/** A sleeping phone closes nothing, and until it is given up its view would go on steering Claude's questions. */
+const MAX_UNANSWERED_BEATS = 6;
+/** Terminal output cannot wait for a slow page. Past this the page is cut off, and redraws when it is back. */
+const MAX_BACKLOG_BYTES = 32 * 1024 * 1024;
+
+const CLOSE_CODES = { normal: 1000, goingAway: 1001, badMessage: 1008 };
+
+/** The server's end of one WebSocket. */
+export class PageSocket {
+  /** Ends when the socket has closed. */
+  readonly lifetime = new Lifetime();
+  readonly #socket: WebSocket;
+  #saidGoodbye = false;
+
+  constructor(socket: WebSocket) {
+    this.#socket = socket;
+    // An error is always followed by `close`.
+    socket.on('error', () => undefined);
+    socket.on('close', (code) => {
+      this.#saidGoodbye = code === CLOSE_CODES.normal || code === CLOSE_CODES.goingAway;
+      void this.lifetime.end();
+    });
+    this.#beat();
+  }
+
+  /** Whether the user left on purpose, and did not just drop off. */
+  get saidGoodbye(): boolean {
+    return this.#saidGoodbye;
+  }
+
+  /** Resolves once the message has left, or cannot: a sender that waits for it goes at the page's pace. */
+  send(message: ServerMessage): Promise<void> {
+    if (this.#socket.bufferedAmount > MAX_BACKLOG_BYTES) this.#socket.terminate();
+    return new Promise((resolve) => this.#socket.send(JSON.stringify(message), () => resolve()));
+  }
+
+  serve(perform: (command: Command) => Promise<unknown>): void {
+    this.#socket.on('message', (frame) => {
+      const request = parseRequest(String(frame));
+      if (!request) return this.#socket.close(CLOSE_CODES.badMessage, 'Tandem does not understand this message.');
+      perform(request.command).then(
+        () => this.send({ type: 'done', id: request.id }),
+        (error: unknown) => {
+          if (!(error instanceof TandemError)) log.error(`the page's ${request.command.type} failed`, error);
+          return this.send({ type: 'done', id: request.id, failure: failureOf(error) });
+        },
+      );
+    });
+  }
+
+  #beat(): void {
+    let unanswered = 0;
+    this.#socket.on('pong', () => {
+      unanswered = 0;
+    });
+    const timer = setInterval(() => {
+      if (unanswered++ >= MAX_UNANSWERED_BEATS) this.#socket.terminate();
+      // Browsers answer a ping by themselves and hide it from the page, which therefore gets a message too.
+      this.#socket.ping();
+      void this.send({ type: 'beat' });
+    }, BEAT_MS);
+    this.lifetime.onEnd(() => clearInterval(timer));
+  }
+}

@@ -1,0 +1,40 @@
+import type { VNode } from 'preact';
+import { useLayoutEffect } from 'preact/hooks';
+import { SessionList } from './session-list.tsx';
+import { SessionPane } from './session-pane.tsx';
+import { useObserved } from './state/observable.ts';
+import type { RemoteList } from './state/remote-list.ts';
+import { useRoute } from './state/route.ts';
+
+export function App({ list }: { list: RemoteList }): VNode {
+  useObserved(list);
+  const [route, beginAt] = useRoute();
+  const { listing, waiting } = list;
+
+  useLayoutEffect(() => {
+    const [only, another] = waiting;
+    if (listing && route === undefined) beginAt(only && !another ? only.id : null);
+  }, [listing, route]);
+
+  useLayoutEffect(() => {
+    document.title = waiting.length > 0 ? `(${waiting.length}) Tandem` : 'Tandem';
+  }, [waiting.length]);
+
+  return (
+    <div class={route ? 'app has-session' : 'app'}>
+      <SessionList list={list} selected={route} />
+      {route ? (
+        <SessionPane
+          key={route}
+          id={route}
+          listed={listing?.sessions.find(({ id }) => id === route)}
+          othersWaiting={waiting.filter(({ id }) => id !== route).length}
+        />
+      ) : (
+        <main class="pane">
+          <p class="placeholder">{listing?.sessions.length ? 'Choose a session.' : ''}</p>
+        </main>
+      )}
+    </div>
+  );
+}

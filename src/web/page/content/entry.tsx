@@ -1,0 +1,44 @@
+import type { VNode } from 'preact';
+import { useMemo } from 'preact/hooks';
+import type { Entry } from '../state/timeline.ts';
+import { Fold } from './fold.tsx';
+import { Markdown } from './markdown.tsx';
+import { Picture } from './picture.tsx';
+import { ToolRow } from './tool-row.tsx';
+
+const COMPACTION = {
+  running: 'Compacting the conversation…',
+  completed: 'The conversation was compacted',
+  failed: 'The conversation could not be compacted',
+};
+
+export function EntryView({ entry }: { entry: Entry }): VNode {
+  return useMemo(() => <div class={`entry ${entry.type}-entry`}>{draw(entry)}</div>, [entry]);
+}
+
+function draw(entry: Entry): VNode {
+  switch (entry.type) {
+    case 'user':
+      return (
+        <div class="bubble" dir="auto">
+          {entry.images?.map((image, index) => (
+            <Picture key={index} {...image} />
+          ))}
+          {entry.text}
+        </div>
+      );
+    case 'text':
+      return <Markdown text={entry.text} />;
+    case 'thought':
+      return <Fold summary="Thinking">{() => <Markdown text={entry.text} />}</Fold>;
+    case 'tool':
+      return <ToolRow entry={entry} />;
+    case 'notice':
+      return <p class={`notice ${entry.level}`}>{entry.text}</p>;
+    case 'compaction': {
+      const { status, summary } = entry;
+      if (!summary) return <p class="notice">{COMPACTION[status]}</p>;
+      return <Fold summary={COMPACTION[status]}>{() => <Markdown text={summary} />}</Fold>;
+    }
+  }
+}

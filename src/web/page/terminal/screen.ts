@@ -1,0 +1,53 @@
+import { FitAddon } from '@xterm/addon-fit';
+import { Terminal } from '@xterm/xterm';
+import type { RemoteSession } from '../state/remote-session.ts';
+import { styledDocument } from './styled-document.ts';
+
+/** Narrower than this, smaller type is worth the extra columns. */
+const NARROW_PX = 600;
+
+export interface ScreenOptions {
+  /** Claude has exited. */
+  onExit(): void;
+  /** The user wants the keyboard back: the terminal takes Tab for itself. */
+  onLeave(): void;
+}
+
+/** Shows Claude's own interface in `element`, and returns the function that closes it. */
+export function openScreen(element: HTMLElement, session: RemoteSession, options: ScreenOptions): () => void {
+  const { fontFamily, backgroundColor, color } = getComputedStyle(element);
+  const terminal = new Terminal({
+    documentOverride: styledDocument(),
+    fontFamily,
+    fontSize: element.clientWidth < NARROW_PX ? 11 : 13,
+    theme: { background: backgroundColor, foreground: color },
+    // Claude Code's own theme may be one for a light background.
+    minimumContrastRatio: 3,
+  });
+  const fit = new FitAddon();
+  terminal.loadAddon(fit);
+  terminal.open(element);
+  fit.fit();
+
+  terminal.attachCustomKeyEventHandler((event) => {
+    const leaves = event.ctrlKey && event.key === ']';
+    if (leaves) options.onLeave();
+    return !leaves;
+  });
+  terminal.onData((data) => session.tell({ type: 'terminal-input', data }));
+  terminal.onResize((size) => session.tell({ type: 'terminal-resize', size }));
+  const observer = new ResizeObserver(() => fit.fit());
+  observer.observe(element);
+
+  session.terminal = { output: (data) => terminal.write(data), exit: options.onExit };
+  session.act({ type: 'terminal-open', size: { cols: terminal.cols, rows: terminal.rows } });
+  // On a phone, focus would cover half of the screen with a keyboard.
+  if (!matchMedia('(pointer: coarse)').matches) terminal.focus();
+
+  return () => {
+    session.terminal = undefined;
+    session.tell({ type: 'terminal-close' });
+    observer.disconnect();
+    terminal.dispose();
+  };
+}

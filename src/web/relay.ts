@@ -1,0 +1,53 @@
+import type { FeedPosition } from '../host/protocol.ts';
+import type { Viewer } from '../host/viewer.ts';
+import type { SessionEvent } from '../model/events.ts';
+import { type Conversation, replayHistory } from '../session/history.ts';
+import { HistoryTail } from './history-tail.ts';
+import type { PageSocket } from './page-socket.ts';
+
+/** Sends a conversation that has no host. */
+export async function sendStored(page: PageSocket, { transcripts, cwd }: Conversation): Promise<void> {
+  const history = new HistoryTail();
+  for await (const event of replayHistory(transcripts, cwd)) history.add(event);
+  await sendHistory(page, history);
+  await page.send({ type: 'loaded' });
+}
+
+/** Brings a page up to date with a live session, and gives the position to relay from. */
+export async function catchUp(page: PageSocket, viewer: Viewer, cursor?: string): Promise<FeedPosition> {
+  const known = positionOf(cursor);
+  if (known && viewer.canResume(known)) {
+    await page.send({ type: 'resumed' });
+    return known;
+  }
+  const history = new HistoryTail();
+  await viewer.replay((event) => history.add(event));
+  await sendHistory(page, history);
+  await page.send({ type: 'history', events: viewer.cardsAtJoin.map((card) => ({ type: 'card', card })) });
+  await page.send({ type: 'loaded', live: { status: viewer.status, cursor: cursorOf(viewer.position) } });
+  return viewer.position;
+}
+
+/** Passes on each event until the viewer's connection ends, which it does at once if the host has lost some. */
+export async function relay(page: PageSocket, viewer: Viewer, from: FeedPosition): Promise<'ended' | 'fell-behind'> {
+  let expected = from.next;
+  let inStep = true;
+  await viewer.follow(async (event: SessionEvent) => {
+    inStep &&= viewer.position.next === ++expected;
+    await (inStep ? page.send({ type: 'event', event, cursor: cursorOf(viewer.position) }) : viewer.drop());
+  }, from);
+  return inStep ? 'ended' : 'fell-behind';
+}
+
+async function sendHistory(page: PageSocket, history: HistoryTail): Promise<void> {
+  for (const events of history.parts()) await page.send({ type: 'history', events });
+}
+
+function cursorOf({ feedId, next }: FeedPosition): string {
+  return `${feedId}:${next}`;
+}
+
+function positionOf(cursor = ''): FeedPosition | undefined {
+  const [, feedId, next] = /^(.+):(\d+)$/.exec(cursor) ?? [];
+  return feedId ? { feedId, next: Number(next) } : undefined;
+}

@@ -1,0 +1,80 @@
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { Duplex } from 'node:stream';
+import { WebSocketServer } from 'ws';
+import type { SessionOptions } from '../model/session.ts';
+import { Access } from './access.ts';
+import { type Address, type AddressOptions, listenAtLastingAddress } from './address.ts';
+import { Deliveries } from './deliveries.ts';
+import { Directory } from './directory.ts';
+import { PageSocket } from './page-socket.ts';
+import { ViewSchema } from './requests.ts';
+import { Site, sendText } from './site.ts';
+import { Visit, type VisitContext } from './visit.ts';
+
+/** Well above the longest prompt that Claude takes. */
+const MAX_FRAME_BYTES = 8 * 1024 * 1024;
+
+export interface WebOptions extends AddressOptions {
+  publicUrl?: URL;
+  /** For the sessions that a message resumes. */
+  session: SessionOptions;
+}
+
+/** Serves the page and its sockets until the process ends. */
+export async function startServer(options: WebOptions): Promise<Address> {
+  const site = new Site();
+  const server = createServer();
+  const address = await listenAtLastingAddress(server, options).catch((error: unknown) => {
+    server.close();
+    throw error;
+  });
+  const access = new Access({ ...address, publicUrl: options.publicUrl });
+  const context = { directory: new Directory(), deliveries: new Deliveries(), options: options.session };
+  const sockets = new WebSocketServer({ noServer: true, maxPayload: MAX_FRAME_BYTES, perMessageDeflate: true });
+
+  server.on('request', (request: IncomingMessage, response: ServerResponse) => {
+    const { path, query } = target(request);
+    // The scripts and styles are the same for everyone, so only the page itself wants the token.
+    const refusal = access.checkAddress(request) ?? (path === '/' ? access.checkToken(query) : undefined);
+    if (refusal) sendText(response, 403, refusal);
+    else if (request.method !== 'GET' && request.method !== 'HEAD') sendText(response, 405, 'Only GET is served.');
+    else if (path === '/') site.sendPage(response);
+    else site.sendAsset(path, request, response);
+  });
+
+  server.on('upgrade', (request: IncomingMessage, stream: Duplex, head: Buffer) => {
+    const { path, query } = target(request);
+    const refusal = access.checkAddress(request) ?? access.checkToken(query);
+    if (refusal) refuseUpgrade(stream, '403 Forbidden');
+    else if (path === '/list')
+      sockets.handleUpgrade(request, stream, head, (socket) => list(new PageSocket(socket), context.directory, site));
+    else if (path === '/session')
+      sockets.handleUpgrade(request, stream, head, (socket) => visit(new PageSocket(socket), query, context));
+    else refuseUpgrade(stream, '404 Not Found');
+  });
+  return address;
+}
+
+function list(page: PageSocket, directory: Directory, { build }: Site): void {
+  let sent = '';
+  const unwatch = directory.watch((listing) => {
+    const json = JSON.stringify(listing);
+    if (json !== sent) void page.send({ type: 'list', build, listing });
+    sent = json;
+  });
+  page.lifetime.onEnd(unwatch);
+}
+
+function visit(page: PageSocket, query: URLSearchParams, context: VisitContext): void {
+  const view = ViewSchema.safeParse(query.get('view')).data ?? 'cards';
+  new Visit(page, query.get('id') ?? '', view, context).start(query.get('cursor') ?? undefined);
+}
+
+function target({ url = '' }: IncomingMessage): { path: string; query: URLSearchParams } {
+  const [path = '', query] = url.split('?');
+  return { path, query: new URLSearchParams(query) };
+}
+
+function refuseUpgrade(stream: Duplex, status: string): void {
+  stream.on('error', () => undefined).end(`HTTP/1.1 ${status}\r\nConnection: close\r\n\r\n`, () => stream.destroy());
+}

@@ -1,0 +1,61 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
+import { TANDEM } from './paths.ts';
+import type { Scene } from './scene.ts';
+import { until } from './until.ts';
+
+/** Runs `tandem web` until it is stopped or the scene ends. */
+export async function serveWeb(world: Scene, args = ['--port', '0']) {
+  const child = spawn(process.execPath, [TANDEM, 'web', ...args], { cwd: world.home.root, env: world.home.env });
+  const exited = once(child, 'exit');
+  const printed = { stdout: '', stderr: '' };
+  for (const stream of ['stdout', 'stderr'] as const) {
+    child[stream].setEncoding('utf8').on('data', (chunk) => {
+      printed[stream] += chunk;
+    });
+  }
+  const address = await until(
+    () => printed.stdout.match(/^(\S+)\n/)?.[1],
+    () => `the address from tandem web, which said: ${printed.stderr}`,
+  );
+  const stop = () => {
+    child.kill('SIGINT');
+    return exited;
+  };
+  return { url: new URL(address), printed, stop };
+}
+
+/** `tandem web` behind a TCP tunnel on loopback, which can fail as a phone's network does. */
+export async function serveWebThroughTunnel(world: Scene) {
+  const links = new Set<{ page: Socket; server: Socket }>();
+  let isOpen = true;
+  const tunnel = createServer((page) => {
+    if (!isOpen) return void page.destroy();
+    const link = { page, server: connect(Number(web.url.port), '127.0.0.1') };
+    links.add(link);
+    page.pipe(link.server).pipe(page);
+    for (const socket of [page, link.server]) socket.on('error', () => page.destroy() && link.server.destroy());
+  });
+  await once(tunnel.listen(0, '127.0.0.1'), 'listening');
+  const origin = `http://127.0.0.1:${(tunnel.address() as AddressInfo).port}`;
+  const web = await serveWeb(world, ['--port', '0', '--public-url', origin]);
+
+  const cut = () => {
+    isOpen = false;
+    for (const { page, server } of links) page.destroy() && server.destroy();
+    links.clear();
+  };
+  world.onEnd(() => tunnel.close() && cut());
+  return {
+    url: new URL(`/${web.url.search}`, origin),
+    cut,
+    restore() {
+      isOpen = true;
+    },
+    /** On the present connections the page is still heard, but hears nothing. */
+    deafen() {
+      for (const { page, server } of links) server.unpipe(page).resume();
+    },
+  };
+}
