@@ -18,14 +18,26 @@ export interface Agent {
   leave(): Promise<void>;
 }
 
-/** It has left the protocol since 0.4.5, so the SDK has no schema for it. */
-const SetModelRequest = z.object({ sessionId: z.string(), modelId: z.string() });
+/** `session/set_model` has left the protocol since 0.4.5, whose library sends it under the name `session/set_mode`. */
+const SetModeOrModel = z.object({
+  sessionId: z.string(),
+  modeId: z.optional(z.string()),
+  modelId: z.optional(z.string()),
+});
 
 /** Routes each ACP method to the session that it is for. */
 export function createAgent(options: SessionOptions, showMenu: ShowMenu): Agent {
   // The SDK lets no other request through before `initialize`.
   let sessions!: Sessions;
   const unchecked = (params: unknown): unknown => params;
+
+  async function setModeOrModel(params: unknown): Promise<object> {
+    const { sessionId, modeId, modelId } = parseParams(SetModeOrModel, params);
+    const value = modeId ?? modelId;
+    if (value === undefined) throw invalidInput('Give a modeId or a modelId.');
+    await sessions.get(sessionId).choose(modeId === undefined ? 'model' : 'mode', value);
+    return {};
+  }
 
   const app = agent({ name: manifest.name })
     .onRequest('initialize', ({ params, client }) => {
@@ -54,18 +66,8 @@ export function createAgent(options: SessionOptions, showMenu: ShowMenu): Agent 
         return { outcome: await sessions.get(sessionId).steer(promptFrom(prompt)) };
       }),
     )
-    .onRequest('session/set_mode', ({ params }) =>
-      respond(async () => {
-        await sessions.get(params.sessionId).choose('mode', params.modeId);
-      }),
-    )
-    .onRequest('session/set_model', unchecked, ({ params }) =>
-      respond(async () => {
-        const { sessionId, modelId } = parseParams(SetModelRequest, params);
-        await sessions.get(sessionId).choose('model', modelId);
-        return {};
-      }),
-    )
+    .onRequest('session/set_mode', unchecked, ({ params }) => respond(() => setModeOrModel(params)))
+    .onRequest('session/set_model', unchecked, ({ params }) => respond(() => setModeOrModel(params)))
     .onRequest('session/set_config_option', ({ params }) =>
       respond(async () => {
         const { configOptions } = await sessions.get(params.sessionId).choose(params.configId, String(params.value));

@@ -55,11 +55,11 @@ export class Editor {
   /** The response to `initialize`. */
   agent!: InitializeResponse;
   stderr = '';
+  lastRequestId = 0;
 
   private readonly capabilities: ClientCapabilities;
   private readonly pending = new Map<Frame['id'], { method: string; settle(response: Frame): void }>();
   private readonly cardsByRequest = new Map<unknown, Card>();
-  private lastId = 0;
 
   constructor(
     readonly child: ChildProcessWithoutNullStreams,
@@ -96,7 +96,7 @@ export class Editor {
 
   /** Rejects with an `RpcError` if the agent responds with an error. */
   request<Result = Record<string, unknown>>(method: string, params: Frame['params'] = {}) {
-    const id = ++this.lastId;
+    const id = ++this.lastRequestId;
     const response = new Promise<Result>((resolve, reject) => {
       const settle = ({ result, error }: Frame) => (error ? reject(new RpcError(error)) : resolve(result as Result));
       this.pending.set(id, { method, settle });
