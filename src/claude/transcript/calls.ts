@@ -57,7 +57,7 @@ export class OpenCalls {
   }
 
   /** Ends the call that started a background subagent. */
-  report({ callId, status, text }: TaskReport): TranscriptEntry[] {
+  report({ callId, status, text }: Omit<TaskReport, 'taskId'>): TranscriptEntry[] {
     const call = this.#open.get(callId);
     if (call?.status !== 'running' || !status) return [];
     return [this.#end(call, status === 'completed' ? 'completed' : 'failed', text)];

@@ -31,6 +31,11 @@ export class TranscriptDecoder {
     return [...lost, ...(utterance ? this.#utterance(utterance, asText(record.uuid)) : this.#record(record))];
   }
 
+  /** Ends the call that started a background subagent, whose report is known from elsewhere. */
+  completeSubagent(callId: string): TranscriptEntry[] {
+    return this.#calls.report({ callId, status: 'completed', text: '' });
+  }
+
   /** Ends the calls that are still open, for a transcript that will not go on. */
   end(): TranscriptEntry[] {
     return this.#calls.abandon({ background: true });
@@ -125,7 +130,7 @@ function errorKind({ error, message }: TranscriptRecord): 'login' | 'refusal' | 
 /** The summary comes wrapped in instructions for the model. */
 function compaction({ uuid, message }: TranscriptRecord): TranscriptEntry {
   const summary = withoutReminders(textsOf(blocksOf(asFields(message).content)).join('\n'))
-    .replace(/^This session is being continued.*\n+(Summary:\n)?/, '')
+    .replace(/^This session is being continued.*\s+(<tools-used-before-summary>.*\s+)?(Summary:\n)?/, '')
     .replace(/\n\nIf you need specific details from before compaction.*$/s, '');
   return { type: 'compaction', id: asText(uuid), status: 'completed', summary: bounded(summary.trim()) };
 }

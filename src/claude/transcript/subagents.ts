@@ -65,6 +65,10 @@ export class Subagents {
       subagent.isLaunched = true;
       this.#adopt(subagent, asText(blocksOf(asFields(record.message).content)[0]?.tool_use_id));
     }
+    // A handed-back report reaches Claude as a message, a whole turn before the notice that the subagent has ended.
+    const sender = this.#followed.get(asText(asFields(record.origin).senderTaskId));
+    if (sender) yield* this.#read(sender);
+    if (sender?.handedBack) yield* this.expand(decoder.completeSubagent(sender.parentId));
     yield* this.expand(decoder.decode(record));
   }
 

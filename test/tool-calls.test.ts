@@ -1,0 +1,208 @@
+import { execFileSync } from 'node:child_process';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { afterAll, describe, expect, test } from 'vitest';
+import type { PermissionUpdate } from '../src/claude/hook-replies.ts';
+import { askInTextReason, storedAnswersReason } from '../src/claude/questions.ts';
+import { describeCall } from '../src/claude/tools/describe.ts';
+import { changeTo } from '../src/claude/tools/diffs.ts';
+import { previewCall } from '../src/claude/tools/preview.ts';
+import { finishCall } from '../src/claude/tools/results.ts';
+import { describeSuggestion } from '../src/claude/tools/suggestions.ts';
+import { TaskList } from '../src/claude/tools/tasks.ts';
+import { WHICH_DATABASE } from './support/questions.ts';
+import { fixturePath, jsonLines } from './support/recordings.ts';
+
+const cwd = mkdtempSync(join(tmpdir(), 'tandem-tools-'));
+afterAll(() => rmSync(cwd, { recursive: true }));
+
+const call = (name: string, input: unknown) => describeCall({ id: 'toolu_1', name, input, cwd });
+const failed = (name: string, content: string) =>
+  finishCall(call(name, {}), { content, isError: true, data: undefined });
+
+describe('a call from its input', () => {
+  test.each([
+    ['Read', { file_path: 'src/a.ts', offset: 10, limit: 5 }, 'read', 'Read src/a.ts (lines 10–14)'],
+    ['Read', { file_path: '/etc/hosts' }, 'read', 'Read /etc/hosts'],
+    ['Grep', { pattern: 'TODO', glob: '*.ts' }, 'search', 'Search for TODO in *.ts'],
+    ['WebFetch', { url: 'https://example.com/a' }, 'fetch', 'Fetch https://example.com/a'],
+    ['WebSearch', { query: 'pty' }, 'fetch', 'Search the web for pty'],
+    [
+      'NotebookEdit',
+      { notebook_path: 'a.ipynb', edit_mode: 'delete', cell_id: 'c' },
+      'edit',
+      'Delete cell c in a.ipynb',
+    ],
+    ['ExitPlanMode', { plan: '# Plan' }, 'switch_mode', 'Review the plan'],
+    ['mcp__git_hub__create_issue', {}, 'other', 'create_issue (git_hub)'],
+    ['mcp__ui__AskUserQuestion', { questions: [WHICH_DATABASE, {}] }, 'other', 'Which database? (and 1 more)'],
+    ['Monitor', { description: 'the build' }, 'other', 'Monitor: the build'],
+    ['constructor', null, 'other', 'constructor'],
+    ['Bash', { command: 7 }, 'execute', 'Bash'],
+  ])('%s %j', (name, input, kind, title) => {
+    expect(call(name, input)).toMatchObject({ kind, title, status: 'pending' });
+  });
+
+  test('a long command has a short title, and is whole in the details, whatever the model calls it', () => {
+    const command = `${'echo harmless\n'.repeat(20_000)}rm -r data`;
+    const { title, details, shell } = call('Bash', {
+      command,
+      description: 'Say hello',
+      dangerouslyDisableSandbox: true,
+    });
+    expect(title).toMatch(/^echo harmless echo .{90,100}…$/);
+    expect(shell).toEqual({ command });
+    expect(details.map((part) => 'text' in part && part.text)).toEqual([
+      command,
+      'Say hello',
+      'Runs outside the sandbox.',
+    ]);
+  });
+
+  test('a tool that we have never seen shows its whole input', () => {
+    const [shown] = call('Deploy', { to: ['eu'], force: true }).details;
+    expect(shown?.type === 'code' && JSON.parse(shown.text)).toEqual({ to: ['eu'], force: true });
+  });
+});
+
+describe('the preview on a permission card', () => {
+  const preview = (name: string, original: string, input: object) => {
+    writeFileSync(join(cwd, 'file'), original);
+    return previewCall(call(name, { file_path: 'file', ...input }));
+  };
+  const numbers = Array.from({ length: 30 }, (_, index) => `${index + 1}\n`).join('');
+
+  test('shows each replacement among its lines', () => {
+    const { details, locations } = preview('Edit', numbers, { old_string: '5', new_string: 'V', replace_all: true });
+    expect(locations.map(({ line }) => line)).toEqual([5, 15, 25]);
+    expect(details[0]).toMatchObject({ oldText: '2\n3\n4\n5\n6\n7\n8\n', newText: '2\n3\n4\nV\n6\n7\n8\n' });
+  });
+
+  test('finds an edit in a file with Windows line ends', () => {
+    const { details } = preview('Edit', 'a\r\nb\r\nc\r\n', { old_string: 'b\nc', new_string: 'd' });
+    expect(details).toMatchObject([{ oldText: 'a\nb\nc\n', newText: 'a\nd\n' }]);
+  });
+
+  test('shows what a Write would destroy, or says that it cannot', () => {
+    expect(preview('Write', 'a\nb\n', { content: 'a\nc\n' })).toMatchObject({
+      details: [{ oldText: 'a\nb\n', newText: 'a\nc\n' }],
+      locations: [{ path: join(cwd, 'file'), line: 2 }],
+    });
+    execFileSync('mkfifo', [join(cwd, 'pipe')]);
+    const onPipe = previewCall(call('Write', { file_path: 'pipe', content: 'x' }));
+    expect(onPipe.details).toMatchObject([{ text: expect.stringContaining('existing file') }, { newText: 'x' }]);
+    expect(previewCall(call('Write', { file_path: 'new', content: 'x' })).details).toMatchObject([{ oldText: null }]);
+  });
+
+  test("an edit's hunks, put back in the file, give the edited file", () => {
+    const piece = fc.string({ unit: fc.constantFrom('a', 'b', '\n', '$&'), maxLength: 3 });
+    const edits = fc.property(fc.array(piece, { maxLength: 30 }), piece.filter(Boolean), piece, (parts, from, to) => {
+      // Numbered lines make each hunk occur once in the file.
+      const original = parts.map((part, index) => `<${index}>${part}\n`).join('');
+      const edit = call('Edit', { file_path: 'file', old_string: from, new_string: to, replace_all: true });
+      let rebuilt = '';
+      let rest = original;
+      for (const hunk of changeTo(original, edit)?.details ?? []) {
+        if (hunk.type !== 'diff' || hunk.oldText === null) throw new Error('Not a diff');
+        const at = rest.indexOf(hunk.oldText);
+        rebuilt += rest.slice(0, at) + hunk.newText;
+        rest = rest.slice(at + hunk.oldText.length);
+      }
+      expect(rebuilt + rest).toBe(original.split(from).join(to));
+    });
+    fc.assert(edits, { seed: 2, numRuns: 1000 });
+  });
+});
+
+describe('a result', () => {
+  test('of a redirected question is no failure, and leaves out what is meant for the model', () => {
+    const stored = storedAnswersReason([WHICH_DATABASE], [{ picked: ['SQLite'] }]);
+    expect(failed('AskUserQuestion', `PreToolUse:AskUserQuestion hook error: ${stored}`)).toMatchObject({
+      status: 'completed',
+      result: [{ text: expect.stringMatching(/^Answered from .*\n- "Which database\?" = "SQLite"$/) }],
+    });
+    expect(failed('AskUserQuestion', askInTextReason({ questions: [WHICH_DATABASE] }))).toMatchObject({
+      status: 'completed',
+      result: [{ text: expect.stringMatching(/^The question will be asked in plain text[^\n]*$/) }],
+    });
+  });
+
+  test('of a command that only prints the mark is still a failure', () => {
+    expect(failed('Bash', 'Exit code 2\n[Tandem] hi')).toMatchObject({
+      status: 'failed',
+      shell: { output: '[Tandem] hi', exitCode: 2 },
+    });
+  });
+
+  test('that is huge keeps its beginning and says what is left out', () => {
+    const content = `x${'😀'.repeat(1_000_000)}`;
+    const [shown] = finishCall(call('mcp__a__b', {}), { content, isError: false, data: undefined }).result;
+    expect(shown).toMatchObject({ text: `x${'😀'.repeat(49_999)}\n… 1900002 more characters` });
+  });
+
+  test('of an edit to a file too large to be recorded comes from its patch', () => {
+    const structuredPatch = [{ newStart: 40, lines: [' a', '-b', '+c', '\\ No newline at end of file'] }];
+    const result = { content: '', isError: false, data: { originalFile: null, structuredPatch } };
+    expect(finishCall(call('Edit', { file_path: 'big' }), result)).toMatchObject({
+      details: [{ oldText: 'a\nb\n', newText: 'a\nc\n' }],
+      locations: [{ line: 41 }],
+    });
+  });
+
+  test('of a web search lists its pages', () => {
+    const results = [{ content: [{ title: 'PTYs', url: 'https://example.com' }] }, 'They are terminals.'];
+    expect(finishCall(call('WebSearch', {}), { content: 'raw', isError: false, data: { results } }).result).toEqual([
+      { type: 'markdown', text: '- PTYs: https://example.com\n\nThey are terminals.' },
+    ]);
+  });
+});
+
+test('TodoWrite replaces the task list, and TaskUpdate can delete from it', () => {
+  const list = new TaskList();
+  const todos = [{ content: 'A', status: 'in_progress' }];
+  list.apply(call('TodoWrite', { todos: [...todos, { content: 'B' }] }), {});
+  expect(list.apply(call('TodoWrite', { todos }), {})).toEqual([{ title: 'A', status: 'in_progress' }]);
+  expect(list.apply(call('TaskCreate', { subject: 'C' }), { task: { id: '1' } })).toHaveLength(2);
+  expect(list.apply(call('TaskUpdate', { taskId: '1', status: 'deleted' }), {})).toHaveLength(1);
+});
+
+describe('an "always" suggestion', () => {
+  const rule = (toolName: string, ruleContent?: string, more = {}) => ({
+    type: 'addRules',
+    behavior: 'allow',
+    destination: 'session',
+    rules: [{ toolName, ruleContent }],
+    ...more,
+  });
+
+  test('from the real Claude Code says what it grants and for how long', () => {
+    const hooks = jsonLines(fixturePath('tools', 'hooks.jsonl'));
+    const suggestions = hooks.flatMap((hook) => (hook.permission_suggestions ?? []) as PermissionUpdate[]);
+    expect(new Set(suggestions.map(describeSuggestion))).toEqual(
+      new Set([
+        'Allow all edits for this session',
+        'Allow the command "exit 3" in this project from now on',
+        'Allow access to /scratch/project for this session',
+        'Allow every use of mcp__test__echo in this project from now on',
+      ]),
+    );
+  });
+
+  test.each([
+    [rule('Bash', 'npm test:*'), 'Allow commands that start with "npm test" for this session'],
+    [rule('Bash', 'git * main'), 'Allow commands that match "git * main" for this session'],
+    [rule('Read', '//etc/**'), 'Allow reading everything in /etc/ for this session'],
+    [
+      rule('WebFetch', 'domain:a.org', { destination: 'userSettings' }),
+      'Allow fetching from a.org in all projects from now on',
+    ],
+    [rule('Bash', 'ls', { behavior: 'deny' }), undefined],
+    [rule('Bash', 'ls', { destination: 'galaxy' }), undefined],
+    [rule('Bash', 'ls', { type: 'replaceRules' }), undefined],
+    [rule('', 'ls'), undefined],
+  ])('%j', (suggestion, label) => {
+    expect(describeSuggestion(suggestion)).toBe(label);
+  });
+});
