@@ -89,7 +89,7 @@ describe('signing in', () => {
   ])("is Claude Code's own flow after the command $configured", async ({ configured, method, site }) => {
     const world = await scene(undefined, { env: { ANTHROPIC_API_KEY: undefined, BROWSER: 'true' } });
     const { agent } = await world.editor({ profile: 'zed' });
-    const { args } = agent.authMethods?.[method] as { args: string[] };
+    const { args } = (agent.authMethods ?? [])[method] as { args: string[] };
 
     const terminal = world.terminal([...configured, ...args], { cols: 1000 });
     await terminal.shows(site);
