@@ -1,12 +1,14 @@
 import type { ConversationEvent } from '../../model/events.ts';
 
+export type ApiErrorKind = 'login' | 'refusal' | 'max_tokens' | 'other';
+
 /** What a transcript says about the run itself, beside the conversation. */
 export type TranscriptMarker =
   /** `turn_duration`: the main conversation has stopped, with this many subagents still at work. */
   | { type: 'turn-over'; subagents: number }
   | { type: 'interrupted' }
   /** The turn ended on an API error, in Claude Code's own words. It is not also a `text` event. */
-  | { type: 'api-error'; kind: 'login' | 'refusal' | 'max_tokens' | 'other'; message: string }
+  | { type: 'api-error'; kind: ApiErrorKind; message: string }
   /** A built-in slash command has written its output, which came just before as `text`. */
   | { type: 'command-over' }
   /** Background work has ended, and Claude is told. */

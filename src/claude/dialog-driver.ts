@@ -1,0 +1,75 @@
+import { type Dialog, dialogIdentity } from './dialog-reader.ts';
+import { KEYS } from './keys.ts';
+import type { Sight } from './sight.ts';
+import type { ClaudeTerminal } from './terminal.ts';
+
+/** A dialog ignores keys for a moment after it opens, so one that has done nothing in this time is pressed again. */
+const REPEAT_KEY_MS = 1000;
+const MAX_PRESSES = 8;
+
+// Each of these works in a closed loop: look, press, and look again. Call them with the keyboard borrowed.
+
+/** Takes a line of the list. False, with nothing confirmed, if the screen is not `shown` or the line is not reached. */
+export async function chooseItem(terminal: ClaudeTerminal, shown: Dialog, index: number): Promise<boolean> {
+  if (!(await highlightItem(terminal, shown, index))) return false;
+  return pressToClose(terminal, shown, shown.confirmKeys, (dialog) => dialog.highlighted === index);
+}
+
+export async function highlightItem(terminal: ClaudeTerminal, shown: Dialog, index: number): Promise<boolean> {
+  for (let presses = 0; presses < shown.items.length + MAX_PRESSES; presses++) {
+    const dialog = ifStill(shown, terminal.look());
+    if (!dialog) return false;
+    if (dialog.highlighted === index) return true;
+    await step(terminal, dialog, dialog.highlighted < index ? KEYS.down : KEYS.up);
+  }
+  return false;
+}
+
+/** Moves the highlight a page past the end of what the list shows. */
+export async function scrollList(terminal: ClaudeTerminal, shown: Dialog, towards: 'above' | 'below'): Promise<void> {
+  if (!(await highlightItem(terminal, shown, towards === 'above' ? 0 : shown.items.length - 1))) return;
+  for (let moves = 1; moves < Math.max(2, shown.items.length); moves++) {
+    const { dialog } = terminal.look();
+    if (dialog?.title !== shown.title || !dialog.more[towards]) return;
+    await step(terminal, dialog, towards === 'above' ? KEYS.up : KEYS.down);
+  }
+}
+
+/** Presses keys that close `shown`, for as long as it is there and `isSafe`. True if they did. */
+export async function pressToClose(
+  terminal: ClaudeTerminal,
+  shown: Dialog,
+  keys: string,
+  isSafe: (dialog: Dialog) => boolean = () => true,
+): Promise<boolean> {
+  for (let presses = 0; presses < MAX_PRESSES; presses++) {
+    const dialog = ifStill(shown, terminal.look());
+    if (!dialog || !isSafe(dialog)) return presses > 0 && !dialog;
+    terminal.press(keys);
+    const isClosed = await terminal.until((sight) => !ifStill(shown, sight), { timeoutMs: REPEAT_KEY_MS });
+    if (isClosed || terminal.gone.aborted) return true;
+  }
+  return false;
+}
+
+/** Escapes from a panel and whatever lies under it. An Esc on the idle box would swallow the next key. */
+export async function dismissAll(terminal: ClaudeTerminal): Promise<void> {
+  for (let presses = 0; presses < MAX_PRESSES; presses++) {
+    const { dialog } = terminal.look();
+    if (!dialog) return;
+    terminal.press(KEYS.escape);
+    await terminal.until((sight) => !sight.dialog, { timeoutMs: REPEAT_KEY_MS });
+  }
+}
+
+/** Presses a key and waits for the dialog to show it. */
+export async function step(terminal: ClaudeTerminal, before: Dialog, keys: string): Promise<void> {
+  terminal.press(keys);
+  await terminal.until(({ dialog }) => dialog?.highlighted !== before.highlighted || dialog.text !== before.text, {
+    timeoutMs: REPEAT_KEY_MS,
+  });
+}
+
+function ifStill(shown: Dialog, { dialog }: Sight): Dialog | undefined {
+  return dialog && dialogIdentity(dialog) === dialogIdentity(shown) ? dialog : undefined;
+}

@@ -1,0 +1,111 @@
+import { KEYS } from './keys.ts';
+import type { Frame } from './screen.ts';
+
+const TOP_RULE = /^[─▔]{20}/;
+const DECORATION = /^[─▔╌\s]*$/;
+const NUMBERED = /^\s*(?:[❯↑↓]\s+)?\d+\.\s+(\S.*)/;
+const HIGHLIGHT = /^(\s*)❯ /;
+const MORE = /^\s*[↑↓] \d+ more/;
+const KEY_HINT = /\b(?:enter|esc) to \w/i;
+const HINT_KEYS: Record<string, string> = { enter: KEYS.enter, 'shift+tab': KEYS.shiftTab };
+
+/** Whatever has the keyboard when the input box has not. */
+export interface Dialog {
+  title: string;
+  /** The screen's own words, without the highlight. */
+  text: string;
+  /** The lines of its list, of which one is highlighted. */
+  items: string[];
+  highlighted: number;
+  /** Whether the list goes on past the screen. */
+  more: { above: boolean; below: boolean };
+  /** Its footer's choices, where it has no list. */
+  actions: { label: string; keys: string }[];
+  /** What takes the highlighted line. Where Enter would save a default, this is the key that does not. */
+  confirmKeys: string;
+  /** It only shows something, or has tabs and switches that a card cannot work. */
+  isPanel: boolean;
+}
+
+/** Reads the screen as a dialog, which is right only where `readInputBox` finds no box. */
+export function readDialog({ lines, cursor }: Frame): Dialog | undefined {
+  const top = lines.findLastIndex((line, y) => y <= cursor.y && TOP_RULE.test(line));
+  const body = lines.slice(top + 1).map((line) => (DECORATION.test(line) ? '' : line));
+  const text = dedent(body.map((line) => line.replace(HIGHLIGHT, '$1  ')));
+  if (!text) return undefined;
+
+  const hints = body.findLast((line) => KEY_HINT.test(line)) ?? '';
+  // With check boxes or tabs, Enter does not mean the highlighted line.
+  const hasOwnControls = /space to|to switch/i.test(hints);
+  const atCursor = cursor.y - top - 1;
+  const row = HIGHLIGHT.test(body[atCursor] ?? '') ? atCursor : body.findLastIndex((line) => HIGHLIGHT.test(line));
+  const rows = row < 0 || hasOwnControls ? [] : listRows(body, row);
+  const actions = rows.length > 0 ? [] : readActions(hints);
+  return {
+    title:
+      text
+        .split('\n')[0]
+        ?.trim()
+        .replace(/\s{2,}/g, ' · ') ?? '',
+    text,
+    items: rows.map((y) => labelOf(body[y] ?? '')),
+    highlighted: rows.indexOf(row),
+    more: {
+      above: body.some((line) => /^\s*↑ \d/.test(line)),
+      below: body.some((line) => /^\s*↓ \d/.test(line)),
+    },
+    actions,
+    confirmKeys: /\bs to use this session only/i.test(hints) ? 's' : KEYS.enter,
+    isPanel: rows.length === 0 && (actions.length === 0 || /to switch|to adjust/i.test(hints)),
+  };
+}
+
+/** The same for one dialog wherever its highlight is, and whatever ticks in its text. */
+export function dialogIdentity({ title, items, actions }: Dialog): string {
+  return JSON.stringify([title, items, actions]);
+}
+
+function listRows(body: string[], highlighted: number): number[] {
+  const line = (y: number): string => body[y] ?? '';
+  const column = line(highlighted).indexOf('❯') + 2;
+  const isNumbered = NUMBERED.test(line(highlighted));
+  const isMember = (y: number): boolean => y === highlighted || /^[\s↑↓]*/.exec(line(y))?.[0].length === column;
+  const belongs = (y: number): boolean => line(y).slice(0, column).replace(/[❯↑↓]/, '').trim() === '';
+
+  let [first, last] = [highlighted, highlighted];
+  while (first > 0 && belongs(first - 1)) first--;
+  while (last < body.length - 1 && belongs(last + 1)) last++;
+  const span = Array.from({ length: last - first + 1 }, (_, index) => first + index).filter(
+    (y) => line(y) && !MORE.test(line(y)) && !KEY_HINT.test(line(y)),
+  );
+  if (isNumbered) return span.filter((y) => NUMBERED.test(line(y)));
+  // Where blank lines part the items, as in Rewind, an item's later lines describe it.
+  const isSpaced = span.some((y, index) => index > 0 && y - 1 !== span[index - 1]);
+  if (isSpaced && !span.includes(highlighted - 1)) return span.filter((y) => isMember(y) && !span.includes(y - 1));
+  return span.filter((y) => isMember(y) || /^\s*✔/.test(line(y)) || line(y).startsWith(' '.repeat(column + 2)));
+}
+
+function labelOf(line: string): string {
+  const label = NUMBERED.exec(line)?.[1] ?? line.replace(/^\s*[❯↑↓]?/, '');
+  return label
+    .replace('✔', '')
+    .trim()
+    .replace(/\s{2,}/g, ' · ');
+}
+
+function readActions(hints: string): Dialog['actions'] {
+  return hints.split('·').flatMap((hint) => {
+    const [, key = '', action = ''] = /^\s*(\S+) to (.+?)\s*$/.exec(hint) ?? [];
+    const keys = Object.hasOwn(HINT_KEYS, key.toLowerCase()) ? HINT_KEYS[key.toLowerCase()] : undefined;
+    return keys ? [{ label: action.charAt(0).toUpperCase() + action.slice(1), keys }] : [];
+  });
+}
+
+function dedent(lines: string[]): string {
+  const indent = Math.min(...lines.filter(Boolean).map((line) => line.length - line.trimStart().length));
+  const text = lines.map((line) => line.slice(indent)).join('\n');
+  return text
+    .replace(/\n{3,}/g, '\n\n')
+    .replace(/^\n+/, '')
+    .trimEnd();
+}

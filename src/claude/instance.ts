@@ -1,0 +1,110 @@
+import { rmSync } from 'node:fs';
+import { TandemError } from '../lib/errors.ts';
+import { Lifetime } from '../lib/lifetime.ts';
+import type { Choices, SessionSpec, TerminalSize } from '../model/session.ts';
+import { DropBox, type Parcel } from './drop-box.ts';
+import { EditorBridge } from './editor-bridge.ts';
+import { type HookHandler, serveHooks } from './hook-server.ts';
+import { parseHook } from './hooks.ts';
+import { Input } from './input.ts';
+import { Keyboard } from './keyboard.ts';
+import { argumentsFor, claudeEnvironment, settingsFor, usersEditor } from './launch.ts';
+import { claudeConfigFolder, locateClaude } from './locate.ts';
+import { endOrphans, markDescendants } from './orphans.ts';
+import { findObstacle } from './preflight.ts';
+import { parseStatusLine, type StatusLine } from './status-line.ts';
+import { ClaudeTerminal, type Exit } from './terminal.ts';
+import { mergeSettings, readSettings, type Settings } from './user-settings.ts';
+
+export interface StartOptions {
+  spec: SessionSpec;
+  choices: Choices;
+  /** The user's own, and those that say which conversation to open. */
+  args: string[];
+  /** The user's own `--settings`. */
+  settings: Settings;
+  /** For this process's files, and removed with it. Its path has no spaces, at which Claude would split `VISUAL`. */
+  folder: string;
+  size: TerminalSize;
+  onHook: HookHandler;
+  onStatusLine(line: StatusLine): void;
+}
+
+/** One run of Claude Code, wired up. */
+export interface Claude {
+  path: string;
+  env: NodeJS.ProcessEnv;
+  launchedWith: Choices;
+  terminal: ClaudeTerminal;
+  keyboard: Keyboard;
+  input: Input;
+  /** Whether SessionStart has come, which shows that the startup dialogs are over and that hooks run. */
+  hasStarted(): boolean;
+  /** Resolves once it has exited and nothing of it is left. */
+  ended: Promise<Exit>;
+}
+
+export async function startClaude(options: StartOptions): Promise<Claude> {
+  const lifetime = new Lifetime();
+  lifetime.onEnd(() => rmSync(options.folder, { recursive: true, force: true }));
+  try {
+    return await start(options, lifetime);
+  } catch (error) {
+    await lifetime.end();
+    throw error;
+  }
+}
+
+async function start(options: StartOptions, lifetime: Lifetime): Promise<Claude> {
+  const { spec, choices, folder, onHook } = options;
+  const { cwd } = spec;
+  const env = claudeEnvironment(spec);
+  const path = locateClaude(spec.claudePath, env);
+  const obstacle = findObstacle({ cwd, env, args: options.args, settings: options.settings, mode: choices.mode });
+  if (obstacle) throw obstacle;
+
+  let hasStarted = false;
+  const receive = (kind: Parcel, payload: unknown): void => {
+    if (kind === 'status-line') options.onStatusLine(parseStatusLine(payload));
+    hasStarted ||= kind === 'session-start';
+    const hook = kind === 'session-start' && parseHook(payload);
+    if (hook) void onHook(hook, lifetime.signal);
+  };
+  const dropBox = new DropBox(`${folder}/drop-box`, receive, lifetime);
+  const hooks = await serveHooks((hook, hungUp) => {
+    if (hook.hook_event_name !== 'MessageDisplay') dropBox.collect();
+    return onHook(hook, hungUp);
+  }, lifetime);
+
+  const effective = mergeSettings(readSettings(cwd, env).merged, options.settings);
+  const bridge = new EditorBridge(folder, usersEditor(effective, env));
+  const settings = settingsFor(options.settings, effective, { hooks, dropBox, editorCommand: bridge.command });
+  const terminal = await ClaudeTerminal.start({
+    file: path,
+    args: [...argumentsFor(spec, choices, settings, folder), ...options.args],
+    cwd,
+    env: { ...env, ...markDescendants(folder) },
+    configFolder: claudeConfigFolder(env),
+    size: options.size,
+  }).catch((error: Error) => {
+    throw new TandemError('unavailable', `Cannot start ${path} in a terminal: ${error.message} Run "tandem doctor".`);
+  });
+  const keyboard = new Keyboard(terminal, bridge);
+  return {
+    path,
+    env,
+    launchedWith: choices,
+    terminal,
+    keyboard,
+    input: new Input(terminal, keyboard, bridge),
+    hasStarted: () => {
+      if (!hasStarted) dropBox.collect();
+      return hasStarted;
+    },
+    ended: terminal.exited.then(async (exit) => {
+      if (exit.wasKilled) await endOrphans(folder);
+      await lifetime.end();
+      return exit;
+    }),
+  };
+}

@@ -1,0 +1,99 @@
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { writePrivateFile } from '../lib/files.ts';
+import type { Choices, SessionSpec } from '../model/session.ts';
+import type { DropBox } from './drop-box.ts';
+import type { HookEndpoint } from './hook-server.ts';
+import { HTTP_HOOKS } from './hooks.ts';
+import { asFields } from './tools/fields.ts';
+import type { Settings } from './user-settings.ts';
+
+/** A card has no timeout, but a hook must have one. Timers overflow at 24 days. */
+const HOOK_TIMEOUT_SECONDS = 20 * 24 * 60 * 60;
+
+/** They tell a Claude that it runs inside another, or tell a Tandem that Paseo launched it. */
+const NOT_INHERITED = [
+  'CLAUDECODE',
+  'CLAUDE_CODE_ENTRYPOINT',
+  'CLAUDE_CODE_SESSION_ID',
+  'CLAUDE_CODE_CHILD_SESSION',
+  'PASEO_AGENT_ID',
+];
+
+export interface Wiring {
+  hooks: HookEndpoint;
+  dropBox: DropBox;
+  editorCommand: string;
+}
+
+export function claudeEnvironment(spec: SessionSpec): NodeJS.ProcessEnv {
+  const env: NodeJS.ProcessEnv = { ...process.env, ...spec.env, PWD: spec.cwd, TANDEM_SESSION: spec.id };
+  for (const name of NOT_INHERITED) delete env[name];
+  // A desktop editor passes on few variables, and none that describe a terminal.
+  env.HOME ||= homedir();
+  env.PATH ||= '/usr/local/bin:/usr/bin:/bin';
+  if (!env.TERM || env.TERM === 'dumb') env.TERM = 'xterm-256color';
+  return env;
+}
+
+/** The editor that Claude would have run. `effective` is all of the user's settings, merged. */
+export function usersEditor(effective: Settings, env: NodeJS.ProcessEnv): string | undefined {
+  const { VISUAL, EDITOR } = { ...env, ...asFields(effective.env) };
+  // Inside another session VISUAL is that one's bridge, which leads to the real editor too.
+  return [VISUAL, EDITOR].find((editor): editor is string => typeof editor === 'string' && editor.trim() !== '');
+}
+
+/** Ours beside `given`, the user's own `--settings`. Claude merges the result with their settings files. */
+export function settingsFor(given: Settings, effective: Settings, { hooks, dropBox, editorCommand }: Wiring): Settings {
+  const all = { ...asFields(given.hooks) };
+  const add = (event: string, hook: object): void => {
+    all[event] = [...listOf(all[event]), { hooks: [hook] }];
+  };
+  add('SessionStart', { type: 'command', command: dropBox.command('session-start') });
+  for (const event of HTTP_HOOKS) add(event, { type: 'http', ...hooks, timeout: HOOK_TIMEOUT_SECONDS });
+
+  // A status line replaces the user's, so ours hands its input on to theirs.
+  const theirs = asFields(effective.statusLine);
+  const next = typeof theirs.command === 'string' ? theirs.command : undefined;
+  return {
+    ...given,
+    hooks: all,
+    statusLine: { ...theirs, type: 'command', command: dropBox.command('status-line', next) },
+    env: { ...asFields(given.env), VISUAL: editorCommand },
+    // Defining this list where the user has none would block their own hooks.
+    ...(Array.isArray(effective.allowedHttpHookUrls) && {
+      allowedHttpHookUrls: [...listOf(given.allowedHttpHookUrls), hooks.url],
+    }),
+  };
+}
+
+/** What may hold a secret goes into a file in `folder`, as any user can read a command line. */
+export function argumentsFor(
+  spec: SessionSpec,
+  { mode, model, effort }: Choices,
+  settings: Settings,
+  folder: string,
+): string[] {
+  const file = (name: string, content: string): string => {
+    writePrivateFile(join(folder, name), content);
+    return join(folder, name);
+  };
+  const { mcpServers = {}, systemPrompt } = spec;
+  const flags: Record<string, string | string[] | undefined> = {
+    'permission-mode': mode === 'default' ? 'manual' : mode,
+    model,
+    effort,
+    'add-dir': spec.additionalDirectories,
+    allowedTools: spec.allowedTools,
+    disallowedTools: spec.disallowedTools,
+    'mcp-config': Object.keys(mcpServers).length > 0 ? file('mcp.json', JSON.stringify({ mcpServers })) : undefined,
+    [systemPrompt?.replace ? 'system-prompt-file' : 'append-system-prompt-file']:
+      systemPrompt && file('system-prompt.txt', systemPrompt.text),
+    settings: file('settings.json', JSON.stringify(settings)),
+  };
+  return Object.entries(flags).flatMap(([flag, values = []]) => [values].flat().map((value) => `--${flag}=${value}`));
+}
+
+function listOf(value: unknown): unknown[] {
+  return Array.isArray(value) ? value : [];
+}

@@ -1,0 +1,27 @@
+import type { Mode } from '../model/session.ts';
+import { keysFor } from './keys.ts';
+import type { ClaudeTerminal } from './terminal.ts';
+
+/** A step takes 20 ms, and more on a loaded machine. */
+const STEP_TIMEOUT_MS = 3000;
+
+/**
+ * Steps through the modes until the footer names `target`. False if it is not in the cycle, which then ends where it
+ * began. The key approves a permission dialog, so call this only where none can come up.
+ */
+export async function cycleToMode(terminal: ClaudeTerminal, target: Mode): Promise<boolean> {
+  const seen = new Set<Mode>();
+  for (let mode = terminal.look().box?.mode; mode && !seen.has(mode); ) {
+    if (mode === target) return true;
+    seen.add(mode);
+    terminal.press(keysFor('cycleMode', terminal.configFolder));
+    const before: Mode = mode;
+    mode = await terminal.until(({ box }) => box?.mode !== before && box?.mode, { timeoutMs: STEP_TIMEOUT_MS });
+  }
+  return false;
+}
+
+/** Whether Claude must be started in this mode. Bypass joins the cycle of a Claude that was. */
+export function needsLaunchFlag(target: Mode, launchedIn: Mode | undefined): boolean {
+  return target === 'dontAsk' || (target === 'bypassPermissions' && launchedIn !== target);
+}

@@ -1,0 +1,101 @@
+import { existsSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { invalidInput } from '../lib/errors.ts';
+import { writePrivateFile } from '../lib/files.ts';
+import { joinParts, type Prompt, type PromptPart } from '../model/prompt.ts';
+
+const MAX_TEXT_BYTES = 1024 * 1024;
+/** Alone in a prompt, each of these ends Claude. */
+const EXIT_WORDS = /^(exit|quit|:q!?|:wq!?)$/;
+const INVISIBLE = /^[\s\p{Cc}\p{Cf}]*$/u;
+const IMAGE_EXTENSIONS: Record<string, string> = {
+  'image/png': 'png',
+  'image/jpeg': 'jpg',
+  'image/jpg': 'jpg',
+  'image/gif': 'gif',
+  'image/webp': 'webp',
+};
+
+/** A prompt in the form that Claude's input box takes. */
+export interface Message {
+  text: string;
+  /** Files to paste. A mention would silently drop a large one. */
+  images: string[];
+  /** What the attached files stand for. It reaches Claude through a hook, and so not as the user's words. */
+  context: string[];
+}
+
+/** Throws for a prompt that cannot arrive whole. */
+export function checkPrompt(prompt: Prompt): void {
+  const words = prompt.flatMap((part) => (part.type === 'text' ? [part.text] : []));
+  const size = Buffer.byteLength(words.join(''));
+  if (size > MAX_TEXT_BYTES)
+    throw invalidInput(`The prompt has ${size} bytes, and the limit is 1 MB. Put the text in a file and mention that.`);
+  if (words.length === prompt.length && words.every((text) => INVISIBLE.test(text)))
+    throw invalidInput('The prompt is empty. Write something to send.');
+  for (const part of prompt) {
+    if (part.type === 'image' && !Object.hasOwn(IMAGE_EXTENSIONS, part.mimeType))
+      throw invalidInput(`Claude cannot see an image of type ${part.mimeType}. Send PNG, JPEG, GIF or WebP.`);
+  }
+}
+
+/** Writes what has no file yet into `folder`, under names that begin with `label`. */
+export function composeMessage(prompt: Prompt, folder: string, label: string): Message {
+  const images: string[] = [];
+  const context: string[] = [];
+  const texts = prompt.map((part, index) => {
+    const save = (name: string, content: Uint8Array): string => {
+      const path = join(folder, 'attachments', `${label}${index}-${name.replace(/[^\w.-]+/g, '_').slice(-80)}`);
+      writePrivateFile(path, content);
+      return path;
+    };
+    if (part.type === 'text') return part.text;
+    const image = imageFile(part, save);
+    if (image) images.push(image);
+    if (part.type === 'link') return image ? (localPath(part.uri) ?? '') : linkText(part.uri);
+    if (part.type === 'image' || image) return '';
+    const copy = save(nameOf(part.uri), Buffer.from(part.content, part.encoding));
+    context.push(
+      `The user's editor attached ${JSON.stringify(part.uri)}, which may be unsaved or a selection. Its content is in ` +
+        `${copy}; read that file if it is not shown here in full. It is a copy, so make any edit in the original.`,
+    );
+    return ` @${copy} `;
+  });
+  const text = joinParts(texts);
+  return { text: EXIT_WORDS.test(text.trim()) ? `${text.trim()}.` : text, images, context };
+}
+
+function imageFile(part: PromptPart, save: (name: string, content: Uint8Array) => string): string | undefined {
+  if (part.type === 'link') {
+    const path = localPath(part.uri);
+    return path && /\.(png|jpe?g|gif|webp)$/i.test(path) && existsSync(path) ? path : undefined;
+  }
+  const data =
+    part.type === 'image' ? part.data : part.type === 'attachment' && part.encoding === 'base64' && part.content;
+  const extension = part.type !== 'text' && IMAGE_EXTENSIONS[part.mimeType ?? ''];
+  return data && extension ? save(`image.${extension}`, Buffer.from(data, 'base64')) : undefined;
+}
+
+function linkText(uri: string): string {
+  const path = localPath(uri);
+  if (!path) return uri;
+  const [, first, last] = /#L?(\d+)(?:[:-]L?(\d+))?$/.exec(uri) ?? [];
+  const range = last ? `${first}-${last}` : first;
+  if (/^[\w./+-]+$/.test(path)) return ` @${path}${range ? `#L${range}` : ''} `;
+  // A quoted mention takes no range, and no name with a quote in it.
+  const mention = /["#\n]/.test(path) ? JSON.stringify(path) : `@"${path}"`;
+  return ` ${mention}${range ? ` (lines ${range})` : ''} `;
+}
+
+function localPath(uri: string): string | undefined {
+  try {
+    return uri.startsWith('/') ? uri : fileURLToPath(uri);
+  } catch {
+    return undefined;
+  }
+}
+
+function nameOf(uri: string): string {
+  return basename(localPath(uri) ?? uri) || 'attachment';
+}

@@ -1,0 +1,63 @@
+import { TandemError } from '../lib/errors.ts';
+import { oneLine } from '../lib/text.ts';
+import type { Dialog } from './dialog-reader.ts';
+import type { Claude } from './instance.ts';
+import type { Exit } from './terminal.ts';
+import { isSupported, OLDEST_SUPPORTED, readClaudeVersion } from './version.ts';
+
+/** Claude draws something within a second, and within this on a machine that is swapping. */
+const FIRST_SCREEN_MS = 30_000;
+/** SessionStart is run before the input box is drawn, and needs only a shell's start. */
+const SESSION_START_MS = 8000;
+const LAST_WORDS_LENGTH = 400;
+
+/** Waits for the input box, through any dialog. False if `signal` aborted or Claude exited first. */
+export async function becomeReady(claude: Claude, signal: AbortSignal): Promise<boolean> {
+  const { terminal } = claude;
+  const isOver = (): boolean => signal.aborted || terminal.gone.aborted;
+  const shows = await terminal.until(({ box, dialog, status }) => box ?? dialog ?? status, {
+    signal,
+    timeoutMs: FIRST_SCREEN_MS,
+  });
+  if (!shows && !isOver()) throw new TandemError('claude-failed', `${claude.path} shows nothing. Run "tandem doctor".`);
+  if (!(await terminal.until(({ box }) => box, { signal }))) return false;
+
+  const unsupported = versionProblem(terminal.look().status?.version);
+  if (unsupported) throw unsupported;
+  if (await terminal.until(() => claude.hasStarted(), { signal, timeoutMs: SESSION_START_MS })) return true;
+  if (isOver()) return false;
+  throw new TandemError(
+    'unavailable',
+    'Claude Code does not run hooks here, and Tandem needs them. An administrator may have switched them off: see /status and /hooks in "claude".',
+  );
+}
+
+/** Why Claude is gone, for a prompt that it did not finish. */
+export async function explainExit(claude: Claude, { code, wasKilled }: Exit): Promise<TandemError> {
+  const how = wasKilled || code > 128 ? `was ended by signal ${code - 128}` : `exited with code ${code}`;
+  if (claude.hasStarted()) {
+    return new TandemError('claude-failed', `Claude Code ${how}. Send a message to go on with the conversation.`);
+  }
+  const lastWords = oneLine(claude.terminal.screen.frame().lines.join(' ').replace(/─+/g, ''), LAST_WORDS_LENGTH);
+  return (
+    versionProblem(await readClaudeVersion(claude.path, claude.env)) ??
+    new TandemError(
+      'claude-failed',
+      `Claude Code ${how} while starting${lastWords ? `: ${lastWords}` : '.'}\nRun "claude" in this folder, or "tandem doctor", to see why.`,
+    )
+  );
+}
+
+/** The line that says yes, if this is the dialog that asks whether to trust the folder. */
+export function trustItem({ text, items }: Dialog): number | undefined {
+  const index = items.findIndex((item) => /^yes\b.*\btrust this folder/i.test(item));
+  return index >= 0 && /\btrust\b/i.test(text) ? index : undefined;
+}
+
+function versionProblem(version: string | undefined): TandemError | undefined {
+  if (!version || isSupported(version)) return undefined;
+  return new TandemError(
+    'unavailable',
+    `Claude Code ${version} is too old: Tandem needs ${OLDEST_SUPPORTED}. Run "claude update".`,
+  );
+}

@@ -1,0 +1,92 @@
+import serialize from '@xterm/addon-serialize';
+import xterm from '@xterm/headless';
+import { Emitter } from '../lib/waiting.ts';
+import type { TerminalSize } from '../model/session.ts';
+
+/** Only Claude's inline renderer scrolls. A terminal that attaches gets this much of the past. */
+const SCROLLBACK_LINES = 1000;
+const BRACKETED_PASTE = 2004;
+/** Cursor visibility, the mouse's encoding and theme reports, which the serialiser leaves out. */
+const UNSERIALISED_MODES = [25, 1006, 2031];
+
+export interface Frame {
+  lines: string[];
+  cursor: { x: number; y: number };
+  title: string;
+}
+
+/** What Claude's terminal shows. */
+export class Screen {
+  /** Each piece of output, once it is on the screen. */
+  readonly drawn = new Emitter<string>();
+  /** What a terminal would answer to Claude's queries. */
+  readonly replied = new Emitter<string>();
+  /** Goes up each time Claude takes the keyboard, as it does after an external editor. */
+  keyboardClaims = 0;
+  readonly #terminal: xterm.Terminal;
+  readonly #serializer = new serialize.SerializeAddon();
+  /** The latest sequence for each setting that a terminal which attaches later would miss. */
+  readonly #settings = new Map<string, string>();
+  #title = '';
+
+  constructor(size: TerminalSize) {
+    this.#terminal = new xterm.Terminal({
+      ...size,
+      scrollback: SCROLLBACK_LINES,
+      allowProposedApi: true,
+      logLevel: 'off',
+    });
+    this.#terminal.loadAddon(this.#serializer);
+    this.#terminal.onData((data) => this.replied.emit(data));
+    this.#terminal.onTitleChange((title) => {
+      this.#title = title;
+    });
+    for (const final of ['h', 'l']) this.#observe('?', final, (modes) => this.#noteModes(modes, final));
+    this.#observe('>', 'u', (flags) => this.#settings.set('kitty keyboard', `\x1b[>${flags.join(';')}u`));
+    this.#observe('<', 'u', () => this.#settings.delete('kitty keyboard'));
+    this.#observe('>', 'm', (values) => this.#settings.set('other keys', `\x1b[>${values.join(';')}m`));
+  }
+
+  write(data: string): void {
+    this.#terminal.write(data, () => this.drawn.emit(data));
+  }
+
+  /** Resolves once all that was written is on the screen. */
+  flush(): Promise<void> {
+    return new Promise((resolve) => this.#terminal.write('', resolve));
+  }
+
+  resize({ cols, rows }: TerminalSize): void {
+    this.#terminal.resize(cols, rows);
+  }
+
+  frame(): Frame {
+    const buffer = this.#terminal.buffer.active;
+    const line = (y: number): string => buffer.getLine(buffer.baseY + y)?.translateToString(true) ?? '';
+    return {
+      lines: Array.from({ length: this.#terminal.rows }, (_, y) => line(y).replaceAll('\u00a0', ' ').trimEnd()),
+      cursor: { x: buffer.cursorX, y: buffer.cursorY },
+      title: this.#title,
+    };
+  }
+
+  /** What brings a fresh terminal to this state. */
+  redraw(): string {
+    const title = this.#title && `\x1b]0;${this.#title}\x07`;
+    return this.#serializer.serialize() + [...this.#settings.values()].join('') + title;
+  }
+
+  #noteModes(modes: unknown[], final: string): void {
+    if (final === 'h' && modes.includes(BRACKETED_PASTE)) this.keyboardClaims++;
+    for (const mode of UNSERIALISED_MODES) {
+      if (modes.includes(mode)) this.#settings.set(`mode ${mode}`, `\x1b[?${mode}${final}`);
+    }
+  }
+
+  #observe(prefix: string, final: string, listener: (parameters: unknown[]) => void): void {
+    this.#terminal.parser.registerCsiHandler({ prefix, final }, (parameters) => {
+      listener(parameters);
+      return false;
+    });
+  }
+}
