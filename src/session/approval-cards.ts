@@ -1,0 +1,98 @@
+import { type PermissionDecision, type PermissionUpdate, setMode } from '../claude/hook-replies.ts';
+import { answeredInput, askInTextReason, parseQuestions } from '../claude/questions.ts';
+import { describeSuggestion } from '../claude/tools/suggestions.ts';
+import type { CardOption, PermissionCard, PlanCard, QuestionCard, Reply } from '../model/cards.ts';
+import { isMode, type Mode } from '../model/session.ts';
+import type { ToolCall } from '../model/tools.ts';
+
+// The pure half of a PermissionRequest: from the request to its card, and from the reply to Claude's decision.
+
+export type ApprovalCard = QuestionCard | PermissionCard | PlanCard;
+
+export interface ApprovalRequest {
+  /** With the input that will run. */
+  call: ToolCall;
+  suggestions: PermissionUpdate[];
+  /** Whether the session was started in Bypass, without which Claude does not enter it. */
+  canBypass: boolean;
+}
+
+export interface CardContext {
+  explanation: string;
+  askedBy?: string;
+  warning?: string;
+}
+
+const PLAN_APPROVALS: [Mode, string][] = [
+  ['default', 'Yes, and approve each edit'],
+  ['acceptEdits', 'Yes, and accept edits'],
+  ['auto', 'Yes, in Auto mode'],
+  ['bypassPermissions', 'Yes, and bypass permissions'],
+];
+
+export function cardFor({ call, suggestions, canBypass }: ApprovalRequest, context: CardContext): ApprovalCard {
+  const questions = call.name === 'AskUserQuestion' ? parseQuestions(call.input) : undefined;
+  if (questions) {
+    const options: CardOption[] = [{ id: 'reject', label: 'Decline to answer', effect: 'refuse' }];
+    return { ...context, kind: 'question', id: `${call.id}-questions`, title: call.title, call, questions, options };
+  }
+  if (call.name === 'ExitPlanMode') {
+    const options: CardOption[] = PLAN_APPROVALS.filter(([mode]) => canBypass || mode !== 'bypassPermissions').map(
+      ([id, label]) => ({ id, label, effect: id === 'default' ? 'allow' : 'allow-more' }),
+    );
+    options.push({ id: 'plan', label: 'No, keep planning', effect: 'refuse' });
+    const plan = typeof call.input.plan === 'string' ? call.input.plan : 'Claude wrote no plan.';
+    return { ...context, kind: 'plan', id: call.id, title: 'Go ahead with this plan?', call, plan, options };
+  }
+  const always = suggestions.flatMap((suggestion, index): CardOption[] => {
+    const label = describeSuggestion(suggestion);
+    return label ? [{ id: alwaysId(index), label, effect: 'allow-more' }] : [];
+  });
+  const options: CardOption[] = [
+    { id: 'allow', label: 'Allow once', effect: 'allow' },
+    ...always,
+    { id: 'reject', label: 'Reject', effect: 'refuse' },
+  ];
+  return { ...context, kind: 'permission', id: call.id, title: call.title, call, options };
+}
+
+export function decisionFor(card: ApprovalCard, reply: Reply, suggestions: PermissionUpdate[]): PermissionDecision {
+  const { input } = card.call;
+  if (card.kind === 'question' && reply.type === 'answers') {
+    return { behavior: 'allow', updatedInput: answeredInput(input, card.questions, reply.answers) };
+  }
+  if (card.kind === 'question' && reply.type === 'in-chat') {
+    return { behavior: 'deny', message: askInTextReason({ questions: card.questions, ...reply }) };
+  }
+  if (card.kind === 'plan' && reply.type === 'option' && isMode(reply.optionId)) {
+    // Without an `updatedInput` Claude's own dialog stays up, and with the plan in it the plan counts as edited.
+    const { plan: _plan, planFilePath: _path, ...updatedInput } = input;
+    return { behavior: 'allow', updatedInput, updatedPermissions: [setMode(reply.optionId)] };
+  }
+  if (card.kind === 'permission' && reply.type === 'option') {
+    const updatedPermissions = suggestions.filter((_, index) => alwaysId(index) === reply.optionId);
+    return { behavior: 'allow', updatedInput: reply.input, updatedPermissions };
+  }
+  const { message, interrupt } = reply.type === 'refuse' ? reply : { message: undefined, interrupt: false };
+  const endsTurn = interrupt || (card.kind === 'plan' && !message);
+  return { behavior: 'deny', message: refusalText(card, message), ...(endsTurn && { interrupt: true }) };
+}
+
+/** The mode that Claude is in once it has this decision, if that changes it. */
+export function modeAfter(decision: PermissionDecision): Mode | undefined {
+  const updates = decision.behavior === 'allow' ? (decision.updatedPermissions ?? []) : [];
+  return updates.map(({ type, mode }) => type === 'setMode' && mode).findLast(isMode);
+}
+
+function alwaysId(index: number): string {
+  return `always-${index + 1}`;
+}
+
+function refusalText({ kind }: ApprovalCard, message: string | undefined): string {
+  const refusal = {
+    question: message ? 'The user did not pick an answer.' : 'The user declined to answer. Do not assume an answer.',
+    plan: 'The user has not approved the plan. Stay in plan mode.',
+    permission: 'The user refused this call, and it did not run. Do not try it in another way.',
+  }[kind];
+  return message ? `${refusal} They said:\n${message}` : refusal;
+}

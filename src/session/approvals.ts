@@ -1,0 +1,212 @@
+import { randomUUID } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
+import {
+  decidePermission,
+  type HookReply,
+  type PermissionDecision,
+  passThrough,
+  setMode,
+} from '../claude/hook-replies.ts';
+import type { HookOf } from '../claude/hooks.ts';
+import type { Sight } from '../claude/sight.ts';
+import { describeCall } from '../claude/tools/describe.ts';
+import { previewCall } from '../claude/tools/preview.ts';
+import { messageOf } from '../lib/errors.ts';
+import { type Pending, pending } from '../lib/waiting.ts';
+import type { QuestionCard, Reply } from '../model/cards.ts';
+import { describeAnswers } from '../model/questions.ts';
+import { type ApprovalCard, cardFor, decisionFor, modeAfter } from './approval-cards.ts';
+import type { Attempt } from './calls.ts';
+import { DialogPresence } from './dialog-presence.ts';
+import { drainUntilRecorded, identifyCall } from './drain.ts';
+import type { SessionParts } from './parts.ts';
+import { rememberAnswers } from './preferences.ts';
+import { CANCELLED, END_TURN } from './turn-state.ts';
+import { Verdicts } from './verdicts.ts';
+
+const STOP: PermissionDecision = { behavior: 'deny', message: 'The user cancelled the turn.', interrupt: true };
+const ANSWERED_THERE = "It was answered in Claude's own dialog.";
+const TEXT_MAY_BE_MISSING = 'Claude has not finished writing its message, so some of its explanation may be missing.';
+
+/** One call that waits for a person, from its PermissionRequest until it no longer does. */
+interface Approval {
+  attempt: Attempt;
+  reply: Pending<HookReply>;
+  /** How many of Claude's requests are held for it. It may ask again, and it may hang up. */
+  hooks: number;
+  over: AbortController;
+  dialog: DialogPresence;
+  card?: ApprovalCard;
+}
+
+/** Turns each PermissionRequest into a card, after the text that explains it, and the card's reply into a decision. */
+export class Approvals {
+  readonly #parts: SessionParts;
+  readonly #verdicts: Verdicts;
+  readonly #open = new Set<Approval>();
+
+  constructor(parts: SessionParts) {
+    this.#parts = parts;
+    this.#verdicts = new Verdicts(parts.conversation);
+    parts.conversation.calls.changed.on(() => this.#closeFinished());
+  }
+
+  get isWaiting(): boolean {
+    return this.#open.size > 0;
+  }
+
+  async request(hook: HookOf<'PermissionRequest'>, hungUp: AbortSignal): Promise<HookReply> {
+    if (this.#parts.turns.phase === 'cancelling') return this.#interrupt();
+    const attempt = { name: hook.tool_name, input: hook.tool_input, agentId: hook.agent_id };
+    const approval = this.#askedAgain(attempt) ?? this.#begin(attempt, hook);
+    approval.hooks++;
+    hungUp.addEventListener('abort', () => approval.hooks--);
+    return approval.reply.promise;
+  }
+
+  /** PostToolUse tells what Claude really went on with. */
+  ran(callId: string, response: unknown): void {
+    this.#verdicts.ran(callId, response);
+  }
+
+  observe(sight: Sight): void {
+    for (const approval of this.#open) {
+      if (approval.dialog.hasGone(sight)) this.#closeAsAnswered(approval);
+      // With no hook to answer through, the dialog that is left becomes a card of its own. A picker never does.
+      else if (approval.hooks === 0 && approval.card?.kind !== 'question')
+        this.#close(approval, 'Claude no longer waits for this card.');
+    }
+  }
+
+  /** Refuses all that waits, in the way that stops the turn. */
+  cancel(): void {
+    for (const approval of this.#open) {
+      this.#close(approval, 'The turn was cancelled.', approval.hooks > 0 ? this.#interrupt() : undefined);
+    }
+  }
+
+  closeAll(outcome: string): void {
+    for (const approval of this.#open) this.#close(approval, outcome);
+    this.#verdicts.clear();
+  }
+
+  #askedAgain(attempt: Attempt): Approval | undefined {
+    if (this.#parts.conversation.calls.match(attempt, true)) return undefined;
+    return [...this.#open].find((approval) => isDeepStrictEqual(approval.attempt, attempt));
+  }
+
+  #begin(attempt: Attempt, hook: HookOf<'PermissionRequest'>): Approval {
+    const dialog = new DialogPresence(() => this.#parts.supervisor.claude?.keyboard.strokes ?? 0);
+    const approval: Approval = { attempt, reply: pending(), hooks: 0, over: new AbortController(), dialog };
+    this.#open.add(approval);
+    this.#raise(approval, hook).catch((error: unknown) => this.#close(approval, messageOf(error)));
+    return approval;
+  }
+
+  async #raise(approval: Approval, hook: HookOf<'PermissionRequest'>): Promise<void> {
+    const { conversation, cards, supervisor, spec } = this.#parts;
+    const { name, input, agentId } = approval.attempt;
+    const { signal } = approval.over;
+    const id = (await identifyCall(conversation, approval.attempt, signal)) ?? `unmatched-${randomUUID()}`;
+    const isDrained = await drainUntilRecorded(conversation, [id], signal);
+    if (signal.aborted) return;
+
+    const parentId = conversation.calls.get(id)?.parentId;
+    const call = previewCall(describeCall({ id, name, input, cwd: spec.cwd, parentId }));
+    const suggestions = hook.permission_suggestions;
+    const canBypass = supervisor.claude?.launchedWith.mode === 'bypassPermissions';
+    const card = cardFor(
+      { call, suggestions, canBypass },
+      {
+        explanation: agentId ? '' : conversation.explanation,
+        askedBy: agentId && (conversation.transcripts.subagentName(agentId) ?? hook.agent_type ?? 'a subagent'),
+        warning: isDrained ? undefined : TEXT_MAY_BE_MISSING,
+      },
+    );
+    approval.card = card;
+    this.#closeFinished();
+    if (signal.aborted) return;
+    cards.raise(card, {
+      verify: () => {
+        const sight = supervisor.claude?.terminal.look();
+        conversation.transcripts.read();
+        if (sight && approval.dialog.hasGone(sight)) this.#closeAsAnswered(approval);
+      },
+      settle: (reply) => this.#settle(approval, card, reply, decisionFor(card, reply, suggestions)),
+    });
+  }
+
+  async #settle(
+    approval: Approval,
+    card: ApprovalCard,
+    reply: Reply,
+    decided: PermissionDecision,
+  ): Promise<string | undefined> {
+    const { conversation, courier, turns, switcher, status } = this.#parts;
+    const isHeld = approval.hooks > 0;
+    const decision = isHeld ? this.#withWantedMode(decided) : decided;
+    this.#close(approval, '', decidePermission(decision));
+    if (reply.type === 'in-chat') status.awaitMessage(true);
+    if (!isHeld) courier.sendPastPicker(asMessage(card, reply, decision));
+    else if (decision.behavior === 'allow') {
+      conversation.calls.advance(card.call.id, 'allowed');
+      switcher.adopt(modeAfter(decision));
+    } else if (decision.interrupt) {
+      turns.tell({ type: 'cancel', outcome: reply.type === 'refuse' && reply.interrupt ? CANCELLED : END_TURN });
+      turns.tell({ type: 'interrupted' });
+    }
+    if (isHeld) this.#verdicts.expect(card, decision);
+    return card.kind === 'question' ? this.#remember(card, reply) : undefined;
+  }
+
+  /** With a dialog up the mode cannot be changed by key, but an approval can carry it. */
+  #withWantedMode(decision: PermissionDecision): PermissionDecision {
+    const mode = this.#parts.switcher.modeForApproval;
+    if (decision.behavior !== 'allow' || !mode || modeAfter(decision)) return decision;
+    return { ...decision, updatedPermissions: [...(decision.updatedPermissions ?? []), setMode(mode)] };
+  }
+
+  async #remember({ questions }: QuestionCard, reply: Reply): Promise<string | undefined> {
+    if (reply.type !== 'answers' || !reply.remember) return undefined;
+    try {
+      await rememberAnswers({ cwd: this.#parts.spec.cwd, scope: reply.remember, questions, answers: reply.answers });
+      return `Remembered for ${reply.remember === 'global' ? 'all projects' : 'this project'}.`;
+    } catch (error) {
+      const problem = `The answer was not remembered: ${messageOf(error)}`;
+      this.#parts.conversation.notice('warning', problem);
+      return problem;
+    }
+  }
+
+  #interrupt(): HookReply {
+    this.#parts.turns.tell({ type: 'interrupted' });
+    return decidePermission(STOP);
+  }
+
+  #closeFinished(): void {
+    for (const approval of this.#open) {
+      const id = approval.card?.call.id;
+      if (id && this.#parts.conversation.calls.stageOf(id) === 'over') this.#close(approval, ANSWERED_THERE);
+    }
+  }
+
+  #closeAsAnswered(approval: Approval): void {
+    this.#close(approval, ANSWERED_THERE);
+    if (approval.card) this.#parts.conversation.calls.advance(approval.card.call.id, 'allowed');
+  }
+
+  #close(approval: Approval, outcome: string, reply: HookReply = passThrough()): void {
+    this.#open.delete(approval);
+    approval.over.abort();
+    approval.reply.resolve(reply);
+    if (approval.card) this.#parts.cards.withdraw(approval.card.id, outcome);
+  }
+}
+
+/** What a decision would have told Claude, for a question whose hook has gone. */
+function asMessage(card: ApprovalCard, reply: Reply, decision: PermissionDecision): string {
+  if (decision.behavior === 'deny') return decision.message;
+  const answers =
+    card.kind === 'question' && reply.type === 'answers' ? describeAnswers(card.questions, reply.answers) : [];
+  return answers.length > 0 ? `My answers to your questions:\n${answers.join('\n')}` : 'I am skipping your questions.';
+}

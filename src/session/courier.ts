@@ -1,0 +1,164 @@
+import { needsTerminal, parseCommand } from '../claude/commands.ts';
+import type { Claude } from '../claude/instance.ts';
+import { claudeEnvironment } from '../claude/launch.ts';
+import { isOnboarded } from '../claude/preflight.ts';
+import { composeMessage } from '../claude/prompt-text.ts';
+import { becomeReady, explainExit } from '../claude/readiness.ts';
+import { invalidInput, messageOf, TandemError } from '../lib/errors.ts';
+import { oneLine } from '../lib/text.ts';
+import { Serial } from '../lib/waiting.ts';
+import { promptText } from '../model/prompt.ts';
+import type { SessionParts } from './parts.ts';
+import { END_TURN } from './turn-state.ts';
+import type { Request } from './turns.ts';
+
+const TITLE_LENGTH = 80;
+/** After a turn's last record Claude shows as busy for a moment longer. */
+const IDLE_SOON_MS = 3000;
+
+/** Takes viewers' messages to Claude, one at a time. */
+export class Courier {
+  readonly #parts: SessionParts;
+  readonly #deliveries = new Serial();
+  #underWay = 0;
+  #count = 0;
+  /** For the UserPromptSubmit of each message that is on its way, oldest first. */
+  #contexts: string[][] = [];
+  #isUnsent = false;
+  #steering = 0;
+
+  constructor(parts: SessionParts) {
+    this.#parts = parts;
+    parts.turns.ending.on(() => {
+      this.#contexts = [];
+      this.#isUnsent = false;
+    });
+  }
+
+  get isBusy(): boolean {
+    return this.#underWay > 0;
+  }
+
+  /** Whether this turn's prompt has yet to reach Claude, which then has nothing to stop. */
+  get isUnsent(): boolean {
+    return this.#isUnsent;
+  }
+
+  get isSteering(): boolean {
+    return this.#steering > 0;
+  }
+
+  /** What to tell Claude beside the prompt that it has just announced, or `undefined` if that is not one of ours. */
+  takeContext(): string[] | undefined {
+    return this.#contexts.shift();
+  }
+
+  /** Begins a turn. Throws what ends it. */
+  async deliver(request: Request, signal: AbortSignal): Promise<void> {
+    const { dialogs, spec, supervisor } = this.#parts;
+    const command = parseCommand(promptText(request.prompt));
+    this.#isUnsent = true;
+    dialogs.isCommand = command !== undefined;
+    if (command && this.#answerHere(command, request)) return;
+    if (!supervisor.claude?.hasStarted() && !isOnboarded(claudeEnvironment(spec))) {
+      throw new TandemError(
+        'unavailable',
+        'Claude Code has not been set up yet. Run "claude" in a terminal once, and finish its first-run screens.',
+      );
+    }
+    await this.#inOrder(async () => {
+      for (let claude = await this.#ready(signal); claude; claude = await this.#ready(signal)) {
+        if (await this.#send(claude, request, signal)) return;
+        await this.#failIfGone(claude, signal);
+      }
+    });
+  }
+
+  /** Sends a message into the running turn. If that ends first, the message begins one of its own. */
+  steer(request: Request): void {
+    const { turns, supervisor, interrupter, conversation } = this.#parts;
+    const { signal } = turns;
+    this.#steering++;
+    this.#inOrder(async () => {
+      const claude = supervisor.claude;
+      interrupter.noteQueued();
+      if (claude && !signal.aborted && (await this.#send(claude, request, signal))) return;
+      if (signal.reason === 'ended') turns.enqueue({ prompt: request.prompt, viewerId: request.viewerId });
+    })
+      .catch((error: unknown) => conversation.notice('error', `Your message was not sent. ${messageOf(error)}`))
+      .finally(() => this.#steering--);
+  }
+
+  /** Gets words to a Claude that sits in its question picker, with no key sent to that: by resuming in a new Claude. */
+  sendPastPicker(text: string): void {
+    const { turns, supervisor } = this.#parts;
+    const { signal } = turns;
+    this.#inOrder(async () => {
+      await supervisor.stop();
+      const claude = await this.#ready(signal);
+      if (claude) await this.#send(claude, { prompt: [{ type: 'text', text }] }, signal);
+    }).catch((error: unknown) =>
+      turns.tell({ type: 'abort', outcome: { error: { code: 'claude-failed', message: messageOf(error) } } }),
+    );
+  }
+
+  /** Claude's own `/model NAME` and `/effort LEVEL` would write the user's settings. */
+  #answerHere({ name, argument }: { name: string; argument: string }, { prompt, viewerId }: Request): boolean {
+    const { conversation, switcher, turns } = this.#parts;
+    if (needsTerminal(name))
+      throw invalidInput(`/${name} is Claude Code's own flow. Run "claude auth ${name}" in a terminal.`);
+    if ((name !== 'model' && name !== 'effort') || !argument) return false;
+    if (!/^[\w.:@/[\]-]+$/.test(argument))
+      throw invalidInput(`/${name} takes one name, such as /${name} ${name === 'model' ? 'sonnet' : 'high'}.`);
+    conversation.sent(prompt, viewerId, false);
+    switcher.choose({ [name]: argument });
+    conversation.say(`The ${name} is now \`${argument}\`, for this session only.`);
+    turns.tell({ type: 'abort', outcome: END_TURN });
+    return true;
+  }
+
+  /** A Claude that has its input box up and the user's choices in effect, unless `signal` aborts first. */
+  async #ready(signal: AbortSignal): Promise<Claude | undefined> {
+    const { supervisor, switcher } = this.#parts;
+    while (!signal.aborted) {
+      await switcher.applyWhileIdle();
+      const claude = await supervisor.ensure();
+      if (!(await becomeReady(claude, signal))) await this.#failIfGone(claude, signal);
+      else if (!switcher.isPending) return claude;
+      // A turn that Claude began by itself goes on. The mode then changes under its next hook.
+      else if (
+        !(await claude.terminal.until(({ activity }) => activity === 'idle', { signal, timeoutMs: IDLE_SOON_MS }))
+      )
+        return claude;
+    }
+    return undefined;
+  }
+
+  #send(claude: Claude, { prompt, viewerId }: Request, signal: AbortSignal): Promise<boolean> {
+    const { conversation, folder, status, turns } = this.#parts;
+    const message = composeMessage(prompt, folder, `${++this.#count}.`);
+    return claude.input.send(message, signal, () => {
+      this.#isUnsent = false;
+      status.awaitMessage(false);
+      this.#contexts.push(message.context);
+      conversation.sent(prompt, viewerId, true);
+      if (!status.current.title && !parseCommand(message.text))
+        status.update({ title: oneLine(promptText(prompt), TITLE_LENGTH) });
+      turns.tell({ type: 'submitted' });
+    });
+  }
+
+  async #failIfGone(claude: Claude, signal: AbortSignal): Promise<void> {
+    if (!signal.aborted && !this.#parts.supervisor.wasStopped(claude))
+      throw await explainExit(claude, await claude.terminal.exited);
+  }
+
+  async #inOrder(delivery: () => Promise<void>): Promise<void> {
+    this.#underWay++;
+    try {
+      await this.#deliveries.run(delivery);
+    } finally {
+      this.#underWay--;
+    }
+  }
+}

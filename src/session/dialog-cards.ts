@@ -1,0 +1,48 @@
+import { randomUUID } from 'node:crypto';
+import type { Dialog } from '../claude/dialog-reader.ts';
+import { trustItem } from '../claude/readiness.ts';
+import type { Failure } from '../lib/errors.ts';
+import { oneLine } from '../lib/text.ts';
+import type { CardOption, DialogCard } from '../model/cards.ts';
+
+/** What to do on the screen for one of a dialog card's options. */
+export type DialogMove = { item: number } | { keys: string } | { scroll: 'above' | 'below' };
+
+const QUOTE_LENGTH = 500;
+
+/** Each option that the dialog offers, with its move. */
+export function movesFor(dialog: Dialog): { option: CardOption; move: DialogMove }[] {
+  const entry = (id: string, label: string, move: DialogMove): { option: CardOption; move: DialogMove } => ({
+    option: { id, label, effect: 'choose' },
+    move,
+  });
+  const hasList = dialog.items.length > 0;
+  return [
+    ...(hasList && dialog.more.above ? [entry('earlier', 'Show the lines above', { scroll: 'above' })] : []),
+    ...dialog.items.map((label, item) => entry(`option-${item + 1}`, label, { item })),
+    ...(hasList && dialog.more.below ? [entry('later', 'Show the lines below', { scroll: 'below' })] : []),
+    ...dialog.actions.map(({ label, keys }, index) => entry(`option-${index + 1}`, label, { keys })),
+  ];
+}
+
+export function dialogCard(dialog: Dialog, options: CardOption[], sessionId: string, explanation: string): DialogCard {
+  return {
+    kind: 'dialog',
+    id: `dialog-${randomUUID().slice(0, 8)}`,
+    title: oneLine(dialog.title, 120),
+    text: `${dialog.text}\n\nTo work this dialog yourself, run: tandem attach ${sessionId}`,
+    explanation,
+    options: [...options, { id: 'dismiss', label: 'Dismiss', effect: 'refuse' }],
+  };
+}
+
+/** Ends a turn whose dialog got no answer, saying what Claude asks and how to answer it. */
+export function unanswered(dialog: Dialog, { id, cwd }: { id: string; cwd: string }): Failure {
+  const message =
+    trustItem(dialog) === undefined
+      ? `Claude Code asked, and got no answer: ${oneLine(dialog.text, QUOTE_LENGTH)}\n` +
+        `Send the message again and pick one of the dialog's own options, or answer it in "tandem attach ${id}".`
+      : `Claude Code asks whether you trust ${cwd}, and Tandem never assumes so.\n` +
+        'Send the message again and pick "Yes", or start Tandem with --trust, or run "claude" there once.';
+  return { code: 'unavailable', message };
+}

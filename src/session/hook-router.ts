@@ -1,0 +1,133 @@
+import { addContext, denyCall, type HookReply, passThrough } from '../claude/hook-replies.ts';
+import { errorKindOf, type Hook, type HookOf, isTaskNotification } from '../claude/hooks.ts';
+import { log } from '../lib/log.ts';
+import { askForm } from './forms.ts';
+import { LiveOutput } from './live-output.ts';
+import { apiErrorOutcome } from './outcomes.ts';
+import type { SessionParts } from './parts.ts';
+import { storedAnswers } from './preferences.ts';
+import { routeQuestion } from './question-route.ts';
+import { END_TURN } from './turn-state.ts';
+
+/** Gives each of Claude's hooks to the part that it concerns. */
+export class HookRouter {
+  readonly #parts: SessionParts;
+  readonly #liveOutput: LiveOutput;
+
+  constructor(parts: SessionParts) {
+    this.#parts = parts;
+    this.#liveOutput = new LiveOutput(parts);
+  }
+
+  handle(hook: Hook, hungUp: AbortSignal): HookReply | Promise<HookReply> {
+    const { conversation, approvals, turns } = this.#parts;
+    if (hook.hook_event_name === 'MessageDisplay') return this.#display(hook);
+    log.info(`hook ${hook.hook_event_name}${hook.agent_id ? ' in a subagent' : ''}`);
+    log.text('hook', () => JSON.stringify(hook));
+    if (hook.transcript_path && !hook.agent_id) conversation.follow(hook.transcript_path);
+    conversation.transcripts.read();
+
+    switch (hook.hook_event_name) {
+      case 'UserPromptSubmit':
+        return this.#prompted(hook);
+      case 'PreToolUse':
+        return this.#beforeCall(hook);
+      case 'PermissionRequest':
+        return approvals.request(hook, hungUp);
+      case 'PostToolBatch':
+        return this.#afterBatch(hook);
+      case 'Elicitation':
+        return askForm(this.#parts, hook, hungUp);
+      case 'PostToolUse':
+        approvals.ran(hook.tool_use_id, hook.tool_response);
+        conversation.calls.advance(hook.tool_use_id, 'over');
+        break;
+      case 'PostToolUseFailure':
+        conversation.calls.advance(hook.tool_use_id, 'over');
+        break;
+      case 'SessionStart':
+        if (hook.source === 'clear') this.#cleared();
+        break;
+      case 'SubagentStart':
+        if (hook.agent_id) conversation.followSubagent(hook.agent_id);
+        break;
+      case 'PreCompact':
+        if (!hook.agent_id) conversation.beginCompaction();
+        break;
+      case 'Stop':
+        if (!hook.agent_id) turns.tell({ type: 'stop', outcome: END_TURN });
+        break;
+      case 'StopFailure':
+        if (!hook.agent_id)
+          turns.tell({ type: 'stop', outcome: apiErrorOutcome(errorKindOf(hook), hook.last_assistant_message) });
+        break;
+    }
+    return passThrough();
+  }
+
+  #display({ message_id, index, delta, agent_id }: HookOf<'MessageDisplay'>): HookReply {
+    const { conversation, turns } = this.#parts;
+    // A cancelled turn's last flush can come after its end.
+    if (agent_id || ['idle', 'delivering', 'cancelling'].includes(turns.phase)) return passThrough();
+    if (index === 0 && turns.phase !== 'stopping') turns.tell({ type: 'progress' });
+    conversation.stream({ messageId: message_id, index, text: delta });
+    return passThrough();
+  }
+
+  #prompted({ prompt }: HookOf<'UserPromptSubmit'>): HookReply {
+    const { conversation, courier, dialogs, status, supervisor, turns } = this.#parts;
+    const wasIdle = turns.phase === 'idle';
+    turns.tell({ type: wasIdle ? 'progress' : 'submitted' });
+    dialogs.isCommand = false;
+    if (isTaskNotification(prompt)) return passThrough();
+    supervisor.claude?.input.noteAccepted();
+    status.awaitMessage(false);
+    const context = courier.takeContext();
+    if (wasIdle && !context) conversation.expectTyped();
+    return context?.length ? addContext('UserPromptSubmit', context.join('\n')) : passThrough();
+  }
+
+  async #beforeCall({
+    tool_use_id: id,
+    tool_name: name,
+    tool_input: input,
+    agent_id: agentId,
+  }: HookOf<'PreToolUse'>): Promise<HookReply> {
+    const { audience, conversation, spec, status, switcher, turns } = this.#parts;
+    if (turns.phase === 'cancelling') return denyCall('The user cancelled the turn.');
+    if (agentId) conversation.transcripts.followSubagent(agentId);
+    if (!agentId || turns.phase === 'idle') turns.tell({ type: 'progress' });
+    conversation.calls.announce(id, { name, input, agentId });
+    if (!agentId) conversation.expect('call', id, name);
+
+    const { reply, notice, awaitsMessage } = routeQuestion({
+      toolName: name,
+      input,
+      stored: (questions) => storedAnswers(spec.cwd, questions),
+      chatViewer: spec.questions === 'card' ? undefined : audience.chatViewer,
+    });
+    if (notice) conversation.noticeAt(id, notice);
+    if (awaitsMessage) status.awaitMessage(true);
+    await switcher.applyUnderHook(false);
+    if (name === 'Bash' && !input.run_in_background) this.#liveOutput.watch(id);
+    conversation.calls.advance(id, 'released');
+    return reply;
+  }
+
+  async #afterBatch({ tool_calls, agent_id }: HookOf<'PostToolBatch'>): Promise<HookReply> {
+    const { conversation, switcher } = this.#parts;
+    for (const { tool_use_id, tool_name } of tool_calls) {
+      conversation.calls.advance(tool_use_id, 'over');
+      if (!agent_id) conversation.expect('result', tool_use_id, tool_name);
+    }
+    await switcher.applyUnderHook(!agent_id);
+    return passThrough();
+  }
+
+  #cleared(): void {
+    const { conversation, feed, turns } = this.#parts;
+    feed.add({ type: 'tasks', tasks: [] });
+    conversation.say('The conversation was cleared.');
+    turns.tell({ type: 'stop', outcome: END_TURN });
+  }
+}

@@ -1,0 +1,199 @@
+import { type ClaudeArguments, splitClaudeArgs } from '../claude/arguments.ts';
+import type { Claude } from '../claude/instance.ts';
+import { checkPrompt } from '../claude/prompt-text.ts';
+import { explainExit } from '../claude/readiness.ts';
+import type { StatusLine } from '../claude/status-line.ts';
+import type { Exit } from '../claude/terminal.ts';
+import type { TranscriptMarker } from '../claude/transcript/entries.ts';
+import { userDefaults } from '../claude/user-settings.ts';
+import { failureOf, messageOf } from '../lib/errors.ts';
+import type { TurnOutcome } from '../model/events.ts';
+import { promptText } from '../model/prompt.ts';
+import type { Choices, SessionSpec } from '../model/session.ts';
+import { handleAbstentions } from './abstention.ts';
+import { Approvals } from './approvals.ts';
+import { Audience } from './audience.ts';
+import { Cards } from './cards.ts';
+import { Conversation } from './conversation.ts';
+import { Courier } from './courier.ts';
+import { Dialogs } from './dialogs.ts';
+import { Feed } from './feed.ts';
+import type { Conversation as StoredConversation } from './history.ts';
+import { HookRouter } from './hook-router.ts';
+import { Interrupter } from './interrupter.ts';
+import { Lookout } from './lookout.ts';
+import { apiErrorOutcome, wasCutShort } from './outcomes.ts';
+import type { SessionParts } from './parts.ts';
+import { Status } from './status.ts';
+import { Supervisor } from './supervisor.ts';
+import { Switcher } from './switcher.ts';
+import { CANCELLED, END_TURN } from './turn-state.ts';
+import { type Request, Turns } from './turns.ts';
+
+/** One live session: it makes the parts, ties their events together, and takes what viewers ask of it. */
+export class Session implements SessionParts {
+  readonly spec: SessionSpec;
+  readonly given: ClaudeArguments;
+  readonly folder: string;
+  readonly feed = new Feed();
+  readonly audience = new Audience();
+  readonly cards = new Cards(this.feed);
+  readonly status: Status;
+  readonly conversation: Conversation;
+  readonly turns = new Turns(this.feed, (request, signal) => this.courier.deliver(request, signal));
+  readonly switcher: Switcher;
+  readonly supervisor: Supervisor;
+  readonly courier: Courier;
+  readonly approvals: Approvals;
+  readonly dialogs: Dialogs;
+  readonly interrupter: Interrupter;
+
+  constructor(spec: SessionSpec, folder: string, stored: StoredConversation | undefined) {
+    const { id, cwd } = spec;
+    this.spec = spec;
+    this.folder = folder;
+    this.given = splitClaudeArgs(spec.claudeArgs, cwd);
+    const chosen = { ...this.given.choices, ...choicesIn(spec) };
+    const shown = { ...userDefaults(cwd), ...chosen };
+    this.status = new Status({ id, cwd, title: stored?.title ?? '', ...shown, mode: shown.mode ?? 'auto' }, this.feed);
+    this.conversation = new Conversation(spec, stored?.transcripts ?? [], this.feed);
+    this.switcher = new Switcher(this, chosen);
+    const hooks = new HookRouter(this);
+    this.supervisor = new Supervisor({
+      spec,
+      given: this.given,
+      folder,
+      choicesForStart: () => this.switcher.takeForStart(),
+      onHook: (hook, hungUp) => hooks.handle(hook, hungUp),
+      onStatusLine: (line) => this.#takeStatusLine(line),
+    });
+    this.courier = new Courier(this);
+    this.approvals = new Approvals(this);
+    this.dialogs = new Dialogs(this);
+    this.interrupter = new Interrupter(this);
+    new Lookout(this);
+    handleAbstentions(this);
+
+    this.cards.changed.on(() => this.#showActivity());
+    this.turns.changed.on(() => this.#phaseChanged());
+    this.turns.beginning.on(() => this.conversation.beginTurn());
+    this.turns.ending.on((outcome) => this.#endTurn(outcome));
+    this.conversation.markers.on((marker) => this.#takeMarker(marker));
+    this.supervisor.lost.on(({ claude, exit }) => void this.#lost(claude, exit));
+  }
+
+  prompt(request: Request): void {
+    checkPrompt(request.prompt);
+    if (!this.#settleCardsWith(request)) this.turns.enqueue(request);
+  }
+
+  steer(request: Request): 'injected' | 'startedNewTurn' {
+    checkPrompt(request.prompt);
+    if (this.#settleCardsWith(request)) return 'injected';
+    const isInTurn = !['idle', 'cancelling'].includes(this.turns.phase);
+    if (isInTurn) this.courier.steer(request);
+    else this.turns.enqueue(request);
+    return isInTurn ? 'injected' : 'startedNewTurn';
+  }
+
+  cancel(): void {
+    this.turns.dropQueue();
+    this.turns.tell({ type: 'cancel', outcome: CANCELLED });
+  }
+
+  /** Ends the turn and Claude. Wait for the supervisor to know that it has gone. */
+  close(): void {
+    this.turns.dropQueue();
+    const error = { code: 'host-lost', message: 'The session was stopped. Send a message to go on with it.' } as const;
+    void this.supervisor.close();
+    this.turns.tell({ type: 'abort', outcome: { error } });
+  }
+
+  /** A message settles the open cards as refusals. True if they carry it, and it has become part of the turn. */
+  #settleCardsWith(request: Request): boolean {
+    const { prompt, viewerId } = request;
+    // A startup dialog still stands between this message and Claude.
+    const open = this.turns.phase === 'delivering' ? [] : this.cards.all;
+    const carrier = open.find((card) => 'call' in card && !card.askedBy) ?? open.find((card) => 'call' in card);
+    const isWords = prompt.every(({ type }) => type === 'text');
+    if (carrier) this.turns.join(request);
+    if (carrier && isWords) this.conversation.sent(prompt, viewerId, false);
+    for (const card of open) {
+      const message = card === carrier && isWords ? promptText(prompt) : 'See the message that I sent instead.';
+      this.cards.reply(card.id, { type: 'refuse', message }, viewerId).catch((error: unknown) => {
+        if (card === carrier && isWords) this.courier.steer(request);
+        else this.conversation.notice('warning', messageOf(error));
+      });
+    }
+    if (carrier && !isWords) this.courier.steer(request);
+    return carrier !== undefined;
+  }
+
+  #phaseChanged(): void {
+    if (this.turns.phase === 'cancelling') {
+      this.approvals.cancel();
+      this.dialogs.forget('The turn was cancelled.');
+      if (!this.supervisor.claude?.hasStarted() || this.courier.isUnsent) this.turns.tell({ type: 'quiet' });
+    }
+    this.#showActivity();
+  }
+
+  #showActivity(): void {
+    this.status.setActivity(this.turns.phase !== 'idle', this.cards.all.length > 0);
+  }
+
+  #endTurn(outcome: TurnOutcome): void {
+    this.approvals.closeAll('The turn has ended.');
+    this.dialogs.forget('The turn has ended.');
+    this.dialogs.isCommand = false;
+    this.cards.withdrawAll('The turn has ended.');
+    this.conversation.endTurn(wasCutShort(outcome));
+    if (wasCutShort(outcome)) this.status.awaitMessage(false);
+    this.switcher.applySoon();
+  }
+
+  #takeMarker(marker: TranscriptMarker): void {
+    const { turns, status, conversation, courier } = this;
+    const { usage } = status.current;
+    switch (marker.type) {
+      case 'turn-over': {
+        const isMoreComing = marker.subagents > 0 || conversation.isMoreComing || courier.isSteering;
+        turns.tell({ type: 'recorded', outcome: END_TURN, isMoreComing });
+        break;
+      }
+      case 'api-error':
+        if (marker.kind === 'refusal' || marker.kind === 'max_tokens') conversation.notice('warning', marker.message);
+        turns.tell({ type: 'recorded', outcome: apiErrorOutcome(marker.kind, marker.message), isMoreComing: false });
+        break;
+      case 'interrupted':
+        turns.tell({ type: 'stop', outcome: CANCELLED });
+        break;
+      case 'command-over':
+        if (this.dialogs.isCommand) turns.tell({ type: 'stop', outcome: END_TURN });
+        break;
+      case 'title':
+        status.update({ title: marker.title });
+        break;
+      case 'context-used':
+        if (usage) status.update({ usage: { ...usage, contextUsed: marker.tokens } });
+        break;
+    }
+  }
+
+  #takeStatusLine(line: StatusLine): void {
+    this.switcher.noteStatusLine(line);
+    this.status.update({ ...(line.usage && { usage: line.usage }), ...(line.title && { title: line.title }) });
+  }
+
+  async #lost(claude: Claude, exit: Exit): Promise<void> {
+    // A prompt that is on its way reports the exit itself.
+    if (this.turns.phase === 'delivering') return;
+    const outcome =
+      exit.code === 0 && this.dialogs.isCommand ? END_TURN : { error: failureOf(await explainExit(claude, exit)) };
+    this.turns.tell({ type: 'abort', outcome });
+  }
+}
+
+function choicesIn({ mode, model, effort }: Choices): Choices {
+  return { ...(mode && { mode }), ...(model && { model }), ...(effort && { effort }) };
+}

@@ -1,0 +1,42 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { SessionStatus } from '../model/session.ts';
+import type { Feed } from './feed.ts';
+
+type Facts = Omit<SessionStatus, 'state'>;
+
+/** The session's status, sent to the feed whenever it changes. */
+export class Status {
+  readonly #feed: Feed;
+  #status: SessionStatus;
+  #activity = { isInTurn: false, hasCards: false };
+  #awaitsMessage = false;
+
+  constructor(facts: Facts, feed: Feed) {
+    this.#feed = feed;
+    this.#status = { ...facts, state: 'idle' };
+  }
+
+  get current(): SessionStatus {
+    return this.#status;
+  }
+
+  update(facts: Partial<Facts> = {}): void {
+    const { isInTurn, hasCards } = this.#activity;
+    const state = hasCards || (this.#awaitsMessage && !isInTurn) ? 'waiting' : isInTurn ? 'working' : 'idle';
+    const status: SessionStatus = { ...this.#status, ...facts, state };
+    if (isDeepStrictEqual(status, this.#status)) return;
+    this.#status = status;
+    this.#feed.add({ type: 'status', status });
+  }
+
+  setActivity(isInTurn: boolean, hasCards: boolean): void {
+    this.#activity = { isInTurn, hasCards };
+    this.update();
+  }
+
+  /** A question was asked in plain text, so the session waits for the user although its turn ends. */
+  awaitMessage(awaits: boolean): void {
+    this.#awaitsMessage = awaits;
+    this.update();
+  }
+}

@@ -1,0 +1,119 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import type { ClaudeArguments } from '../claude/arguments.ts';
+import type { HookHandler } from '../claude/hook-server.ts';
+import { type Claude, startClaude } from '../claude/instance.ts';
+import type { StatusLine } from '../claude/status-line.ts';
+import type { Exit } from '../claude/terminal.ts';
+import { TandemError } from '../lib/errors.ts';
+import { Emitter, Serial } from '../lib/waiting.ts';
+import type { Choices, SessionSpec, TerminalSize } from '../model/session.ts';
+import { findConversation, openElsewhere } from './history.ts';
+
+/** With no terminal attached. Tall, so that a panel or a list fits whole. */
+const UNSEEN_SIZE: TerminalSize = { cols: 120, rows: 80 };
+
+export interface SupervisorOptions {
+  spec: SessionSpec;
+  given: ClaudeArguments;
+  folder: string;
+  choicesForStart(): Choices;
+  onHook: HookHandler;
+  onStatusLine(line: StatusLine): void;
+}
+
+/** Keeps at most one Claude running for a session, and resumes the conversation in each new one. */
+export class Supervisor {
+  readonly started = new Emitter<Claude>();
+  /** Claude has gone although nobody here asked it to. */
+  readonly lost = new Emitter<{ claude: Claude; exit: Exit }>();
+  readonly #options: SupervisorOptions;
+  readonly #steps = new Serial();
+  readonly #stopped = new WeakSet<Claude>();
+  #claude: Claude | undefined;
+  #size = UNSEEN_SIZE;
+  #starts = 0;
+  #isFirstStart = true;
+  #isClosed = false;
+
+  constructor(options: SupervisorOptions) {
+    this.#options = options;
+  }
+
+  get claude(): Claude | undefined {
+    return this.#claude?.terminal.gone.aborted ? undefined : this.#claude;
+  }
+
+  /** The running Claude, started if need be. */
+  ensure(): Promise<Claude> {
+    return this.#steps.run(() => this.claude ?? this.#start());
+  }
+
+  stop(): Promise<void> {
+    return this.#steps.run(async () => {
+      const claude = this.#claude;
+      this.#claude = undefined;
+      if (!claude) return;
+      this.#stopped.add(claude);
+      await claude.terminal.stop();
+      await claude.ended;
+    });
+  }
+
+  /** Whether it was ended from here, and so has not failed. */
+  wasStopped(claude: Claude): boolean {
+    return this.#stopped.has(claude);
+  }
+
+  close(): Promise<void> {
+    this.#isClosed = true;
+    return this.stop();
+  }
+
+  resize(size: TerminalSize = UNSEEN_SIZE): void {
+    this.#size = size;
+    this.claude?.terminal.resize(size);
+  }
+
+  async #start(): Promise<Claude> {
+    const { spec, given, folder, onHook, onStatusLine } = this.#options;
+    await this.#claude?.ended;
+    if (this.#isClosed) throw new TandemError('host-closing', 'The session is ending.');
+    if (!existsSync(spec.cwd))
+      throw new TandemError('not-found', `The session's folder, ${spec.cwd}, no longer exists.`);
+    const args = [...(await this.#conversationArguments()), ...given.rest];
+    if (given.prompt !== undefined && this.#isFirstStart) args.push('--', given.prompt);
+    const claude = await startClaude({
+      spec,
+      choices: this.#options.choicesForStart(),
+      args,
+      settings: given.settings,
+      folder: join(folder, `claude-${++this.#starts}`),
+      size: this.#size,
+      onHook,
+      onStatusLine,
+    });
+    this.#claude = claude;
+    claude.terminal.resize(this.#size);
+    this.started.emit(claude);
+    void claude.terminal.exited.then((exit) => {
+      this.#isFirstStart &&= !claude.hasStarted();
+      if (!this.wasStopped(claude)) this.lost.emit({ claude, exit });
+    });
+    return claude;
+  }
+
+  async #conversationArguments(): Promise<string[]> {
+    const { spec, given } = this.#options;
+    const stored = await findConversation(spec.id);
+    const holder = stored && (await openElsewhere(spec.id));
+    if (holder)
+      throw new TandemError(
+        'unavailable',
+        `Another Claude Code (pid ${holder}) has this conversation open. Quit it, or fork the session.`,
+      );
+    if (stored) return ['--resume', stored.resumeId];
+    if (given.resumeArgs.length === 0) return ['--session-id', given.sessionId ?? spec.id];
+    return [...(given.sessionId ? ['--session-id', given.sessionId] : []), ...given.resumeArgs];
+  }
+}

@@ -1,0 +1,180 @@
+import type { Claude } from '../claude/instance.ts';
+import { claudeEnvironment } from '../claude/launch.ts';
+import { cycleToMode, needsLaunchFlag } from '../claude/mode-cycle.ts';
+import { pickModel } from '../claude/model-picker.ts';
+import { findObstacle } from '../claude/preflight.ts';
+import type { Sight } from '../claude/sight.ts';
+import type { StatusLine } from '../claude/status-line.ts';
+import { log } from '../lib/log.ts';
+import { Serial } from '../lib/waiting.ts';
+import type { Choices, Mode } from '../model/session.ts';
+import type { SessionParts } from './parts.ts';
+
+/** A released call that needs a permission has asked for it by now. */
+const CALL_SETTLE_MS = 1000;
+/** For the picker's own record, which is written a moment after it closes. */
+const PICKER_RECORD_MS = 1500;
+
+/** Brings Claude to the mode, model and effort that the user chose, each at the first moment that is safe. */
+export class Switcher {
+  readonly #parts: SessionParts;
+  readonly #steps = new Serial();
+  /** What a new Claude is started with. Whatever is unset is left to the user's own defaults. */
+  #chosen: Choices;
+  /** Chosen, and not yet in effect in the running Claude. */
+  #wanted: Choices = {};
+  /** The footer's mode at the last look. Only a change of it is news. */
+  #shown: Mode | undefined;
+  #reported: StatusLine | undefined;
+
+  constructor(parts: SessionParts, initial: Choices) {
+    this.#parts = parts;
+    this.#chosen = initial;
+  }
+
+  /** A mode that waits, and that an approval could carry. */
+  get modeForApproval(): Mode | undefined {
+    const { mode } = this.#wanted;
+    const launchedIn = this.#parts.supervisor.claude?.launchedWith.mode;
+    return mode && !needsLaunchFlag(mode, launchedIn) ? mode : undefined;
+  }
+
+  choose(choices: Choices): void {
+    const { spec, given, status, turns, conversation, supervisor } = this.#parts;
+    if (choices.mode === 'bypassPermissions') {
+      const launch = { cwd: spec.cwd, env: claudeEnvironment(spec), args: given.rest, settings: given.settings };
+      const obstacle = findObstacle({ ...launch, mode: choices.mode });
+      if (obstacle) throw obstacle;
+    }
+    const picks = Object.entries(choices).filter(([, value]) => value !== undefined);
+    const changes: Choices = Object.fromEntries(
+      picks.filter(([key, value]) => key === 'mode' || status.current[key as keyof Choices] !== value),
+    );
+    this.#wanted = { ...this.#wanted, ...changes };
+    this.#set(Object.fromEntries(picks));
+    if (turns.phase === 'idle') this.applySoon();
+    else if (choices.mode && supervisor.claude?.hasStarted() && turns.phase !== 'delivering' && !this.modeForApproval)
+      conversation.notice('info', 'Claude Code has to restart for this mode, so it takes effect after this turn.');
+  }
+
+  /** Claude has taken this mode from an approval. */
+  adopt(mode: Mode | undefined): void {
+    if (!mode) return;
+    this.#wanted.mode = undefined;
+    this.#set({ mode });
+  }
+
+  /** For a Claude that starts now, and so has them all in effect. */
+  takeForStart(): Choices {
+    const { mode, model, effort } = this.#chosen;
+    this.#wanted = {};
+    this.#shown = undefined;
+    this.#reported = undefined;
+    return { mode, model, effort: effort === 'default' ? undefined : effort };
+  }
+
+  observe({ box }: Sight): void {
+    if (!box?.mode || box.mode === this.#shown) return;
+    this.#shown = box.mode;
+    if (!this.#wanted.mode) this.#set({ mode: box.mode });
+  }
+
+  /** Follows a change that was made in Claude's own picker. */
+  noteStatusLine(line: StatusLine): void {
+    const before = this.#reported;
+    this.#reported = line;
+    if (!before || this.#wanted.model || this.#wanted.effort) return;
+    if (line.modelId && line.modelId !== before.modelId && !isAliasOf(this.#chosen.model, line.modelId))
+      this.#set({ model: line.modelId });
+    else if (line.modelId === before.modelId && line.effort && line.effort !== before.effort)
+      this.#set({ effort: line.effort });
+  }
+
+  applySoon(): void {
+    this.applyWhileIdle().catch((error: unknown) => log.error('could not apply a choice', error));
+  }
+
+  /** Between turns. What keys cannot reach is reached by starting Claude again. */
+  applyWhileIdle(): Promise<void> {
+    return this.#steps.run(async () => {
+      const { supervisor, turns } = this.#parts;
+      for (
+        let claude = supervisor.claude;
+        claude && Object.values(this.#wanted).some(Boolean);
+        claude = supervisor.claude
+      ) {
+        const { box, activity } = claude.terminal.look();
+        const isBetweenTurns = turns.phase === 'idle' || turns.phase === 'delivering';
+        if (!isBetweenTurns || (claude.hasStarted() && (!box || activity !== 'idle'))) return;
+        if (box && (await this.#cycle(claude)) && (await this.#pick(claude))) continue;
+        await supervisor.stop();
+        await supervisor.ensure();
+      }
+    });
+  }
+
+  /** Whether a prompt must wait for `applyWhileIdle`. */
+  get isPending(): boolean {
+    return Object.values(this.#wanted).some(Boolean);
+  }
+
+  /** While a hook is held in mid-turn. Auto mode can be entered only between two requests to the API. */
+  applyUnderHook(isBetweenRequests: boolean): Promise<void> | undefined {
+    if (!this.modeForApproval) return undefined;
+    return this.#steps.run(async () => {
+      const { supervisor, conversation } = this.#parts;
+      const { calls } = conversation;
+      await calls.changed.until(() => calls.at('released').length === 0, { timeoutMs: CALL_SETTLE_MS });
+      const claude = supervisor.claude;
+      if (!claude || !this.modeForApproval || calls.at('asking').length > 0) return;
+      if (isBetweenRequests || this.#wanted.mode !== 'auto') await this.#cycle(claude);
+      // Until then a call asks, which is the cautious side of Auto.
+      else if (this.#shown === 'bypassPermissions')
+        await claude.keyboard.borrow(() => cycleToMode(claude.terminal, 'default'));
+    });
+  }
+
+  async #cycle({ keyboard, terminal, launchedWith }: Claude): Promise<boolean> {
+    const { mode } = this.#wanted;
+    if (!mode) return true;
+    const isThere = terminal.look().box?.mode === mode;
+    if (
+      !isThere &&
+      (needsLaunchFlag(mode, launchedWith.mode) || !(await keyboard.borrow(() => cycleToMode(terminal, mode))))
+    )
+      return false;
+    this.#shown = mode;
+    if (this.#wanted.mode === mode) this.#wanted.mode = undefined;
+    return true;
+  }
+
+  async #pick(claude: Claude): Promise<boolean> {
+    const { conversation } = this.#parts;
+    const { model, effort } = this.#wanted;
+    if (!model && !effort) return true;
+    // Before its first prompt a Claude has nothing to lose by a restart, and the picker would leave a history.
+    if (!conversation.transcripts.isRemembered) return false;
+    const isPicked = await conversation.hiding(async () => {
+      let isRecorded = false;
+      const stopListening = conversation.markers.on(({ type }) => {
+        isRecorded ||= type === 'command-over';
+      });
+      const isDone = await pickModel(claude, { model, effort });
+      await conversation.markers.until(() => isRecorded, { timeoutMs: PICKER_RECORD_MS }).finally(stopListening);
+      return isDone;
+    });
+    if (isPicked && this.#wanted.model === model) this.#wanted.model = undefined;
+    if (isPicked && this.#wanted.effort === effort) this.#wanted.effort = undefined;
+    this.#reported = undefined;
+    return isPicked;
+  }
+
+  #set(choices: Choices): void {
+    this.#chosen = { ...this.#chosen, ...choices };
+    this.#parts.status.update(choices);
+  }
+}
+
+function isAliasOf(model: string | undefined, modelId: string): boolean {
+  return model !== undefined && modelId.includes(model.replace('[1m]', ''));
+}

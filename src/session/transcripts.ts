@@ -1,0 +1,77 @@
+import { statSync } from 'node:fs';
+import type { TranscriptEntry } from '../claude/transcript/entries.ts';
+import { TranscriptFollower } from '../claude/transcript/follower.ts';
+import type { TranscriptSpan } from './feed.ts';
+import { recordTranscript } from './store.ts';
+
+export interface TranscriptsOptions {
+  sessionId: string;
+  cwd: string;
+  stored: TranscriptSpan[];
+  onEntry(entry: TranscriptEntry): void;
+}
+
+/** A session's transcripts: the one that Claude writes now, and those from before a `/clear` or a `/resume`. */
+export class Transcripts {
+  readonly #options: TranscriptsOptions;
+  #earlier: TranscriptSpan[];
+  #current: { path: string; follower: TranscriptFollower } | undefined;
+  #remembered: string | undefined;
+
+  constructor(options: TranscriptsOptions) {
+    this.#options = options;
+    this.#earlier = options.stored.map(({ path }) => ({ path, bytes: sizeOf(path) }));
+  }
+
+  get path(): string | undefined {
+    return this.#current?.path;
+  }
+
+  /** All that has been read, or was there before. */
+  get spans(): TranscriptSpan[] {
+    const current = this.#current ? [{ path: this.#current.path, bytes: this.#current.follower.bytes }] : [];
+    return [...this.#earlier, ...current].filter(({ bytes }) => bytes !== 0);
+  }
+
+  /** Goes on with this file from its present end. False if it is the one being followed. */
+  follow(path: string): boolean {
+    if (path === this.path) return false;
+    this.read();
+    this.#earlier = this.spans.filter((span) => span.path !== path);
+    void this.close();
+    const { cwd, onEntry } = this.#options;
+    this.#current = { path, follower: new TranscriptFollower({ path, cwd, fromBytes: sizeOf(path), onEntry }) };
+    return true;
+  }
+
+  /** Stores that the present file is this session's. A session that is never prompted stores nothing. */
+  remember(): void {
+    if (!this.path || this.path === this.#remembered) return;
+    recordTranscript(this.#options.sessionId, this.#options.cwd, this.path);
+    this.#remembered = this.path;
+  }
+
+  get isRemembered(): boolean {
+    return this.#remembered !== undefined || this.#options.stored.length > 0;
+  }
+
+  read(): void {
+    this.#current?.follower.read();
+  }
+
+  followSubagent(agentId: string): void {
+    this.#current?.follower.followSubagent(agentId);
+  }
+
+  subagentName(agentId: string): string | undefined {
+    return this.#current?.follower.subagentName(agentId);
+  }
+
+  async close(): Promise<void> {
+    await this.#current?.follower.close();
+  }
+}
+
+function sizeOf(path: string): number {
+  return statSync(path, { throwIfNoEntry: false })?.size ?? 0;
+}

@@ -1,0 +1,101 @@
+import type { Sight } from '../claude/sight.ts';
+import type { TurnOutcome } from '../model/events.ts';
+
+/** Where a turn is. No one signal of Claude's says when it is over, so each phase has its own way to end. */
+export type Turn =
+  | { phase: 'idle' }
+  /** Claude is being started, or the prompt is on its way in. */
+  | { phase: 'delivering' }
+  /** Claude has the prompt, and has not yet been seen at work. */
+  | { phase: 'submitted' }
+  | { phase: 'working' }
+  /** Claude has said that it stops. A user's Stop hook may yet send it on. */
+  | { phase: 'stopping'; outcome: TurnOutcome }
+  /** The main conversation has stopped, and a subagent's report or a queued message will start it again. */
+  | { phase: 'background' }
+  | { phase: 'cancelling'; outcome: TurnOutcome; isInterrupted: boolean };
+
+export type Signal =
+  | { type: 'deliver' }
+  | { type: 'submitted' }
+  | { type: 'busy' }
+  /** A hook shows the main conversation at work. */
+  | { type: 'progress' }
+  /** A hook or a record says that the turn stops, which does not yet mean that all of it is written. */
+  | { type: 'stop'; outcome: TurnOutcome }
+  /** The turn's last record. `isMoreComing` if Claude will start again by itself. */
+  | { type: 'recorded'; outcome: TurnOutcome; isMoreComing: boolean }
+  | { type: 'cancel'; outcome: TurnOutcome }
+  /** Claude has been told to stop. */
+  | { type: 'interrupted' }
+  /** Claude has been idle for the phase's `patience`. */
+  | { type: 'quiet' }
+  /** Nothing more can come. */
+  | { type: 'abort'; outcome: TurnOutcome };
+
+export type Step = Turn | { phase: 'ended'; outcome: TurnOutcome };
+
+export const END_TURN: TurnOutcome = { stopReason: 'end_turn' };
+export const CANCELLED: TurnOutcome = { stopReason: 'cancelled' };
+
+export function advance(turn: Turn, signal: Signal): Step {
+  if (turn.phase === 'idle') {
+    if (signal.type === 'deliver') return { phase: 'delivering' };
+    return signal.type === 'progress' ? { phase: 'working' } : turn;
+  }
+  if (turn.phase === 'cancelling') {
+    if (signal.type === 'interrupted') return { ...turn, isInterrupted: true };
+    return signal.type === 'quiet' || signal.type === 'abort' ? { phase: 'ended', outcome: turn.outcome } : turn;
+  }
+  if (signal.type === 'abort') return { phase: 'ended', outcome: signal.outcome };
+  if (signal.type === 'cancel') return { phase: 'cancelling', outcome: signal.outcome, isInterrupted: false };
+  if (turn.phase === 'delivering') return signal.type === 'submitted' ? { phase: 'submitted' } : turn;
+
+  switch (signal.type) {
+    case 'submitted':
+      return turn.phase === 'working' ? turn : { phase: 'submitted' };
+    case 'busy':
+      return turn.phase === 'submitted' ? { phase: 'working' } : turn;
+    case 'progress':
+      return { phase: 'working' };
+    case 'stop':
+      return { phase: 'stopping', outcome: signal.outcome };
+    case 'recorded':
+      // An API error ends a turn whatever else has been heard. A normal end's record counts only after its hook.
+      if (signal.outcome === END_TURN && turn.phase !== 'stopping') return turn;
+      if (signal.isMoreComing) return { phase: 'background' };
+      return {
+        phase: 'ended',
+        outcome: turn.phase === 'stopping' && signal.outcome === END_TURN ? turn.outcome : signal.outcome,
+      };
+    case 'quiet':
+      return { phase: 'ended', outcome: turn.phase === 'stopping' ? turn.outcome : END_TURN };
+    default:
+      return turn;
+  }
+}
+
+/** The transcript is written up to 100 ms after the event, and idleness can flash up between two steps. */
+const SETTLE_MS = 400;
+/** With no word from Claude that it stopped, as when a user's hook blocks the prompt or Esc is pressed. */
+const SILENT_END_MS = 1200;
+/** Under load the signs of work lag a submit by a second or more. */
+const SLOW_START_MS = 4000;
+
+/** For how long Claude must look idle to end the turn, or `undefined` where this sight ends nothing. */
+export function patience(turn: Turn, { activity }: Sight): number | undefined {
+  if (activity !== 'idle') return undefined;
+  switch (turn.phase) {
+    case 'submitted':
+      return SLOW_START_MS;
+    case 'working':
+    case 'background':
+      return SILENT_END_MS;
+    case 'stopping':
+      return SETTLE_MS;
+    case 'cancelling':
+      return turn.isInterrupted ? SETTLE_MS / 2 : SILENT_END_MS;
+    default:
+      return undefined;
+  }
+}
