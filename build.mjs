@@ -8,7 +8,7 @@ const bundledPackages = new Set();
 rmSync('dist', { recursive: true, force: true });
 
 await bundle({
-  entryPoints: { cli: 'src/cli/main.ts', testing: 'src/testing/index.ts' },
+  entryPoints: { cli: 'src/cli/main.ts', host: 'src/host/main.ts', testing: 'src/testing/index.ts' },
   outdir: 'dist',
   splitting: true,
   platform: 'node',

@@ -44,7 +44,8 @@ async function startHost(spec: SessionSpec): Promise<void> {
   const child = spawn(process.execPath, [packagePath('dist', 'host.js')], {
     cwd: '/',
     detached: true,
-    env: { ...process.env, TANDEM_HOME: statePath() },
+    // A session started from within another is no orphan of that one.
+    env: { ...process.env, TANDEM_RUN: undefined, TANDEM_HOME: statePath() },
     stdio: ['pipe', 'pipe', 'ignore'],
   });
   await once(child, 'spawn');

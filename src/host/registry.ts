@@ -17,19 +17,23 @@ export interface HostFiles {
   folder: string;
   /** `{version}`: the protocol that the host speaks. */
   info: string;
+  /** `folder`, or where its path is too long for a socket or too odd for a command, one under `/tmp`. */
+  scratch: string;
   socket: string;
 }
 
 export function hostFiles(sessionId: string): HostFiles {
   if (!isSessionId(sessionId)) throw new TandemError('not-found', `There is no session ${JSON.stringify(sessionId)}.`);
   const folder = statePath('live', sessionId);
-  const socket = join(folder, 'socket');
-  const digest = createHash('sha256').update(socket).digest('hex').slice(0, 32);
+  const isPlain = /^[\w./+-]+$/.test(folder) && join(folder, 'socket').length <= MAX_SOCKET_PATH;
+  const digest = createHash('sha256').update(folder).digest('hex').slice(0, 32);
+  const scratch = isPlain ? folder : `/tmp/tandem-${process.getuid?.()}/${digest}`;
   return {
     lock: `${folder}.lock`,
     folder,
     info: join(folder, 'host.json'),
-    socket: Buffer.byteLength(socket) <= MAX_SOCKET_PATH ? socket : `/tmp/tandem-${process.getuid?.()}/${digest}`,
+    scratch,
+    socket: join(scratch, 'socket'),
   };
 }
 

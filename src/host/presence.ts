@@ -1,0 +1,45 @@
+import type { Session } from '../session/session.ts';
+
+/** Whoever started the host joins at once, unless it was killed in between. */
+const FIRST_VIEWER_MS = 3000;
+/** A phone that went to sleep is usually back within this. */
+const LINGER_MS = 10 * 60_000;
+const KEEP_ALIVE_IDLE_MS = 60 * 60_000;
+
+/** Decides when a session that nobody watches has to end. */
+export class Presence {
+  readonly #session: Pick<Session, 'audience' | 'status' | 'feed'>;
+  readonly #end: () => void;
+  #isKeptAlive = false;
+  #notBefore = Date.now() + FIRST_VIEWER_MS;
+  #hasHadViewer = false;
+  #timer: NodeJS.Timeout | undefined;
+
+  constructor(session: Pick<Session, 'audience' | 'status' | 'feed'>, end: () => void) {
+    this.#session = session;
+    this.#end = end;
+    session.audience.changed.on(() => this.#decide());
+    session.feed.added.on(({ type }) => type === 'status' && this.#decide());
+    this.#decide();
+  }
+
+  keepAlive(): void {
+    this.#isKeptAlive = true;
+    this.#decide();
+  }
+
+  /** A viewer has dropped off that may come back. Call it before taking the viewer out of the audience. */
+  linger(): void {
+    this.#notBefore = Date.now() + LINGER_MS;
+  }
+
+  #decide(): void {
+    const { audience, status } = this.#session;
+    clearTimeout(this.#timer);
+    if (audience.size > 0) {
+      if (!this.#hasHadViewer) this.#notBefore = 0;
+      this.#hasHadViewer = true;
+    } else if (!this.#isKeptAlive) this.#timer = setTimeout(this.#end, Math.max(0, this.#notBefore - Date.now()));
+    else if (status.current.state === 'idle') this.#timer = setTimeout(this.#end, KEEP_ALIVE_IDLE_MS);
+  }
+}

@@ -1,0 +1,62 @@
+import { once } from 'node:events';
+import { createServer } from 'node:net';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { Lifetime } from '../lib/lifetime.ts';
+import { tryLock } from '../lib/lock.ts';
+import { log } from '../lib/log.ts';
+import type { SessionSpec } from '../model/session.ts';
+import { findConversation } from '../session/history.ts';
+import { startNotifier } from '../session/notifier.ts';
+import { Session } from '../session/session.ts';
+import { type Host, serveConnection } from './connection.ts';
+import { clearFolders, makeFolders, sweep } from './folders.ts';
+import { Presence } from './presence.ts';
+import { hostFiles } from './registry.ts';
+import { Terminals } from './terminals.ts';
+
+/** Time for a client to set the mode and model, or to turn out to have wanted only the lists. */
+const WARM_UP_AFTER_MS = 500;
+
+/** Becomes the session's host for as long as `lifetime` lasts. False if the session has one. */
+export async function hostSession(spec: SessionSpec, lifetime: Lifetime): Promise<boolean> {
+  const files = hostFiles(spec.id);
+  const release = tryLock(files.lock);
+  if (!release) return false;
+  lifetime.onEnd(release);
+  await clearFolders(files);
+  lifetime.onEnd(() => clearFolders(files));
+  makeFolders(files);
+
+  const session = new Session(spec, files.scratch, await findConversation(spec.id));
+  if (spec.notify) startNotifier({ command: spec.notify, feed: session.feed, lifetime });
+  lifetime.onEnd(() => session.supervisor.close().then(() => session.conversation.transcripts.close()));
+  const presence = new Presence(session, () => void lifetime.end());
+  await listen(files.socket, { session, presence, terminals: new Terminals(session.supervisor), lifetime });
+
+  const swept = sweep();
+  lifetime.onEnd(() => {
+    session.close();
+    return swept;
+  });
+  // Whatever keeps Claude from starting now is reported to the first prompt.
+  const warmUp = (): unknown => session.supervisor.ensure().catch(() => log.info('Claude did not warm up'));
+  if (spec.start === 'soon') setTimeout(warmUp, WARM_UP_AFTER_MS);
+  return true;
+}
+
+async function listen(path: string, host: Host): Promise<void> {
+  const channels = new Set<{ close(): void }>();
+  const server = createServer((socket) => {
+    const channel = serveConnection(socket, host);
+    channels.add(channel);
+    void channel.closed.then(() => channels.delete(channel));
+  });
+  await once(server.listen(path), 'listening');
+  server.on('error', (error) => log.error('the socket failed', error));
+  host.lifetime.onEnd(async () => {
+    server.close();
+    // Lets the last events out.
+    await nextTurn();
+    for (const channel of channels) channel.close();
+  });
+}
