@@ -1,10 +1,10 @@
-import { execFile, spawn } from 'node:child_process';
-import { once } from 'node:events';
+import { execFile } from 'node:child_process';
 import { homedir } from 'node:os';
 import { promisify } from 'node:util';
 import { invalidInput, messageOf, TandemError } from '../lib/errors.ts';
 import { quoted } from '../lib/text.ts';
 import { locateClaude } from './locate.ts';
+import { runPlainClaude } from './plain.ts';
 
 /** Signing out may call Anthropic's servers, which must not hold an editor's request for ever. */
 const LOGOUT_TIMEOUT_MS = 30_000;
@@ -17,14 +17,7 @@ export type Account = (typeof ACCOUNTS)[number];
 export async function logIn(account: string, claudePath?: string): Promise<number> {
   if (!ACCOUNTS.some((known) => known === account))
     throw invalidInput(`There is no kind of account ${quoted(account)}. Use one of: ${ACCOUNTS.join(', ')}.`);
-  const claude = spawn(locateClaude(claudePath), ['auth', 'login', `--${account}`], {
-    cwd: homedir(),
-    stdio: 'inherit',
-  });
-  // An editor that gives up on the sign-in signals only us.
-  for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP'] as const) process.on(signal, () => claude.kill(signal));
-  await once(claude, 'exit');
-  return claude.exitCode ?? 1;
+  return runPlainClaude(locateClaude(claudePath), ['auth', 'login', `--${account}`], homedir());
 }
 
 export async function logOut(claudePath?: string): Promise<void> {

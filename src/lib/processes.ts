@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
+import { constants } from 'node:os';
 import { hasCode } from './errors.ts';
 
 /** Names one process for good: the system reuses a pid, but never with the same start time. */
@@ -29,6 +30,11 @@ export function signalProcess(pid: number, signal: NodeJS.Signals): void {
   } catch (error) {
     if (!hasCode(error, 'ESRCH', 'EPERM')) throw error;
   }
+}
+
+/** The exit code by which a shell reports death by this signal. */
+export function exitCodeFor(signal: NodeJS.Signals): number {
+  return 128 + constants.signals[signal];
 }
 
 /** The pids of this user's processes that were started with `NAME=value` in their environment. */

@@ -1,12 +1,7 @@
-import { constants } from 'node:os';
 import { Lifetime } from '../lib/lifetime.ts';
+import { exitCodeFor } from '../lib/processes.ts';
 
 const ENDING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const;
-
-/** The exit code by which a shell reports death by this signal. */
-export function exitCodeFor(signal: NodeJS.Signals): number {
-  return 128 + constants.signals[signal];
-}
 
 /**
  * Runs a command and gives its exit code. A signal, or the loss of its terminal or pipe, ends the process instead.
