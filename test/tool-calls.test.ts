@@ -136,10 +136,10 @@ describe('a result', () => {
     });
   });
 
-  test('that is huge keeps its beginning and says what is left out', () => {
+  test('that is huge keeps its beginning and says so', () => {
     const content = `x${'😀'.repeat(1_000_000)}`;
     const [shown] = finishCall(call('mcp__a__b', {}), { content, isError: false, data: undefined }).result;
-    expect(shown).toMatchObject({ text: `x${'😀'.repeat(49_999)}\n… 1900002 more characters` });
+    expect(shown).toMatchObject({ text: `x${'😀'.repeat(49_999)}\n… The rest is too long to show.` });
   });
 
   test('of an edit to a file too large to be recorded comes from its patch', () => {

@@ -4,7 +4,8 @@ import { asFields, asFieldsList, asText, type Fields } from './fields.ts';
 /** More than a person reads of one result, and little enough for any viewer to draw. */
 export const MAX_RESULT_CHARACTERS = 100_000;
 /** The API takes images of 5 MB, which is this much in base64. */
-const MAX_IMAGE_CHARACTERS = 7_000_000;
+export const MAX_IMAGE_CHARACTERS = 7_000_000;
+export const CUT_MARK = '\n… The rest is too long to show.';
 
 export interface Image {
   mimeType: string;
@@ -19,11 +20,10 @@ export function code(text: string, language?: string): ToolContent[] {
   return text ? [{ type: 'code', text, ...(language && { language }) }] : [];
 }
 
-/** The text, or its beginning and a line on how much is left out. */
+/** The text, or its beginning and a line that says so. */
 export function bounded(text: string): string {
   if (text.length <= MAX_RESULT_CHARACTERS) return text;
-  const kept = text.slice(0, MAX_RESULT_CHARACTERS).replace(/[\uD800-\uDBFF]$/, '');
-  return `${kept}\n… ${text.length - kept.length} more characters`;
+  return text.slice(0, MAX_RESULT_CHARACTERS).replace(/[\uD800-\uDBFF]$/, '') + CUT_MARK;
 }
 
 /** The blocks of a message or a result, either of which may also be a bare string. */

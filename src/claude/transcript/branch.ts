@@ -1,4 +1,5 @@
 import { asText } from '../tools/fields.ts';
+import { IdIndex } from './id-index.ts';
 import type { TranscriptRecord } from './records.ts';
 import { utteranceOf } from './user-words.ts';
 
@@ -9,7 +10,7 @@ const NONE = -1;
  * one. But parallel tool calls fork the tree too, so what is off that path is dead only from a prompt onwards.
  */
 export class BranchFinder {
-  readonly #numbers = new Map<string, number>();
+  readonly #numbers = new IdIndex();
   // By the number of a record, in the order of the file. A parent always comes before its child.
   readonly #parents: number[] = [];
   readonly #places: number[] = [];
@@ -19,24 +20,24 @@ export class BranchFinder {
   /** Takes each record in turn, with any number that says where it is. */
   add(record: TranscriptRecord, place: number): void {
     const uuid = asText(record.uuid);
-    if (!uuid || this.#numbers.has(uuid)) return;
+    if (!uuid || this.#numbers.get(uuid) !== undefined) return;
     const number = this.#parents.length;
     this.#parents.push(this.#parentOf(record, number - 1));
     this.#places.push(place);
-    this.#numbers.set(uuid, number);
+    this.#numbers.add(uuid, number);
     this.#sessionId = record.sessionId;
     const said = utteranceOf(record)?.type;
     if (said === 'words' || said === 'command') this.#prompts.add(number);
   }
 
-  /** The places of the records on the live branch, each record once. */
-  livePlaces(): Set<number> {
+  /** The places of the records on the live branch, in order, each record once. */
+  livePlaces(): number[] {
     const live = new Uint8Array(this.#parents.length);
     for (let at = live.length - 1; at !== NONE; at = this.#parents[at] ?? NONE) live[at] = 1;
     for (const [number, parent] of this.#parents.entries()) {
       if (!this.#prompts.has(number) && (parent === NONE || live[parent])) live[number] = 1;
     }
-    return new Set(this.#places.filter((_, number) => live[number]));
+    return this.#places.filter((_, number) => live[number]);
   }
 
   #parentOf(record: TranscriptRecord, previous: number): number {

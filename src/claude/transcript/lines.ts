@@ -1,8 +1,7 @@
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import { hasCode } from '../../lib/errors.ts';
 
-const FIRST_CHUNK_BYTES = 32 * 1024;
-const MAX_CHUNK_BYTES = 1024 * 1024;
+const CHUNK_BYTES = 64 * 1024;
 const NEWLINE = 0x0a;
 
 export interface Line {
@@ -23,28 +22,19 @@ export function* readLines(path: string, { from = 0, to = Number.POSITIVE_INFINI
   if (file === undefined) return;
   try {
     const limit = Math.min(to, fstatSync(file).size);
-    let buffer = Buffer.allocUnsafe(FIRST_CHUNK_BYTES);
-    let start = from;
-    let held = 0;
-    while (start + held < limit) {
-      // Most readers want a few lines, so the buffer grows only for one that goes on.
-      if (held === buffer.length || (start > from && buffer.length < MAX_CHUNK_BYTES)) {
-        const larger = Buffer.allocUnsafe(buffer.length * 2);
-        buffer.copy(larger, 0, 0, held);
-        buffer = larger;
+    const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
+    let lineStart = from;
+    for (let position = from; position < limit; ) {
+      const chunk = buffer.subarray(0, readSync(file, buffer, 0, Math.min(CHUNK_BYTES, limit - position), position));
+      if (chunk.length === 0) return;
+      for (let at = chunk.indexOf(NEWLINE); at >= 0; at = chunk.indexOf(NEWLINE, at + 1)) {
+        const end = position + at;
+        // A line that began in an earlier chunk is read again, now that its size is known.
+        const bytes = lineStart < position ? readRange(file, lineStart, end) : chunk.subarray(lineStart - position, at);
+        lineStart = end + 1;
+        yield { bytes, end: lineStart };
       }
-      const wanted = Math.min(buffer.length - held, limit - start - held, MAX_CHUNK_BYTES);
-      const count = readSync(file, buffer, held, wanted, start + held);
-      if (count === 0) return;
-      const filled = buffer.subarray(0, held + count);
-      let used = 0;
-      for (let at = filled.indexOf(NEWLINE, held); at >= 0; at = filled.indexOf(NEWLINE, used)) {
-        yield { bytes: filled.subarray(used, at), end: start + at + 1 };
-        used = at + 1;
-      }
-      if (used > 0) buffer.copyWithin(0, used, filled.length);
-      held = filled.length - used;
-      start += used;
+      position += chunk.length;
     }
   } finally {
     closeSync(file);
@@ -56,11 +46,15 @@ export function bytesBefore(path: string, end: number, count: number): Buffer {
   const file = openIfAny(path);
   if (file === undefined) return Buffer.alloc(0);
   try {
-    const buffer = Buffer.alloc(Math.min(end, count));
-    return buffer.subarray(0, readSync(file, buffer, 0, buffer.length, end - buffer.length));
+    return readRange(file, Math.max(0, end - count), end);
   } finally {
     closeSync(file);
   }
+}
+
+function readRange(file: number, from: number, to: number): Buffer {
+  const buffer = Buffer.allocUnsafe(to - from);
+  return buffer.subarray(0, readSync(file, buffer, 0, buffer.length, from));
 }
 
 function openIfAny(path: string): number | undefined {

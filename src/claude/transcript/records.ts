@@ -1,5 +1,6 @@
 import { isRecord, parseJsonIfAny } from '../../lib/files.ts';
 import type { Fields } from '../tools/fields.ts';
+import { abridged } from './abridge.ts';
 
 /** One line of a transcript. Any field may be missing or of another type than expected. */
 export type TranscriptRecord = Fields;
@@ -27,6 +28,6 @@ function isIgnorable(line: Buffer): boolean {
 }
 
 function parseObject(bytes: Buffer): TranscriptRecord | undefined {
-  const value = parseJsonIfAny(bytes.toString());
+  const value = parseJsonIfAny(abridged(bytes).toString());
   return isRecord(value) ? value : undefined;
 }

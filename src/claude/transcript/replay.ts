@@ -7,8 +7,8 @@ import { type Line, readLines } from './lines.ts';
 import { parseRecord } from './records.ts';
 import { Subagents } from './subagents.ts';
 
-/** About 20 ms of parsing, after which the rest of the process gets a turn. */
-const BYTES_PER_TURN = 4 * 1024 * 1024;
+/** After this much parsing, some 10 ms, the rest of the process gets a turn. */
+const BYTES_PER_TURN = 1024 * 1024;
 
 export interface ReplayOptions {
   cwd: string;
@@ -31,35 +31,32 @@ export async function* replayTranscript(path: string, options: ReplayOptions): A
 }
 
 async function* inFileOrder(path: string, { cwd, bytes }: ReplayOptions): AsyncGenerator<ConversationEvent> {
-  const { live, length } = await findLiveBranch(path, bytes);
+  const live = await findLiveBranch(path, bytes);
   const decoder = new TranscriptDecoder(cwd);
   const subagents = new Subagents(path, cwd);
-  for await (const line of pacedLines(path, length)) {
-    const record = live.has(line.end) ? parseRecord(line.bytes) : undefined;
-    if (record) yield* asEvents(subagents.decode(record, decoder));
+  let next = 0;
+  for (const line of readLines(path, { to: live.at(-1) ?? 0 })) {
+    if (isTimeToPause(line)) await nextTurn();
+    if (line.end !== live[next]) continue;
+    next++;
+    for (const event of asEvents(subagents.decode(parseRecord(line.bytes) ?? {}, decoder))) yield event;
   }
   yield* asEvents(bytes === undefined ? subagents.expand(decoder.end()) : subagents.read(() => true));
 }
 
-async function findLiveBranch(path: string, bytes?: number): Promise<{ live: Set<number>; length: number }> {
+/** Where each line of the live branch ends. */
+async function findLiveBranch(path: string, to: number | undefined): Promise<number[]> {
   const branches = new BranchFinder();
-  let length = 0;
-  for await (const line of pacedLines(path, bytes)) {
+  for (const line of readLines(path, { to })) {
+    if (isTimeToPause(line)) await nextTurn();
     const record = parseRecord(line.bytes);
     if (record && !record.isSidechain) branches.add(record, line.end);
-    length = line.end;
   }
-  return { live: branches.livePlaces(), length };
+  return branches.livePlaces();
 }
 
-async function* pacedLines(path: string, to: number | undefined): AsyncGenerator<Line> {
-  let pausedAt = 0;
-  for (const line of readLines(path, { to })) {
-    yield line;
-    if (line.end - pausedAt < BYTES_PER_TURN) continue;
-    pausedAt = line.end;
-    await nextTurn();
-  }
+function isTimeToPause({ bytes, end }: Line): boolean {
+  return end % BYTES_PER_TURN <= bytes.length;
 }
 
 function* asEvents(entries: Iterable<TranscriptEntry>): Generator<ConversationEvent> {
