@@ -1,0 +1,49 @@
+import { chmodSync, readdirSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { CLAUDE, CLAUDES, type Scene, scene } from './support/index.ts';
+
+async function examine(s: Scene, ...args: string[]) {
+  const { code, stdout } = await s.tandem(['doctor', '--json', ...args]);
+  const report: { ok: boolean; checks: { name: string; status: string; detail: string }[] } = JSON.parse(stdout);
+  expect(code).toBe(report.ok ? 0 : 1);
+  const problems = report.checks.filter(({ status }) => status !== 'ok');
+  return { ...report, problems: Object.fromEntries(problems.map(({ name, detail }) => [name, detail])) };
+}
+
+test.each(CLAUDES)("passes on $version, without a word to the user's model", async ({ path, version }) => {
+  const s = await scene(undefined, { claude: path });
+  const { ok, checks, problems } = await examine(s);
+  expect({ ok, problems }).toEqual({ ok: true, problems: {} });
+  expect(checks.map(({ name }) => name).join(' ')).toBe(
+    'node pty state binary version login settings prompt streaming card explanation answer turn',
+  );
+  expect(checks[4]?.detail).toContain(version);
+  expect([...s.model.requests, ...s.model.sideRequests]).toEqual([]);
+  expect(readdirSync(s.home.env.TMPDIR ?? '').filter((name) => name.startsWith('tandem-'))).toEqual([]);
+});
+
+test("names what is wrong with the user's set-up, and still tries the round", async () => {
+  const env = { ANTHROPIC_API_KEY: undefined, TANDEM_HOME: '/dev/null/tandem' };
+  const s = await scene(undefined, { settings: { disableAllHooks: true }, env });
+  const { code, stdout } = await s.tandem(['doctor']);
+  expect(code).toBe(1);
+  expect(stdout).toMatch(/✗ state .*TANDEM_HOME.*✗ login .*claude auth login.*✗ settings .*disableAllHooks.*✓ turn /s);
+  expect(stdout).toMatch(/Failed: state, login, settings\.\n$/);
+});
+
+test('names the assumption that a changed Claude Code breaks', async () => {
+  const withoutQuestions = `#!/bin/sh\ncase "$1" in --version|auth) exec '${CLAUDE}' "$@";; esac\nexec '${CLAUDE}' --disallowedTools=AskUserQuestion "$@"\n`;
+  const s = await scene(undefined, { files: { claude: withoutQuestions } });
+  chmodSync(s.path('claude'), 0o755);
+  const { ok, problems } = await examine(s, '--claude', './claude');
+  expect(ok).toBe(false);
+  expect(problems).toEqual({ card: expect.stringMatching(/no longer holds: A question .* PermissionRequest/) });
+});
+
+test('says so when the binary is missing or is something else', async () => {
+  const s = await scene();
+  expect((await examine(s, '--claude', './nothing')).problems).toEqual({ binary: expect.stringContaining('Tried:') });
+  expect((await examine(s, '--claude', process.execPath)).problems).toEqual({
+    binary: expect.stringContaining('does not answer as Claude Code'),
+  });
+});
