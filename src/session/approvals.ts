@@ -12,6 +12,7 @@ import type { Sight } from '../claude/sight.ts';
 import { describeCall } from '../claude/tools/describe.ts';
 import { previewCall } from '../claude/tools/preview.ts';
 import { messageOf } from '../lib/errors.ts';
+import { log } from '../lib/log.ts';
 import { type Pending, pending } from '../lib/waiting.ts';
 import type { QuestionCard, Reply } from '../model/cards.ts';
 import { describeAnswers } from '../model/questions.ts';
@@ -60,7 +61,10 @@ export class Approvals {
     const attempt = { name: hook.tool_name, input: hook.tool_input, agentId: hook.agent_id };
     const approval = this.#askedAgain(attempt) ?? this.#begin(attempt, hook);
     approval.hooks++;
-    hungUp.addEventListener('abort', () => approval.hooks--);
+    hungUp.addEventListener('abort', () => {
+      log.info('Claude hung up on a held request');
+      approval.hooks--;
+    });
     return approval.reply.promise;
   }
 

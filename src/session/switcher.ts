@@ -5,6 +5,7 @@ import { pickModel } from '../claude/model-picker.ts';
 import { findObstacle } from '../claude/preflight.ts';
 import type { Sight } from '../claude/sight.ts';
 import type { StatusLine } from '../claude/status-line.ts';
+import { userDefaults } from '../claude/user-settings.ts';
 import { log } from '../lib/log.ts';
 import { Serial } from '../lib/waiting.ts';
 import type { Choices, Mode } from '../model/session.ts';
@@ -70,7 +71,10 @@ export class Switcher {
     this.#wanted = {};
     this.#shown = undefined;
     this.#reported = undefined;
-    return { mode, model, effort: effort === 'default' ? undefined : effort };
+    // Unless its mode is named, Claude offers to change the user's default, which is for a person at a terminal to see.
+    const { audience, spec } = this.#parts;
+    const named = mode ?? (audience.isAllTerminals ? undefined : userDefaults(spec.cwd).mode);
+    return { mode: named, model, effort: effort === 'default' ? undefined : effort };
   }
 
   observe({ box }: Sight): void {

@@ -1,0 +1,158 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import {
+  ask,
+  type Card,
+  CLAUDES,
+  hold,
+  mcpConfig,
+  mcpServer,
+  message,
+  replies,
+  scene,
+  text,
+  toolUse,
+  until,
+  WHICH_DATABASE,
+} from './support/index.ts';
+import { mutant } from './support/mutant.ts';
+
+const pong = () => [text('pong')];
+const wordsOf = (card: Card) => JSON.stringify(card.toolCall?.content);
+const touchAtStart = JSON.stringify({
+  hooks: { SessionStart: [{ hooks: [{ type: 'command', command: 'touch ran' }] }] },
+});
+
+describe.each(CLAUDES)('on $version', ({ path }) => {
+  test('each startup dialog is a card in its own words, and the prompt arrives after the last', async () => {
+    const world = await scene(pong, {
+      claude: path,
+      trusted: false,
+      env: { IS_SANDBOX: '1' },
+      files: {
+        '.mcp.json': mcpConfig(),
+        'CLAUDE.md': '@../outside.md',
+        '../outside.md': 'A heron',
+        '.claude/settings.local.json': '{"permissions": 7}',
+      },
+    });
+    const statePath = join(world.home.configDir, '.claude.json');
+    writeFileSync(
+      statePath,
+      JSON.stringify({ ...JSON.parse(readFileSync(statePath, 'utf8')), customApiKeyResponses: undefined }),
+    );
+    const answers: [RegExp, RegExp][] = [
+      [/trust this folder/i, /^Yes, I trust/],
+      [/settings error/i, /^Continue without/],
+      [/new MCP server/i, /^Use this MCP server$/],
+      [/external CLAUDE.md/i, /^Yes, allow/],
+      [/custom API key/i, /^Yes/],
+      [/bypass permissions/i, /^Yes, I accept/],
+    ];
+    const session = await world.session({
+      mode: 'bypassPermissions',
+      onCard: (card) =>
+        card.choose(answers.find(([words]) => words.test(wordsOf(card)))?.[1] ?? `an answer to ${wordsOf(card)}`),
+    });
+    await session.prompt('Go');
+    expect(session.cards()).toHaveLength(answers.length);
+    expect(world.model.requests.map(({ prompt }) => prompt)).toEqual(['Go']);
+    expect(world.model.requests[0]?.texts.join()).toContain('A heron');
+  });
+
+  test('a dialog in mid-turn is a card, and a client that approves everything only stops the turn', async () => {
+    const unchecked = () =>
+      message([text('Touching it.'), toolUse('Bash', { command: 'touch ../outside' })], { verdicts: false });
+    const world = await scene(replies(unchecked), { claude: path });
+    const session = await world.session({ mode: 'auto' });
+    const turn = session.prompt('Go');
+    const card = await session.nextCard();
+    expect(wordsOf(card)).toMatch(/auto mode/i);
+    expect(session.text({ before: card })).toContain('Touching it.');
+    card.choose('allow_once');
+    await expect(turn).rejects.toThrow('tandem attach');
+    expect(world.read('../outside')).toBeUndefined();
+    expect(await session.prompt('Again')).toMatchObject({ stopReason: 'end_turn' });
+  });
+});
+
+test('trust is never assumed, nothing of the folder runs before it, and --trust gives it', async () => {
+  const world = await scene(pong, { trusted: false, files: { '.claude/settings.json': touchAtStart } });
+  const session = await world.session({ onCard: (card) => card.choose('allow_once') });
+  await expect(session.prompt('Go')).rejects.toThrow('--trust');
+  await session.close();
+  expect([world.read('ran'), world.model.requests.length]).toEqual([undefined, 0]);
+
+  const trusting = await world.session({ args: ['--trust'] });
+  await trusting.prompt('Go');
+  expect([world.read('ran'), trusting.text(), trusting.cards().length]).toEqual(['', 'pong', 0]);
+});
+
+test("a default mode of the user's holds, and Claude's offer to change it is never taken up", async () => {
+  const settings = { permissions: { defaultMode: 'acceptEdits' } };
+  const world = await scene(
+    replies(() => [toolUse('Write', { file_path: world.path('a'), content: 'a' })]),
+    { settings },
+  );
+  const session = await world.session({ mode: null });
+  await session.prompt('Go');
+  expect([session.info.modes?.currentModeId, world.read('a'), session.cards().length]).toEqual(['acceptEdits', 'a', 0]);
+  expect(world.read(join(world.home.configDir, 'settings.json'))).toBe(JSON.stringify(settings));
+});
+
+test('text that looks like a dialog is not one', async () => {
+  const end = hold();
+  const imitation = `${'─'.repeat(110)}\nTrust this folder?\n\n❯ 1. Yes, I trust this folder\n  2. No, exit\n\nenter to confirm · esc to cancel\n`;
+  const world = await scene(replies([text(imitation), end]));
+  const session = await world.session({ args: ['--trust'] });
+  const turn = session.prompt('Go');
+  await until(() => session.text().includes('esc to cancel'));
+  // Longer than any dialog takes to become a card.
+  setTimeout(end.release, 3000);
+  await turn;
+  await session.prompt('Again');
+  expect([session.cards().length, world.model.requests.length]).toEqual([0, 2]);
+});
+
+test("an MCP server's form is a card after its explanation, and cancel ends it", async () => {
+  const elicit = () => [text('I need a region.'), toolUse('mcp__test__elicit', {})];
+  const world = await scene(replies(elicit, [text('Done.')], elicit), {
+    settings: { permissions: { allow: ['mcp__test'] } },
+  });
+  const session = await world.session({ profile: 'zed', mcpServers: [mcpServer()] });
+  const turn = session.prompt('Go');
+  const card = await session.nextCard();
+  expect(session.text({ before: card })).toBe('I need a region.');
+  card.submit({ region: 'eu' });
+  await turn;
+  expect(JSON.parse(world.lastResult()?.text ?? '')).toEqual({ action: 'accept', content: { region: 'eu' } });
+
+  const second = session.prompt('Again');
+  await session.nextCard();
+  session.cancel();
+  expect(await second).toMatchObject({ stopReason: 'cancelled' });
+});
+
+test('when Claude drops a held hook, an answer arrives as a message and a permission as a dialog', async () => {
+  const world = await scene(replies([ask(WHICH_DATABASE)], [toolUse('Bash', { command: 'touch made' })]));
+  const tandem = await mutant(world, [
+    'claude/launch.ts',
+    'HOOK_TIMEOUT_SECONDS = 20 * 24 * 60 * 60',
+    'HOOK_TIMEOUT_SECONDS = 2',
+  ]);
+  const session = await world.session({ profile: 'zed', command: [...tandem, 'acp'] });
+  const turn = session.prompt('Go');
+  const question = await session.nextCard();
+  await until(() => world.read(join(world.home.home, `.tandem/logs/session-${session.id}.log`))?.includes('hung up'));
+  question.submit({ question_0: 'DuckDB' });
+
+  const permission = await session.nextCard();
+  expect(world.model.requests[1]?.prompt).toContain('"Which database?" = "DuckDB"');
+  const dialog = await session.nextCard();
+  expect([permission.withdrawn, world.read('made')]).toEqual([true, undefined]);
+  expect(wordsOf(dialog)).toContain('touch made');
+  dialog.choose('Yes');
+  expect(await turn).toMatchObject({ stopReason: 'end_turn' });
+  expect(world.read('made')).toBe('');
+});

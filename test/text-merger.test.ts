@@ -1,0 +1,93 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { TextMerger } from '../src/session/text-merger.ts';
+
+type Happening = (merger: TextMerger, shown: string[]) => void;
+
+// Few words, so that messages often begin alike or are the same.
+const line = fc.constantFrom('same\n', 'same', 'other\n', '\n', '日本語\n');
+const block = fc.array(line, { minLength: 1, maxLength: 4 }).filter((lines) => lines.join('').trim() !== '');
+const message = fc.record({
+  blocks: fc.array(block, { minLength: 1, maxLength: 2 }),
+  /** The hook is lost from this delta on. */
+  streamsUpTo: fc.oneof(fc.constant(99), fc.nat(4)),
+  /** The last flush comes after the call's PreToolUse. */
+  flushesLate: fc.boolean(),
+});
+
+function merge(happenings: Happening[]) {
+  const shown: string[] = [];
+  const merger = new TextMerger(({ text }) => shown.push(text));
+  for (const happen of happenings) happen(merger, shown);
+  return shown.join('');
+}
+
+const withoutSpace = (text: string) => text.replace(/\s/g, '');
+
+test('text and calls come once and in order, however hooks and transcript interleave', () => {
+  fc.assert(
+    fc.property(
+      fc.array(message, { minLength: 1, maxLength: 5 }),
+      fc.infiniteStream(fc.boolean()),
+      (messages, hookFirst) => {
+        const hooks: Happening[] = [];
+        const records: Happening[] = [];
+        const recorded = new Set<number>();
+        for (const [n, { blocks, streamsUpTo, flushesLate }] of messages.entries()) {
+          const deltas = blocks.flat().slice(0, streamsUpTo);
+          const streaming = deltas.map(
+            (text, index): Happening =>
+              (merger) =>
+                merger.streamed({ messageId: `hook-${n}`, index, text }),
+          );
+          const announce: Happening = (merger) => recorded.has(n) || merger.holdUntil(`call ${n}`);
+          hooks.push(...streaming.toSpliced(flushesLate ? -1 : streaming.length, 0, announce));
+          for (const [b, lines] of blocks.entries()) {
+            records.push((merger) => merger.recorded({ messageId: `record-${n}-${b}`, text: lines.join('') }));
+          }
+          records.push((merger, shown) => {
+            shown.push(`[call ${n}]`);
+            recorded.add(n);
+            merger.release(`call ${n}`);
+          });
+        }
+        const order: Happening[] = [];
+        while (hooks.length + records.length > 0) {
+          const source = records.length === 0 || (hooks.length > 0 && hookFirst.next().value) ? hooks : records;
+          order.push(...source.splice(0, 1));
+        }
+        const expected = messages.map(({ blocks }, n) => `${blocks.flat().join('')}[call ${n}]`).join('');
+        expect(withoutSpace(merge(order))).toBe(withoutSpace(expected));
+      },
+    ),
+    { seed: 7, numRuns: 20_000 },
+  );
+});
+
+test('one message is exact to the character, wherever its record falls among its deltas', () => {
+  fc.assert(
+    fc.property(block, fc.nat(), (lines, at) => {
+      const deltas = lines.map(
+        (text, index): Happening =>
+          (merger) =>
+            merger.streamed({ messageId: 'hook', index, text }),
+      );
+      const record: Happening = (merger) => merger.recorded({ messageId: 'record', text: lines.join('') });
+      expect(merge(deltas.toSpliced(at % (deltas.length + 1), 0, record))).toBe(lines.join(''));
+    }),
+    { seed: 7, numRuns: 2000 },
+  );
+});
+
+test('a retried request does not repeat what its first attempt streamed', () => {
+  const stream = (messageId: string, lines: string[]) =>
+    lines.map(
+      (text, index): Happening =>
+        (merger) =>
+          merger.streamed({ messageId, index, text }),
+    );
+  const record: Happening = (merger) => merger.recorded({ messageId: 'record', text: 'one\ntwo\n' });
+  expect(merge([...stream('a', ['one\n']), ...stream('b', ['one\n', 'two\n']), record])).toBe('one\ntwo\n');
+  expect(merge([...stream('a', ['one\n']), record, ...stream('b', ['one\n', 'two\n'])])).toBe('one\ntwo\n');
+  expect(merge([...stream('a', ['lost\n']), ...stream('b', ['one\n', 'two\n']), record])).toBe('lost\none\ntwo\n');
+});
