@@ -26,8 +26,9 @@ export class Conversation {
     this.calls = new ToolCalls(can.terminalOutput);
   }
 
+  /** A `notice` may fade unseen, so an error is never one. */
   live(event: SessionEvent): SessionUpdate[] {
-    if (event.type !== 'notice' || !this.#can.notices) return this.stored(event);
+    if (event.type !== 'notice' || event.level === 'error' || !this.#can.notices) return this.stored(event);
     const [title = '', ...rest] = event.text.trim().split('\n');
     return [{ sessionUpdate: 'notice', severity: event.level, title, description: rest.join('\n') || undefined }];
   }

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Catalog, type CatalogOptions, cachedCatalog, loadCatalog } from '../claude/catalog.ts';
 import { isTrusted } from '../claude/trust.ts';
+import { hostPid } from '../host/registry.ts';
 import { log } from '../lib/log.ts';
 import { Emitter } from '../lib/waiting.ts';
 import type { SessionSpec } from '../model/session.ts';
@@ -17,14 +18,17 @@ export class Offers {
   readonly #options: CatalogOptions;
   #asked: { at: number; trusted: boolean; answered: Promise<void> } | undefined;
 
-  constructor({ cwd, claudePath, trust, env }: SessionSpec) {
+  constructor({ id, cwd, claudePath, trust, env }: SessionSpec) {
     this.#options = { cwd, claudePath, trusted: trust, env: { ...process.env, ...env } };
     this.catalog = cachedCatalog(this.#options);
+    // Joining a live session starts no Claude Code at all, if the cache can serve.
+    if (this.#fitsFolder && hostPid(id) !== undefined)
+      this.#asked = { at: Date.now(), trusted: this.#trusted, answered: Promise.resolve() };
   }
 
   /** Waits only where nothing is cached for this folder, and then briefly. */
   async known(): Promise<void> {
-    if (this.catalog?.askedIn === 'project' || (this.catalog && !this.#trusted)) return;
+    if (this.#fitsFolder) return;
     const refreshed = this.refresh();
     if (!this.catalog) await Promise.race([refreshed, sleep(FIRST_ANSWER_TIMEOUT_MS, undefined, { ref: false })]);
   }
@@ -35,6 +39,10 @@ export class Offers {
     if (this.#asked?.trusted !== trusted || Date.now() - this.#asked.at > FRESH_FOR_MS)
       this.#asked = { at: Date.now(), trusted, answered: this.#askAfter(this.#asked?.answered) };
     return this.#asked.answered;
+  }
+
+  get #fitsFolder(): boolean {
+    return this.catalog?.askedIn === (this.#trusted ? 'project' : 'empty');
   }
 
   get #trusted(): boolean {

@@ -1,0 +1,120 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { PROFILES, picker } from './support/clients.ts';
+import { hold, replies, type Scene, type Session, scene, text, toolUse, until } from './support/index.ts';
+
+const set = (session: Session, configId: string, value: string) =>
+  session.request('session/set_config_option', { configId, value });
+const commands = (session: Session) => session.updates('available_commands_update').at(-1)?.availableCommands ?? [];
+
+function lastAsked(world: Scene) {
+  const { model, output_config } = world.model.requests.at(-1)?.body ?? {};
+  return { model, effort: (output_config as { effort?: string } | undefined)?.effort };
+}
+
+describe.each(PROFILES)('in a %s client', (profile) => {
+  test("a session starts with the user's defaults, and a pick holds for it alone", async () => {
+    const settings = { model: 'sonnet', permissions: { defaultMode: 'plan' } };
+    const files = { '.claude/settings.json': JSON.stringify({ effortLevel: 'low' }) };
+    const world = await scene(replies([text('Remember the heron.')]), { settings, files });
+    const session = await world.session({ profile, mode: null });
+    await until(() => picker(session, 'model')?.values.includes('opus'));
+    expect(picker(session, 'mode')).toMatchObject({ category: 'mode', currentValue: 'plan' });
+    expect(picker(session, 'model')).toMatchObject({ category: 'model', currentValue: 'sonnet' });
+    expect(picker(session, 'effort')).toMatchObject({ category: 'thought_level', currentValue: 'low' });
+    await session.prompt('One');
+    expect(lastAsked(world)).toEqual({ model: expect.stringContaining('sonnet'), effort: 'low' });
+
+    if (profile === '0.4.5') await session.request('session/set_model', { modelId: 'opus' });
+    else await set(session, 'model', 'opus');
+    expect(await set(session, 'effort', 'high')).toMatchObject({
+      configOptions: [{ currentValue: 'plan' }, { currentValue: 'opus' }, { currentValue: 'high' }],
+    });
+    await session.prompt('Two');
+    expect(lastAsked(world)).toEqual({ model: expect.stringContaining('opus'), effort: 'high' });
+    expect(JSON.stringify(world.model.requests.at(-1)?.body.messages)).toContain('Remember the heron.');
+    expect(picker(session, 'model')?.currentValue).toBe('opus');
+
+    for (const [configId, known] of Object.entries({ mode: 'plan', model: 'opus', effort: 'high', colour: 'model' })) {
+      const refusal = { code: -32602, message: expect.stringMatching(`Pick one of: .*${known}`) };
+      await expect(set(session, configId, 'warp')).rejects.toMatchObject(refusal);
+    }
+
+    const { info } = await session.editor.newSession({ mode: null });
+    expect(info).toMatchObject({
+      modes: {
+        currentModeId: 'plan',
+        availableModes: expect.arrayContaining([expect.objectContaining({ id: 'auto' })]),
+      },
+      models: {
+        currentModelId: 'sonnet',
+        availableModels: expect.arrayContaining([expect.objectContaining({ modelId: 'opus' })]),
+      },
+    });
+    expect(JSON.parse(readFileSync(join(world.home.configDir, 'settings.json'), 'utf8'))).toEqual(settings);
+  });
+
+  test('a mode picked in mid-turn holds from the next call, and approves nothing that waits', async () => {
+    const thought = hold();
+    const write = (name: string) => toolUse('Write', { file_path: world.path(name), content: name });
+    const world = await scene(
+      replies(
+        () => [text('Hmm.\n'), thought, write('unasked')],
+        () => [toolUse('Bash', { command: 'touch ../waiting' })],
+      ),
+    );
+    const session = await world.session({ profile });
+    const turn = session.prompt('Go');
+    await thought.reached;
+    await session.setMode('acceptEdits');
+    thought.release();
+
+    const card = await session.nextCard();
+    expect(world.read('unasked')).toBe('unasked');
+    expect(card.toolCall?.kind).toBe('execute');
+    await session.setMode('default');
+    card.choose('reject_once');
+    await turn;
+    expect(world.read('../waiting')).toBeUndefined();
+    expect(session.updates('current_mode_update').at(-1)?.currentModeId).toBe('default');
+  });
+
+  test("the commands are Claude Code's, and the project's once the folder is trusted", async () => {
+    const files = {
+      '.claude/commands/greet.md': '---\ndescription: Say hello\nargument-hint: <name>\n---\nGreet $ARGUMENTS',
+    };
+    const world = await scene(undefined, { files, trusted: false });
+    const session = await world.session({ profile, onCard: (card) => card.choose(/^yes/i) });
+    const names = await until(() => commands(session).length > 0 && commands(session).map(({ name }) => name));
+    expect(names).toEqual(expect.arrayContaining(['compact', 'context', 'rewind', 'status', 'help']));
+    expect(names.filter((name) => ['greet', 'login', 'exit'].includes(name))).toEqual([]);
+    const created = session.editor.frames.findIndex(({ id }) => id === 2);
+    expect(session.updates(undefined, { before: created })).toEqual([]);
+
+    await session.prompt('Hello');
+    expect(await until(() => commands(session).find(({ name }) => name === 'greet'))).toMatchObject({
+      description: expect.stringContaining('Say hello'),
+      input: { hint: '<name>' },
+    });
+    await session.prompt('/greet Ada');
+    expect(world.model.requests.at(-1)?.prompt).toContain('Greet Ada');
+  });
+});
+
+test('a model that Claude Code does not list is in the picker, and "default" leaves it', async () => {
+  const world = await scene();
+  const session = await world.session({ _meta: { claudeCode: { options: { model: 'claude-house-blend' } } } });
+  await until(() => picker(session, 'model')?.values.includes('opus'));
+  expect(picker(session, 'model')).toMatchObject({
+    currentValue: 'claude-house-blend',
+    values: expect.arrayContaining(['claude-house-blend']),
+  });
+  await session.prompt('One');
+  expect(lastAsked(world).model).toBe('claude-house-blend');
+
+  await set(session, 'model', 'default');
+  await session.prompt('Two');
+  expect(lastAsked(world).model).toContain('opus');
+  expect(picker(session, 'model')?.currentValue).toBe('default');
+});
