@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
 import type { Card } from '../src/model/cards.ts';
 import { exampleFlag } from '../src/model/example-input.ts';
+import type { ToolContent } from '../src/model/tools.ts';
 import { askCard } from '../src/terminal/ask-card.ts';
 import { cardText } from '../src/terminal/card-text.ts';
 import { question, WHICH_DATABASE } from './support/questions.ts';
@@ -28,6 +29,14 @@ describe('a card as text', () => {
     const json = execFileSync('/bin/sh', ['-c', `set -- ${flag}; printf %s "$2"`], { encoding: 'utf8' });
     expect(flag).not.toMatch(/\p{Cc}/u);
     expect(JSON.parse(json)).toEqual({ answers: { [awkward]: awkward } });
+  });
+
+  test("a command's description cannot pass for a part of it", () => {
+    const details: ToolContent[] = [
+      { type: 'code', text: 'make' },
+      { type: 'markdown', text: '--dry-run' },
+    ];
+    expect(cardText(permissionCard({}, { details }))).toBe('A title\n│ make\n> --dry-run');
   });
 
   test('a diff too large to compute still shows every line', () => {

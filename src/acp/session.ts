@@ -4,6 +4,7 @@ import { hasCode } from '../lib/errors.ts';
 import type { StopReason } from '../model/events.ts';
 import type { Prompt } from '../model/prompt.ts';
 import type { SessionSpec } from '../model/session.ts';
+import { TURN_CANCELLED } from './cards/asking.ts';
 import type { ShowMenu } from './cards/buttons.ts';
 import type { Client } from './client.ts';
 import { HostLink, type Opening } from './link.ts';
@@ -83,7 +84,7 @@ export class AcpSession {
 
   cancel(): void {
     for (const turn of this.#turns) turn.abort();
-    this.#presenter.cards.withdrawAll('The turn was cancelled.');
+    this.#presenter.cards.withdrawAll(TURN_CANCELLED);
     this.#link.viewer?.cancel();
   }
 

@@ -1,6 +1,6 @@
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import { printable } from '../lib/text.ts';
-import type { Card } from '../model/cards.ts';
+import type { Card, PermissionCard } from '../model/cards.ts';
 import { expectation, type FormField, formFields } from '../model/form-fields.ts';
 import type { Question } from '../model/questions.ts';
 import type { ToolCall, ToolContent } from '../model/tools.ts';
@@ -31,7 +31,7 @@ export function subjectText(card: Card): string {
     card.warning && `Warning: ${inline(card.warning)}`,
     card.askedBy && `Asked by the subagent ${inline(card.askedBy)}`,
     card.kind !== 'question' && inline(card.title),
-    withMargin('│ ', bodyOf(card)),
+    card.kind === 'permission' ? callText(card.call) : withMargin('│ ', bodyOf(card)),
   );
 }
 
@@ -72,10 +72,8 @@ export function lines(...parts: (string | false | undefined)[]): string {
   return parts.filter(Boolean).join('\n');
 }
 
-function bodyOf(card: Card): string {
+function bodyOf(card: Exclude<Card, PermissionCard>): string {
   switch (card.kind) {
-    case 'permission':
-      return callBody(card.call);
     case 'plan':
       return card.plan;
     case 'form':
@@ -87,9 +85,10 @@ function bodyOf(card: Card): string {
   }
 }
 
-function callBody({ shell, details, input }: ToolCall): string {
-  if (details.length > 0) return details.map(contentText).join('\n');
-  return shell?.command ?? JSON.stringify(input, null, 2);
+/** What Claude says about a call has the margin of its explanation, so as not to read as a line of the command. */
+function callText({ shell, details, input }: ToolCall): string {
+  if (details.length === 0) return withMargin('│ ', shell?.command ?? JSON.stringify(input, null, 2));
+  return lines(...details.map((part) => withMargin(part.type === 'markdown' ? '> ' : '│ ', contentText(part))));
 }
 
 function contentText(content: ToolContent): string {

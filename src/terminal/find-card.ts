@@ -1,9 +1,10 @@
 import { cardOutcome, describeSession } from '../host/connect.ts';
 import type { LiveSession } from '../host/protocol.ts';
 import { liveIds } from '../host/registry.ts';
-import { hasCode, invalidInput, TandemError } from '../lib/errors.ts';
+import { invalidInput, messageOf, TandemError } from '../lib/errors.ts';
 import { oneLine, quoted } from '../lib/text.ts';
 import type { Card } from '../model/cards.ts';
+import { exampleCommand, type Verb } from '../session/card-commands.ts';
 import { resolveSessionId, shortSessionId } from '../session/session-id.ts';
 import { readableSessions } from './listings.ts';
 
@@ -23,36 +24,37 @@ const MAX_CARDS_NAMED = 5;
 const HOW_TO_LOOK = '"tandem permit ls" shows the open ones.';
 
 /** The one open card that the operands fit. `verb` is for the example in an error. */
-export async function findCard(operands: CardOperands, verb: string): Promise<OpenCard> {
+export async function findCard(operands: CardOperands, verb: Verb): Promise<OpenCard> {
   if (operands.card === '') throw invalidInput(`The card id is empty. ${HOW_TO_LOOK}`);
-  const [match, ...others] = await fitting(operands);
+  const matches = await fitting(operands, verb);
+  const [match, another] = matches;
   if (!match) throw new TandemError('not-found', 'There is no open card: it was answered already, or none was raised.');
-  if (others.length === 0) return match;
-  const named = [match, ...others]
-    .slice(0, MAX_CARDS_NAMED)
-    .map((open) => `${operandsOf(open)} (${oneLine(open.card.title, MAX_TITLE_LENGTH)})`);
-  throw invalidInput(
-    `${others.length + 1} open cards fit. Name one: ${named.join(', ')}${others.length < MAX_CARDS_NAMED ? '' : ', …'}.\n` +
-      `For example: tandem permit ${verb} ${operandsOf(match)}`,
+  if (!another) return match;
+  const named = matches.map(
+    ({ session, card }) => `${shortSessionId(session.id)} ${card.id} (${oneLine(card.title, MAX_TITLE_LENGTH)})`,
   );
+  const list = named.slice(0, MAX_CARDS_NAMED).join(', ') + (named.length > MAX_CARDS_NAMED ? ', …' : '');
+  throw withExample(`${matches.length} open cards fit. Name one of: ${list}`, verb, match);
 }
 
 export function alreadyAnswered(outcome: string): TandemError {
-  return new TandemError('already-answered', `That card was already answered. ${outcome}`);
+  return new TandemError('already-answered', `This card was already answered. ${outcome}`);
 }
 
-async function fitting({ session: prefix, card: cardId }: CardOperands): Promise<OpenCard[]> {
-  if (prefix === undefined) return (await readableSessions()).flatMap(openCards);
-  let session: LiveSession;
+async function fitting({ session: operand, card: cardId }: CardOperands, verb: Verb): Promise<OpenCard[]> {
+  if (operand === undefined) return allOpenCards();
+  let sessionId: string;
   try {
-    session = await describeSession(resolveSessionId(prefix, liveIds()));
+    sessionId = resolveSessionId(operand, liveIds());
   } catch (error) {
-    // A card's whole id needs no session before it.
-    const all = cardId === undefined && hasCode(error, 'not-found') ? await readableSessions() : [];
-    const named = all.flatMap(openCards).filter(({ card }) => card.id === prefix);
-    if (named.length === 0) throw error;
-    return named;
+    // A card's whole id needs no session before it, and settles which session a short prefix means.
+    const all = operand ? await allOpenCards() : [];
+    const inReach = all.filter(({ session }) => session.id.startsWith(operand.toLowerCase()));
+    const named = (cardId === undefined ? all : inReach).filter(({ card }) => card.id === (cardId ?? operand));
+    if (named.length > 0) return named;
+    throw inReach[0] ? withExample(messageOf(error), verb, inReach[0]) : error;
   }
+  const session = await describeSession(sessionId);
   return cardId === undefined ? openCards(session) : cardsNamed(session, cardId);
 }
 
@@ -74,6 +76,10 @@ function openCards(session: LiveSession): OpenCard[] {
   return session.cards.map((card) => ({ session, card }));
 }
 
-function operandsOf({ session, card }: OpenCard): string {
-  return `${shortSessionId(session.id)} ${card.id}`;
+async function allOpenCards(): Promise<OpenCard[]> {
+  return (await readableSessions()).flatMap(openCards);
+}
+
+function withExample(problem: string, verb: Verb, { session, card }: OpenCard): TandemError {
+  return invalidInput(`${problem}\nFor example: ${exampleCommand(verb, session.id, card)}`);
 }

@@ -2,8 +2,8 @@ import { listLiveSessions } from '../host/connect.ts';
 import type { LiveSession } from '../host/protocol.ts';
 import { oneLine, printable, printableJson } from '../lib/text.ts';
 import type { Card } from '../model/cards.ts';
+import { cardCommands } from '../session/card-commands.ts';
 import { shortSessionId } from '../session/session-id.ts';
-import { cardCommands } from './card-commands.ts';
 import { cardText, inline, lines } from './card-text.ts';
 
 const MAX_TITLE_LENGTH = 60;

@@ -4,9 +4,10 @@ import { printable } from '../lib/text.ts';
 import type { PreferenceScope, Reply } from '../model/cards.ts';
 import { exampleFlag } from '../model/example-input.ts';
 import { needsAnswer, type Reading, readReply } from '../model/read-reply.ts';
+import { exampleCommand, permitCommand } from '../session/card-commands.ts';
 import { readPreferences } from '../session/preferences-file.ts';
 import { askHere } from './ask-here.ts';
-import { cardCommands, permitCommand } from './card-commands.ts';
+import { inline, lines } from './card-text.ts';
 import { type CardOperands, findCard, type OpenCard } from './find-card.ts';
 import { refuseInsideSession } from './guard-rail.ts';
 import { readJsonInput } from './json-input.ts';
@@ -39,7 +40,9 @@ export async function deny(operands: CardOperands, { message, interrupt }: DenyF
 }
 
 async function send({ session, card }: OpenCard, reply: Reply): Promise<void> {
-  console.log(printable(await replyToCard(session.id, card.id, reply)));
+  const outcome = await replyToCard(session.id, card.id, reply);
+  // Whoever named no card should see which one it was. Answers name their questions already.
+  console.log(lines(reply.type !== 'answers' && inline(card.title), printable(outcome)));
 }
 
 function scopeToRemember({ card }: OpenCard, { remember, global }: AllowFlags): PreferenceScope | undefined {
@@ -63,7 +66,7 @@ async function readApproval(open: OpenCard, { input, option }: AllowFlags): Prom
   }
 }
 
-function example({ session, card }: OpenCard, withInput: boolean): string | undefined {
+function example({ session, card }: OpenCard, withInput: boolean): string {
   const flag = withInput && exampleFlag(card);
-  return flag ? `${permitCommand('allow', session.id, card)} ${flag}` : cardCommands(session.id, card)[0]?.command;
+  return flag ? `${permitCommand('allow', session.id, card)} ${flag}` : exampleCommand('allow', session.id, card);
 }

@@ -9,6 +9,8 @@ import type { ToolCalls } from '../tool-calls.ts';
 /** A client that stops a turn may dismiss its cards just before it sends `session/cancel`. */
 const CANCEL_FOLLOWS_MS = 200;
 
+export const TURN_CANCELLED = 'The turn was cancelled.';
+
 /** One session in one client, as far as a card needs it. */
 export interface Stage {
   sessionId: string;

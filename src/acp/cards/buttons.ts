@@ -1,7 +1,7 @@
 import type { PermissionOption, ToolCall } from '@agentclientprotocol/sdk';
 import type { Reply } from '../../model/cards.ts';
 import { textContent } from '../content.ts';
-import { type Asking, requestWhileOpen } from './asking.ts';
+import { type Asking, requestWhileOpen, TURN_CANCELLED } from './asking.ts';
 
 /** What one `session/request_permission` shows. */
 export interface Menu {
@@ -43,13 +43,17 @@ export async function showAndJudge<Result>(
     if (isOurs) send(calls.end(toolCallId, status, [...content, textContent(outcome)]));
   };
   const withdraw = (): void => end('completed', signal.reason);
+  // A client may cancel the turn and then clear the card with its refusal. That is no answer that came too late.
+  const endsCancelledCard = (pressedId: string): boolean =>
+    signal.reason === TURN_CANCELLED &&
+    options.some(({ optionId, kind }) => optionId === pressedId && kind === 'reject_once');
 
   send(calls.showCard(toolCall));
   signal.addEventListener('abort', withdraw);
   const response = await requestWhileOpen(
     asking,
     (withdrawal) => client.rpc.request('session/request_permission', { sessionId, toolCall, options }, withdrawal),
-    ({ outcome }) => outcome.outcome !== 'selected',
+    ({ outcome }) => outcome.outcome !== 'selected' || endsCancelledCard(outcome.optionId),
   );
   const outcome = response?.outcome;
   const pressed = options.find(({ optionId }) => outcome?.outcome === 'selected' && optionId === outcome.optionId);

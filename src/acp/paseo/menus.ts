@@ -1,5 +1,4 @@
-import { shellQuote } from '../../lib/text.ts';
-import { shortSessionId } from '../../session/session-id.ts';
+import { permitCommand } from '../../session/card-commands.ts';
 import { type Asking, alreadyAnswered } from '../cards/asking.ts';
 import { type Menu, type Press, type ShowMenu, showAndJudge } from '../cards/buttons.ts';
 import type { PaseoLaunch } from './launch.ts';
@@ -89,6 +88,5 @@ class PaseoMenus {
 }
 
 function howToApprove({ sessionId, card }: Asking): string {
-  const command = `tandem permit allow ${shortSessionId(sessionId)} ${shellQuote(card.id)}`;
-  return `To approve, press the second button in the app, or run: ${command}`;
+  return `To approve, press the second button in the app, or run: ${permitCommand('allow', sessionId, card)}`;
 }

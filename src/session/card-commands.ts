@@ -1,7 +1,9 @@
 import { printable, shellQuote } from '../lib/text.ts';
 import type { Card } from '../model/cards.ts';
 import { exampleFlag } from '../model/example-input.ts';
-import { shortSessionId } from '../session/session-id.ts';
+import { shortSessionId } from './session-id.ts';
+
+export type Verb = 'allow' | 'deny';
 
 /** A command line that is ready to copy, and what it does. */
 export interface CardCommand {
@@ -24,6 +26,12 @@ export function cardCommands(sessionId: string, card: Card): CardCommand[] {
   });
 }
 
-export function permitCommand(verb: 'allow' | 'deny', sessionId: string, card: Card): string {
+/** A command with this verb that the card would take, for an error to show. */
+export function exampleCommand(verb: Verb, sessionId: string, card: Card): string {
+  const usual = verb === 'allow' ? cardCommands(sessionId, card)[0] : undefined;
+  return usual?.command ?? permitCommand(verb, sessionId, card);
+}
+
+export function permitCommand(verb: Verb, sessionId: string, card: Card): string {
   return `tandem permit ${verb} ${shortSessionId(sessionId)} ${printable(shellQuote(card.id))}`;
 }
