@@ -12,9 +12,11 @@ import { tmpdir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
 import fc from 'fast-check';
 import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
+import { composeMessage } from '../src/claude/prompt-text.ts';
 import { TranscriptDecoder } from '../src/claude/transcript/decoder.ts';
 import type { TranscriptEntry } from '../src/claude/transcript/entries.ts';
 import { TranscriptFollower } from '../src/claude/transcript/follower.ts';
+import { parseRecord } from '../src/claude/transcript/records.ts';
 import { FIXTURE_CWD, fixturePath, fixtureTranscript, jsonLines, outline, replayed } from './support/recordings.ts';
 import { until } from './support/until.ts';
 
@@ -241,11 +243,49 @@ describe("the user's words", () => {
     expect(said(content, more)).toEqual([{ type: 'user', text: words }]);
   });
 
+  test("name an editor's attachment, and leave the user's own mentions alone", () => {
+    const { text: sent } = composeMessage(
+      [
+        { type: 'text', text: 'Compare @/home/me/attachments/a.pdf with' },
+        { type: 'attachment', uri: 'file:///notes.ts', content: 'x', encoding: 'utf8' },
+      ],
+      root,
+      '1.',
+    );
+    expect(outline(said(sent.trim(), typed))).toEqual(['user: Compare @/home/me/attachments/a.pdf with [notes.ts]']);
+  });
+
   test('come with their images in place of the placeholders', () => {
     const image = { type: 'image', source: { media_type: 'image/png', data: 'AAAA' } };
     expect(said([text('[Image #1] Look'), image], typed)).toEqual([
       { type: 'user', text: 'Look', images: [{ mimeType: 'image/png', data: 'AAAA' }] },
     ]);
+  });
+});
+
+describe('an oversized line', () => {
+  const parsed = (record: object) => parseRecord(Buffer.from(JSON.stringify(record)));
+
+  test.each(['\\', '"', '\u0001', '😀', 'é\n'])(
+    'of %j keeps its beginning and all other fields, wherever the cut falls',
+    (unit) => {
+      for (const lead of ['', 'a', 'ab', 'abc']) {
+        const long = lead + unit.repeat(5_000_000 / Buffer.byteLength(JSON.stringify(unit).slice(1, -1)) + 1);
+        const { text, ...rest } = parsed({ before: 'a\\', text: long, after: '"z' }) ?? {};
+        const [kept = '', remark] = String(text).split('\n… ');
+        expect([long.startsWith(kept), kept.length > 100_000, remark]).toEqual([
+          true,
+          true,
+          'The rest is too long to show.',
+        ]);
+        expect(rest).toEqual({ before: 'a\\', after: '"z' });
+      }
+    },
+  );
+
+  test('keeps an image whole or not at all', () => {
+    const lengths = [6e6, 9e6].map((length) => String(parsed({ data: 'A'.repeat(length) })?.data).length);
+    expect(lengths).toEqual([6e6, 0]);
   });
 });
 

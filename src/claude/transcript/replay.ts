@@ -12,22 +12,32 @@ const BYTES_PER_TURN = 1024 * 1024;
 
 export interface ReplayOptions {
   cwd: string;
-  /** Only this much of the file. Its open calls are then left open, as the rest may end them. */
+  /** Only this much of the file, which must end between turns: a call that is open there counts as lost. */
   bytes?: number;
 }
 
 /** A transcript's live branch as the user lived it. Reads the file twice, so as never to hold it in memory. */
 export async function* replayTranscript(path: string, options: ReplayOptions): AsyncGenerator<ConversationEvent> {
-  // A compaction is written before the command that asked for it.
-  let compaction: ConversationEvent | undefined;
+  let held: ConversationEvent | undefined;
   for await (const event of inFileOrder(path, options)) {
-    const isItsCommand = event.type === 'user' && /^\/compact( |$)/.test(event.text);
-    if (compaction && !isItsCommand) yield compaction;
-    if (event.type !== 'compaction') yield event;
-    if (compaction && isItsCommand) yield compaction;
-    compaction = event.type === 'compaction' ? event : undefined;
+    const pair = held && retold(held, event);
+    if (pair) yield* pair;
+    else if (held) yield held;
+    held = pair ? undefined : event;
   }
-  if (compaction) yield compaction;
+  if (held) yield held;
+}
+
+/** What the user saw, where two events in a row are recorded otherwise. */
+function retold(first: ConversationEvent, second: ConversationEvent): ConversationEvent[] | undefined {
+  // A compaction is written before the command that asked for it.
+  if (first.type === 'compaction' && second.type === 'user' && /^\/compact( |$)/.test(second.text))
+    return [second, first];
+  // Tandem works this picker itself to change the model, and those are not the user's words.
+  if (first.type === 'user' && first.text === '/model' && second.type === 'text') {
+    return [{ type: 'notice', level: 'info', text: second.text }];
+  }
+  return undefined;
 }
 
 async function* inFileOrder(path: string, { cwd, bytes }: ReplayOptions): AsyncGenerator<ConversationEvent> {
@@ -41,7 +51,7 @@ async function* inFileOrder(path: string, { cwd, bytes }: ReplayOptions): AsyncG
     next++;
     for (const event of asEvents(subagents.decode(parseRecord(line.bytes) ?? {}, decoder))) yield event;
   }
-  yield* asEvents(bytes === undefined ? subagents.expand(decoder.end()) : subagents.read(() => true));
+  yield* asEvents(subagents.expand(decoder.end()));
 }
 
 /** Where each line of the live branch ends. */

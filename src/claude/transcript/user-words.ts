@@ -15,7 +15,8 @@ export type Utterance =
 
 /** Claude Code's own tags have a dash or an underscore in their names, and wrap the whole of a text block. */
 const INTERNAL_BLOCK = /^<([a-z]+[-_][a-z_-]+)[\s>].*<\/\1>$/s;
-const ATTACHMENT_MENTION = /(?<=^|\s)@(?:"\/[^"\n]*\/attachments\/([^"\n]+)"|\/\S*\/attachments\/(\S+))/g;
+/** The scratch copy of an editor's attachment, as `composeMessage` names it. */
+const ATTACHMENT_MENTION = /(?<!\S)@\/\S*\/attachments\/\d+\.\d+-(\S+)/g;
 
 /** What a record says in the user's name, if anything. */
 export function utteranceOf(record: TranscriptRecord): Utterance | undefined {
@@ -86,6 +87,6 @@ function withoutPasteTags(text: string): string {
 
 /** An editor's attachment reached Claude as the mention of a scratch file, and an image as a placeholder. */
 function withAttachmentMarks(text: string, hasImages: boolean): string {
-  const marked = text.replace(ATTACHMENT_MENTION, (_, quoted?: string, bare?: string) => `[${quoted ?? bare}]`);
+  const marked = text.replace(ATTACHMENT_MENTION, '[$1]');
   return hasImages ? marked.replace(/ ?\[Image #\d+\]/g, '').trim() : marked;
 }
