@@ -9,6 +9,7 @@ import type { Card } from '../src/model/cards.ts';
 import type { SessionStatus } from '../src/model/session.ts';
 import { Feed } from '../src/session/feed.ts';
 import { startNotifier } from '../src/session/notifier.ts';
+import { ask, replies, scene, until, WHICH_DATABASE } from './support/index.ts';
 
 const dialog = (id: string, title: string): Card => ({
   id,
@@ -127,4 +128,18 @@ test.each(['its time is up', 'the session ends'])('what a command left hanging i
   s.pass(when === 'the session ends' ? 2 : 30);
   await eventually(() => !identify(pid));
   await s.lifetime.end();
+});
+
+test("on the real Claude Code, a question that waits reaches the editor's --notify command", async () => {
+  const world = await scene(replies([ask(WHICH_DATABASE)]));
+  const live = await world.session({ profile: 'zed', args: ['--notify', 'cat > part && mv part told'] });
+  void live.prompt('Choose storage');
+  const { id } = await live.nextCard();
+  expect(JSON.parse(await until(() => world.read('told')))).toMatchObject({
+    event: 'card',
+    card: { id: `${id}-questions`, kind: 'question' },
+    message: 'Which database?',
+    sessionId: live.id,
+    cwd: world.home.cwd,
+  });
 });

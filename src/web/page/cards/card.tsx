@@ -56,7 +56,7 @@ export function CardView({ card, session, explained }: Props): VNode {
       </p>
       {!explained && card.explanation && <Markdown text={card.explanation} />}
       {card.warning && <p class="notice warning">{card.warning}</p>}
-      {card.kind !== 'question' && <h2>{printable(card.title)}</h2>}
+      {card.kind !== 'question' && <h2>{headingOf(card)}</h2>}
       <fieldset class="card-body" disabled={stage !== 'open' || session.phase !== 'live'}>
         <Body card={card} reply={reply} />
       </fieldset>
@@ -67,6 +67,11 @@ export function CardView({ card, session, explained }: Props): VNode {
       )}
     </section>
   );
+}
+
+/** A command's title is the command, which the card shows in full just below. */
+function headingOf(card: Card): string {
+  return card.kind === 'permission' && card.call.shell ? 'Run this command?' : printable(card.title);
 }
 
 function Body({ card, reply }: { card: Card; reply(answer: Reply): void }): VNode {

@@ -16,15 +16,16 @@ interface Props {
 export function Decision({ options, reply, feedback, children }: Props): VNode {
   const [text, setText] = useState('');
   const message = text.trim();
+  const widerLast = options.toSorted((a, b) => Number(a.effect === 'allow-more') - Number(b.effect === 'allow-more'));
   return (
     <>
       {children}
-      <div class="actions options">
-        {options.map(({ id, label, effect }) => (
+      <div class="actions">
+        {widerLast.map(({ id, label, effect }) => (
           <button
             key={id}
             type="button"
-            class={effect === 'allow' && !message ? 'primary' : undefined}
+            class={effect === 'allow' && !message ? 'primary' : effect}
             disabled={message !== ''}
             onClick={() => reply(effect === 'refuse' ? { type: 'refuse' } : { type: 'option', optionId: id })}
           >

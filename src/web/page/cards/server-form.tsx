@@ -1,15 +1,24 @@
 import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import { messageOf } from '../../../lib/errors.ts';
 import type { FormCard, Reply } from '../../../model/cards.ts';
 import { type FormField, formFields } from '../../../model/form-fields.ts';
+import { readField } from '../../../model/read-form.ts';
 
-/** An MCP server's form. The browser checks what it can, and the session checks the whole against the schema. */
+/** An MCP server's form. Only content that fits its schema is sent. */
 export function ServerForm({ card, reply }: { card: FormCard; reply(answer: Reply): void }): VNode {
   const fields = formFields(card.schema);
+  const [problem, setProblem] = useState<string>();
   const submit = (event: SubmitEvent & { currentTarget: HTMLFormElement }): void => {
     event.preventDefault();
     const data = new FormData(event.currentTarget);
-    const entries = fields.map((field, index) => [field.name, fieldValue(field, data.getAll(controlName(index)))]);
-    reply({ type: 'form', content: Object.fromEntries(entries) });
+    try {
+      const entries = fields.map((field, index) => [field.name, fieldValue(field, data.getAll(controlName(index)))]);
+      setProblem(undefined);
+      reply({ type: 'form', content: Object.fromEntries(entries) });
+    } catch (error) {
+      setProblem(messageOf(error));
+    }
   };
   return (
     <form onSubmit={submit}>
@@ -24,6 +33,11 @@ export function ServerForm({ card, reply }: { card: FormCard; reply(answer: Repl
           <Control field={field} name={controlName(index)} />
         </fieldset>
       ))}
+      {problem && (
+        <p class="notice error" role="alert">
+          {problem}
+        </p>
+      )}
       <div class="actions">
         <button type="submit" class="primary">
           Answer
@@ -71,14 +85,11 @@ function Control({ field, name }: { field: FormField; name: string }): VNode {
   return <input type="text" inputMode={format === 'email' ? 'email' : format === 'uri' ? 'url' : 'text'} {...common} />;
 }
 
-/** `undefined` leaves the field out. */
-function fieldValue({ type, format, choices }: FormField, entries: FormDataEntryValue[]): unknown {
-  const texts = entries.map(String);
-  const [text] = texts;
-  if (type === 'array' && choices.length > 0) return texts;
-  if (!text) return undefined;
-  if (type === 'boolean') return text === 'true';
-  if (type === 'number' || type === 'integer') return Number(text);
-  if (type === 'array') return text.split(',').map((item) => item.trim());
-  return format === 'date-time' ? new Date(text).toISOString() : text;
+/** `undefined` leaves the field out. Throws where the value does not fit. */
+function fieldValue(field: FormField, entries: FormDataEntryValue[]): unknown {
+  const texts = entries.map(String).filter(Boolean);
+  const [text = ''] = texts;
+  if (!text && !field.required) return undefined;
+  if (field.type === 'array' && field.choices.length > 0) return readField(field, texts);
+  return readField(field, field.format === 'date-time' ? new Date(text).toISOString() : text);
 }

@@ -1,7 +1,7 @@
 import { FitAddon } from '@xterm/addon-fit';
 import { Terminal } from '@xterm/xterm';
 import type { RemoteSession } from '../state/remote-session.ts';
-import { styledDocument } from './styled-document.ts';
+import { allowScriptedStyles } from './allow-styles.ts';
 
 /** Narrower than this, smaller type is worth the extra columns. */
 const NARROW_PX = 600;
@@ -15,9 +15,9 @@ export interface ScreenOptions {
 
 /** Shows Claude's own interface in `element`, and returns the function that closes it. */
 export function openScreen(element: HTMLElement, session: RemoteSession, options: ScreenOptions): () => void {
+  allowScriptedStyles();
   const { fontFamily, backgroundColor, color } = getComputedStyle(element);
   const terminal = new Terminal({
-    documentOverride: styledDocument(),
     fontFamily,
     fontSize: element.clientWidth < NARROW_PX ? 11 : 13,
     theme: { background: backgroundColor, foreground: color },

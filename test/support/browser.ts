@@ -1,0 +1,91 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { type Browser, type BrowserContextOptions, chromium, type Locator, type Page } from 'playwright-core';
+import { afterAll, expect, inject, onTestFinished, test } from 'vitest';
+import { until } from './until.ts';
+
+export const PHONE = { viewport: { width: 390, height: 800 }, isMobile: true, hasTouch: true };
+export const DESKTOP = { viewport: { width: 1280, height: 800 } };
+
+/** A test that needs the browser. `provide-browser.ts` has said so loudly if there is none. */
+export const browserTest = test.skipIf(!inject('browser'));
+
+let launched: { home: string; browser: Promise<Browser> } | undefined;
+
+function launch() {
+  const home = mkdtempSync(join(tmpdir(), 'tandem-browser-'));
+  const browser = chromium.launch({
+    executablePath: inject('browser'),
+    env: { HOME: home, PATH: '/usr/bin:/bin' },
+    args: ['--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'],
+  });
+  return { home, browser };
+}
+
+afterAll(async () => {
+  if (!launched) return;
+  await (await launched.browser).close();
+  rmSync(launched.home, { recursive: true, force: true });
+});
+
+/** Opens the page. The test fails if it throws, breaks its content security policy or asks another origin for anything. */
+export async function openPage(url: URL | string, options: BrowserContextOptions = PHONE) {
+  launched ??= launch();
+  const context = await (await launched.browser).newContext(options);
+  const page = await context.newPage();
+  const problems: string[] = [];
+  page.on('pageerror', (error) => problems.push(`${error.stack}`));
+  page.on('console', (message) => /Content Security Policy/i.test(message.text()) && problems.push(message.text()));
+  page.on('request', (request) => {
+    if (new URL(request.url()).origin !== new URL(url).origin) problems.push(`fetched ${request.url()}`);
+  });
+  onTestFinished(async ({ task }) => {
+    if (task.result?.state === 'fail' && !page.isClosed())
+      console.error(`── the page ──\n${(await page.locator('body').ariaSnapshot()).slice(-6000)}`);
+    await context.close();
+    expect(problems).toEqual([]);
+  });
+  await page.goto(String(url));
+  return page;
+}
+
+export function button(scope: Page | Locator, name: string | RegExp) {
+  return scope.getByRole('button', { name, exact: true });
+}
+
+export function conversation(page: Page) {
+  return page.getByRole('log');
+}
+
+export function card(page: Page, kind: string) {
+  return conversation(page).getByRole('region', { name: kind, exact: true });
+}
+
+/** Resolves once the session has taken the message. */
+export async function say(page: Page, message: string) {
+  const box = page.getByRole('textbox', { name: 'Message' });
+  await box.fill(message);
+  await button(page, 'Send').click();
+  await until(async () => (await box.inputValue()) === '', 'the message box to empty');
+}
+
+export function shows(page: Page, text: string | RegExp) {
+  return conversation(page).getByText(text).first().waitFor();
+}
+
+export function reachesState(page: Page, state: 'Idle' | 'Working' | 'Waiting' | 'Ended') {
+  return page.getByRole('main').getByRole('status').getByText(state, { exact: true }).waitFor();
+}
+
+/** Whether all of it can be seen in the conversation without scrolling. */
+export async function inSight(page: Page, locator: Locator) {
+  const [box, frame] = await Promise.all([locator.boundingBox(), conversation(page).boundingBox()]);
+  return !!box && !!frame && box.y >= frame.y && box.y + box.height <= frame.y + frame.height;
+}
+
+export function overflowsSideways(page: Page) {
+  return page.evaluate(() =>
+    [document.documentElement, ...document.querySelectorAll('[role=log]')].some((e) => e.scrollWidth > e.clientWidth),
+  );
+}
