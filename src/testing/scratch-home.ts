@@ -1,6 +1,8 @@
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { processesWith, signalProcess } from '../lib/processes.ts';
 
 export interface ScratchHomeOptions {
   /** The `url` of a scripted model. */
@@ -30,14 +32,17 @@ export interface ScratchHome {
   readonly cwd: string;
   /** A whole environment. Nothing in it is inherited. */
   readonly env: Readonly<Record<string, string>>;
-  /** Deletes `root`. End the processes that use it first. */
-  remove(): void;
+  /** Kills every process that still runs with this `HOME`, and deletes `root`. */
+  remove(): Promise<void>;
 }
 
 const MADE_UP_KEY = 'sk-ant-made-up-for-the-scripted-model';
 
 /** Claude Code remembers an approved key by this many of its last characters. */
 const KEY_FINGERPRINT_LENGTH = 20;
+
+/** Only a parent is told of a process's exit, so others have to look. */
+const POLL_MS = 10;
 
 /** Makes a throwaway home in which the real Claude Code starts signed in and talks only to the scripted model. */
 export function createScratchHome(options: ScratchHomeOptions): ScratchHome {
@@ -79,8 +84,21 @@ export function createScratchHome(options: ScratchHomeOptions): ScratchHome {
     NO_PROXY: '127.0.0.1,localhost',
     ...options.env,
   });
-  const remove = (): void => rmSync(root, { recursive: true, force: true, maxRetries: 5 });
+  const remove = async (): Promise<void> => {
+    await endProcessesOf(home);
+    rmSync(root, { recursive: true, force: true, maxRetries: 5 });
+  };
   return { root, home, configDir, cwd, env, remove };
+}
+
+/** A session's host and its Claude outlive the command that started them by a moment, and still write files. */
+async function endProcessesOf(home: string): Promise<void> {
+  const living = (): number[] => processesWith(`HOME=${home}`).filter((pid) => pid !== process.pid);
+  // Repeats, because a process can start a child between the listing and the signal.
+  for (let pids = living(); pids.length > 0; pids = living()) {
+    for (const pid of pids) signalProcess(pid, 'SIGKILL');
+    await sleep(POLL_MS);
+  }
 }
 
 function withoutUnset(env: Record<string, string | undefined>): Record<string, string> {

@@ -16,9 +16,12 @@ export function writeLongTranscript(path: string, { cwd, bytes, longestLine }: L
   const prefix = (round: number) => round.toString(16).padStart(8, '0');
   const file = openSync(path, 'w');
   for (let round = 0; round < rounds; round++) {
-    let text = story.replace(/(?<=(?:uuid|Uuid)":"|toolu_)\w{8}/g, prefix(round)).replace('"Done."', `"Done ${round + 1}."`);
+    let text = story
+      .replace(/(?<=(?:uuid|Uuid)":"|toolu_)\w{8}/g, prefix(round))
+      .replace('"Done."', `"Done ${round + 1}."`);
     if (round > 0) text = text.replace('"parentUuid":null', `"parentUuid":"${prefix(round - 1)}${lastUuid}"`);
-    if (round === rounds >> 1) text = text.replace('"stdout":"a"', `"stdout":"→${'long line '.repeat(longestLine / 10)}"`);
+    if (round === rounds >> 1)
+      text = text.replace('"stdout":"a"', `"stdout":"→${'long line '.repeat(longestLine / 10)}"`);
     writeSync(file, text);
   }
   closeSync(file);

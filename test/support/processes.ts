@@ -1,29 +1,11 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { CLAUDES } from './paths.ts';
-import { until } from './until.ts';
 
 /** The living processes whose environment has this `HOME`, whoever their parent is by now. */
 export function processesWithHome(home: string) {
   const found = existsSync('/proc/self/environ') ? fromProc(`HOME=${home}`) : fromPs(`HOME=${home}`);
   return found.map((entry) => ({ ...entry, isClaude: CLAUDES.some(({ path }) => entry.executable === path) }));
-}
-
-export async function endProcessesWithHome(home: string) {
-  // Repeats, because a process can start a child between the listing and the signal.
-  await until(() => {
-    const living = processesWithHome(home);
-    for (const { pid } of living) killIfAlive(pid);
-    return living.length === 0;
-  }, `the processes of ${home} to end`);
-}
-
-function killIfAlive(pid: number) {
-  try {
-    process.kill(pid, 'SIGKILL');
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== 'ESRCH') throw error;
-  }
 }
 
 function fromProc(variable: string) {

@@ -15,7 +15,7 @@ import {
 } from '../../src/testing/index.ts';
 import { type ClientOptions, Editor, type NewSessionOptions } from './editor.ts';
 import { CLAUDE, TANDEM } from './paths.ts';
-import { endProcessesWithHome, processesWithHome } from './processes.ts';
+import { processesWithHome } from './processes.ts';
 import { openTerminal } from './terminal.ts';
 
 export interface SceneOptions extends Omit<ScratchHomeOptions, 'modelUrl'>, ScriptedModelOptions {
@@ -150,10 +150,9 @@ export class Scene {
       ...this.model.errors.map((error) => `The script threw ${error instanceof Error ? error.stack : error}`),
     ];
     if (failed || problems.length > 0) console.error(this.report());
-    await endProcessesWithHome(this.home.home);
+    await this.home.remove();
     for (const cleanup of this.cleanups.splice(0)) cleanup();
     await this.model.close();
-    this.home.remove();
     if (problems.length > 0) throw new Error(problems.join('\n\n'));
   }
 

@@ -1,0 +1,139 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { ask, bareClaude, KEYS, type Scene, type Script, text, WHICH_DATABASE } from '../support/index.ts';
+import { inScene } from '../support/scene.ts';
+import { median, ownPids, pssMb, type Row, type Section } from './measure.ts';
+import { officialAdapter } from './official.ts';
+
+const LINES = 7;
+/** Claude Code gathers lines that come closer together than this. */
+const LINE_GAP_MS = 150;
+/** Between two prompts, so that the second does not wait for the tail of the first one's work. */
+const REST_MS = 200;
+
+const script: Script = ({ prompt }) => {
+  if (prompt === 'lines') return [text('A line.\n'.repeat(LINES), { gapMs: LINE_GAP_MS })];
+  return prompt === 'ask' ? [text('Here is why.\n'), ask(WHICH_DATABASE)] : [text('Done.')];
+};
+
+/** One way to talk to Claude Code. Times are on this process's clock. */
+interface Contender {
+  initializedAt?: number;
+  /** Resolves with the time at which the turn ended. */
+  say(prompt: string): Promise<number>;
+  textTimes(): number[];
+  lastCardTime(): number | undefined;
+}
+
+async function adapter(world: Scene, command?: string[]): Promise<Contender> {
+  const editor = await world.editor({
+    command,
+    profile: 'zed',
+    onCard: (card) => card.submit({ question_0: 'SQLite' }),
+  });
+  const session = await editor.newSession({ mode: null });
+  const isText = (update: unknown) => (update as { sessionUpdate?: string })?.sessionUpdate === 'agent_message_chunk';
+  return {
+    initializedAt: editor.frames[0]?.at,
+    say: (prompt) => session.prompt(prompt).then(() => performance.now()),
+    textTimes: () => editor.frames.filter(({ params }) => isText(params?.update)).map(({ at }) => at),
+    lastCardTime: () => editor.frames[editor.cards.at(-1)?.index ?? -1]?.at,
+  };
+}
+
+/** Claude Code's own terminal, with only the hooks that take the times. No wrapper of it can be faster. */
+async function bareTerminal(world: Scene): Promise<Contender> {
+  const textTimes: number[] = [];
+  let cardTime: number | undefined;
+  let endTurn = (_at: number) => {};
+  const claude = await bareClaude(world, {
+    events: ['MessageDisplay', 'PermissionRequest', 'Stop'],
+    onHook({ hook_event_name: hookEventName }) {
+      if (hookEventName === 'MessageDisplay') textTimes.push(performance.now());
+      if (hookEventName === 'Stop') endTurn(performance.now());
+      if (hookEventName !== 'PermissionRequest') return {};
+      cardTime = performance.now();
+      const updatedInput = { questions: [WHICH_DATABASE], answers: { [WHICH_DATABASE.question]: 'SQLite' } };
+      return { hookSpecificOutput: { hookEventName, decision: { behavior: 'allow', updatedInput } } };
+    },
+  });
+  await claude.ready();
+  const say = (prompt: string) =>
+    new Promise<number>((resolve) => {
+      endTurn = resolve;
+      claude.paste(prompt);
+      claude.type(KEYS.enter);
+    });
+  return { say, textTimes: () => textTimes, lastCardTime: () => cardTime };
+}
+
+async function medianOf(times: number, measure: () => Promise<number>) {
+  const values: number[] = [];
+  while (values.length < times) values.push(await sleep(REST_MS).then(measure));
+  return median(values);
+}
+
+/** A time that is missing makes the figure NaN, which `median` refuses. */
+const between = (start = Number.NaN, end = Number.NaN) => end - start;
+
+function measureRound(start: (world: Scene) => Promise<Contender>) {
+  return inScene(script, {}, async (world) => {
+    const launch = performance.now();
+    const { say, textTimes, lastCardTime, initializedAt } = await start(world);
+    const { requests } = world.model;
+    await say('hello');
+    const firstText = between(launch, textTimes()[0]);
+    const turn = await medianOf(5, async () => between(performance.now(), await say('again')));
+    const line = await medianOf(1, async () => {
+      await say('lines');
+      const delayOf = ({ at }: { at: number }) =>
+        between(
+          at,
+          textTimes().find((time) => time >= at),
+        );
+      return median(requests.at(-1)?.sent.map(delayOf) ?? []);
+    });
+    const card = await medianOf(3, async () => {
+      await say('ask');
+      if (!world.lastResult()?.text.includes('SQLite')) throw new Error('The answer did not reach the model');
+      return between(requests.at(-2)?.endedAt, lastCardTime());
+    });
+    return { initialize: between(launch, initializedAt), firstText, turn, line, card, memory: pssMb(ownPids(world)) };
+  });
+}
+
+type Round = Awaited<ReturnType<typeof measureRound>>;
+
+export const conversation: Section = async ({ rounds }) => {
+  const officialCommand = [process.execPath, officialAdapter()];
+  const results: Record<'tandem' | 'official' | 'bare', Round>[] = [];
+  // The first round fills the caches, this process's included, and does not count.
+  for (let round = 0; round <= rounds; round++) {
+    const official = await measureRound((world) => adapter(world, officialCommand));
+    const bare = await measureRound(bareTerminal);
+    const tandem = await measureRound(adapter);
+    if (round > 0) results.push({ official, bare, tandem });
+  }
+  const of = (who: keyof (typeof results)[0], key: keyof Round) => median(results.map((result) => result[who][key]));
+  const row = (what: string, key: keyof Round, target: Row['target']): Row => ({
+    what,
+    unit: key === 'memory' ? 'MB' : 'ms',
+    value: of('tandem', key),
+    beside: {
+      official: of('official', key),
+      ...(key !== 'memory' && key !== 'initialize' && { bare: of('bare', key) }),
+    },
+    target,
+  });
+  const ofOfficial = (what: string, key: keyof Round, share: number) =>
+    row(what, key, { rule: `${share} × official`, most: share * of('official', key) });
+  const overBare = (what: string, key: keyof Round, extra: number) =>
+    row(what, key, { rule: `bare + ${extra} ms`, most: of('bare', key) + extra });
+  return [
+    ofOfficial('Launch to `initialize` reply', 'initialize', 0.35),
+    ofOfficial('Launch to first text', 'firstText', 0.75),
+    overBare('A warm turn', 'turn', 150),
+    overBare('A line, from the API to the editor', 'line', 5),
+    overBare("Model's last frame to the card", 'card', 150),
+    ofOfficial("The adapter's own memory (PSS)", 'memory', 0.9),
+  ];
+};
