@@ -11,7 +11,18 @@ import {
   say,
   shows,
 } from './support/browser.ts';
-import { ask, mcpServer, question, replies, type Script, scene, text, toolUse, until, WHICH_DATABASE } from './support/index.ts';
+import {
+  ask,
+  mcpServer,
+  question,
+  replies,
+  type Script,
+  scene,
+  text,
+  toolUse,
+  until,
+  WHICH_DATABASE,
+} from './support/index.ts';
 import { serveWeb } from './support/web.ts';
 
 const WHICH_CHECKS = question('Which checks?', ['Lint', 'Types', 'Tests'], { multiSelect: true });
@@ -19,7 +30,9 @@ const WHICH_NAME = question('Which name?', ['Alpha', 'Beta']);
 
 /** Claude writes a plan to the file that it was told of, and then presents it. */
 function proposal(content: string) {
-  const write: Script = ({ body }) => [toolUse('Write', { file_path: JSON.stringify(body).match(/\/[\w./-]+\/plans\/[\w-]+\.md/)?.[0], content })];
+  const write: Script = ({ body }) => [
+    toolUse('Write', { file_path: JSON.stringify(body).match(/\/[\w./-]+\/plans\/[\w-]+\.md/)?.[0], content }),
+  ];
   return [write, [toolUse('ExitPlanMode', {})]];
 }
 

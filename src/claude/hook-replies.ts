@@ -10,11 +10,13 @@ export type PermissionDecision =
 export type ElicitationAction =
   { action: 'accept'; content: Record<string, unknown> } | { action: 'decline' | 'cancel' };
 
+type ContextEvent = 'PreToolUse' | 'PostToolUse' | 'PostToolUseFailure' | 'UserPromptSubmit';
+
 /** All that Tandem ever says to a hook. The only decision that PreToolUse can carry is a denial. */
 export interface HookReply {
   hookSpecificOutput?:
     | { hookEventName: 'PreToolUse'; permissionDecision: 'deny'; permissionDecisionReason: string }
-    | { hookEventName: 'PreToolUse' | 'UserPromptSubmit'; additionalContext: string }
+    | { hookEventName: ContextEvent; additionalContext: string }
     | { hookEventName: 'PermissionRequest'; decision: PermissionDecision }
     | ({ hookEventName: 'Elicitation' } & ElicitationAction);
 }
@@ -32,7 +34,7 @@ export function denyCall(reason: string): HookReply {
 }
 
 /** No opinion, but something for the model to know. */
-export function addContext(hookEventName: 'PreToolUse' | 'UserPromptSubmit', additionalContext: string): HookReply {
+export function addContext(hookEventName: ContextEvent, additionalContext: string): HookReply {
   return { hookSpecificOutput: { hookEventName, additionalContext } };
 }
 

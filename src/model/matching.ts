@@ -22,7 +22,9 @@ export function foldQuestion(text: string): string {
 
 /** Claude marks its favourite option, and may favour another the next time. A phone ends what is typed with a stop. */
 function foldLabel(text: string): string {
-  return fold(text).replace(/(?<=[^ .])\.$/, '').replace(/ \(RECOMMENDED\)$/, '');
+  return fold(text)
+    .replace(/(?<=[^ .])\.$/, '')
+    .replace(/ \(RECOMMENDED\)$/, '');
 }
 
 /** The items that `typed` names, by the strictest reading that finds any. More than one means that it is ambiguous. */

@@ -13,10 +13,12 @@ import { describeCall } from '../claude/tools/describe.ts';
 import { previewCall } from '../claude/tools/preview.ts';
 import { messageOf } from '../lib/errors.ts';
 import { log } from '../lib/log.ts';
+import { oneLine } from '../lib/text.ts';
 import { type Pending, pending } from '../lib/waiting.ts';
 import type { QuestionCard, Reply } from '../model/cards.ts';
 import { describeAnswers } from '../model/questions.ts';
 import { type ApprovalCard, cardFor, decisionFor, modeAfter } from './approval-cards.ts';
+import { Asides } from './asides.ts';
 import type { Attempt } from './calls.ts';
 import { DialogPresence } from './dialog-presence.ts';
 import { drainUntilRecorded, identifyCall } from './drain.ts';
@@ -26,6 +28,8 @@ import { CANCELLED, END_TURN } from './turn-state.ts';
 import { Verdicts } from './verdicts.ts';
 
 const STOP: PermissionDecision = { behavior: 'deny', message: 'The user cancelled the turn.', interrupt: true };
+/** Characters: enough for a command, and not a whole file. */
+const EDIT_SHOWN = 400;
 const ANSWERED_THERE = "It was answered in Claude's own dialog.";
 const TEXT_MAY_BE_MISSING = 'Claude has not finished writing its message, so some of its explanation may be missing.';
 
@@ -42,6 +46,7 @@ interface Approval {
 
 /** Turns each PermissionRequest into a card, after the text that explains it, and the card's reply into a decision. */
 export class Approvals {
+  readonly asides = new Asides();
   readonly #parts: SessionParts;
   readonly #verdicts: Verdicts;
   readonly #open = new Set<Approval>();
@@ -159,7 +164,12 @@ export class Approvals {
       turns.tell({ type: 'cancel', outcome: reply.type === 'refuse' && reply.interrupt ? CANCELLED : END_TURN });
       turns.tell({ type: 'interrupted' });
     }
-    if (isHeld) this.#verdicts.expect(card, decision);
+    if (isHeld) {
+      this.#verdicts.expect(card, decision);
+      this.asides.note(card, reply, decision);
+    }
+    if (reply.type === 'option' && reply.input)
+      conversation.notice('info', `Allowed with edited input: ${oneLine(JSON.stringify(reply.input), EDIT_SHOWN)}`);
     return card.kind === 'question' ? this.#remember(card, reply) : undefined;
   }
 

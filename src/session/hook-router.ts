@@ -39,12 +39,8 @@ export class HookRouter {
       case 'Elicitation':
         return askForm(this.#parts, hook, hungUp);
       case 'PostToolUse':
-        approvals.ran(hook.tool_use_id, hook.tool_response);
-        conversation.calls.advance(hook.tool_use_id, 'over');
-        break;
       case 'PostToolUseFailure':
-        conversation.calls.advance(hook.tool_use_id, 'over');
-        break;
+        return this.#afterCall(hook);
       case 'SessionStart':
         if (hook.source === 'clear') this.#cleared();
         break;
@@ -75,7 +71,7 @@ export class HookRouter {
   }
 
   #prompted({ prompt }: HookOf<'UserPromptSubmit'>): HookReply {
-    const { conversation, courier, dialogs, status, supervisor, turns } = this.#parts;
+    const { approvals, conversation, courier, dialogs, status, supervisor, turns } = this.#parts;
     const wasIdle = turns.phase === 'idle';
     turns.tell({ type: wasIdle ? 'progress' : 'submitted' });
     dialogs.isCommand = false;
@@ -84,7 +80,8 @@ export class HookRouter {
     status.awaitMessage(false);
     const context = courier.takeContext();
     if (wasIdle && !context) conversation.expectTyped();
-    return context?.length ? addContext('UserPromptSubmit', context.join('\n')) : passThrough();
+    const added = [...approvals.asides.takePartingWords(), ...(context ?? [])];
+    return added.length > 0 ? addContext('UserPromptSubmit', added.join('\n')) : passThrough();
   }
 
   async #beforeCall({
@@ -114,6 +111,13 @@ export class HookRouter {
     return reply;
   }
 
+  #afterCall(hook: HookOf<'PostToolUse' | 'PostToolUseFailure'>): HookReply {
+    const { approvals, conversation } = this.#parts;
+    if (hook.hook_event_name === 'PostToolUse') approvals.ran(hook.tool_use_id, hook.tool_response);
+    conversation.calls.advance(hook.tool_use_id, 'over');
+    return approvals.asides.afterCall(hook.hook_event_name, hook.tool_use_id);
+  }
+
   async #afterBatch({ tool_calls, agent_id }: HookOf<'PostToolBatch'>): Promise<HookReply> {
     const { conversation, switcher } = this.#parts;
     for (const { tool_use_id, tool_name } of tool_calls) {
@@ -125,7 +129,8 @@ export class HookRouter {
   }
 
   #cleared(): void {
-    const { conversation, feed, turns } = this.#parts;
+    const { approvals, conversation, feed, turns } = this.#parts;
+    approvals.asides.takePartingWords();
     feed.add({ type: 'tasks', tasks: [] });
     conversation.say('The conversation was cleared.');
     turns.tell({ type: 'stop', outcome: END_TURN });
