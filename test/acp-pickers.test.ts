@@ -18,7 +18,8 @@ describe.each(PROFILES)('in a %s client', (profile) => {
     const settings = { model: 'sonnet', permissions: { defaultMode: 'plan' } };
     const files = { '.claude/settings.json': JSON.stringify({ effortLevel: 'low' }) };
     const world = await scene(replies([text('Remember the heron.')]), { settings, files });
-    const session = await world.session({ profile, mode: null });
+    // Claude Code offers, once, to make Auto the default.
+    const session = await world.session({ profile, mode: null, onCard: (card) => card.choose(/^No, keep/) });
     await until(() => picker(session, 'model')?.values.includes('opus'));
     expect(picker(session, 'mode')).toMatchObject({ category: 'mode', currentValue: 'plan' });
     expect(picker(session, 'model')).toMatchObject({ category: 'model', currentValue: 'sonnet' });

@@ -105,9 +105,11 @@ describe.each(PROFILES)('in a %s client', (profile) => {
       expect(JSON.stringify(session.updates())).not.toContain('terminal_');
     }
     expect(call).toMatchObject({ status: 'failed', rawOutput: { exitCode: 3 } });
-    const used = await until(() => session.updates('usage_update').find(({ used, cost }) => used >= 50_000 && cost));
+    const used = await until(() =>
+      session.updates('usage_update').find(({ used, cost }) => used >= 50_000 && cost?.amount),
+    );
     expect(used.size).toBeGreaterThan(used.used);
-    expect(used.cost?.amount).toBeGreaterThan(0);
+    expect(used.cost?.currency).toBe('USD');
 
     await session.prompt('/rename Heron watch');
     await until(() => session.updates('session_info_update').at(-1)?.title === 'Heron watch');

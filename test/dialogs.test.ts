@@ -31,7 +31,6 @@ describe.each(CLAUDES)('on $version', ({ path }) => {
       trusted: false,
       env: { IS_SANDBOX: '1' },
       files: {
-        '.mcp.json': mcpConfig(),
         'CLAUDE.md': '@../outside.md',
         '../outside.md': 'A heron',
         '.claude/settings.local.json': '{"permissions": 7}',
@@ -45,7 +44,6 @@ describe.each(CLAUDES)('on $version', ({ path }) => {
     const answers: [RegExp, RegExp][] = [
       [/trust this folder/i, /^Yes, I trust/],
       [/settings error/i, /^Continue without/],
-      [/new MCP server/i, /^Use this MCP server$/],
       [/external CLAUDE.md/i, /^Yes, allow/],
       [/custom API key/i, /^Yes/],
       [/bypass permissions/i, /^Yes, I accept/],
@@ -56,9 +54,21 @@ describe.each(CLAUDES)('on $version', ({ path }) => {
         card.choose(answers.find(([words]) => words.test(wordsOf(card)))?.[1] ?? `an answer to ${wordsOf(card)}`),
     });
     await session.prompt('Go');
-    expect(session.cards()).toHaveLength(answers.length);
+    expect(answers.filter(([words]) => !session.cards().some((card) => words.test(wordsOf(card))))).toEqual([]);
     expect(world.model.requests.map(({ prompt }) => prompt)).toEqual(['Go']);
     expect(world.model.requests[0]?.texts.join()).toContain('A heron');
+  });
+
+  test("a project's MCP server is a card, and runs only once it is accepted", async () => {
+    const world = await scene(pong, { claude: path, files: { '.mcp.json': mcpConfig() } });
+    const session = await world.session();
+    const isRunning = () => world.processes().some(({ command }) => command.includes('mcp-server.mjs'));
+    const turn = session.prompt('Go');
+    const card = await session.nextCard();
+    expect([wordsOf(card), isRunning()]).toEqual([expect.stringMatching(/new MCP server/i), false]);
+    card.choose(/^Use this MCP server$/);
+    await turn;
+    await until(isRunning);
   });
 
   test('a dialog in mid-turn is a card, and a client that approves everything only stops the turn', async () => {
@@ -89,15 +99,16 @@ test('trust is never assumed, nothing of the folder runs before it, and --trust 
   expect([world.read('ran'), trusting.text(), trusting.cards().length]).toEqual(['', 'pong', 0]);
 });
 
-test("a default mode of the user's holds, and Claude's offer to change it is never taken up", async () => {
+test("a default mode of the user's holds, and Claude's offer to change it is never taken up unasked", async () => {
   const settings = { permissions: { defaultMode: 'acceptEdits' } };
   const world = await scene(
     replies(() => [toolUse('Write', { file_path: world.path('a'), content: 'a' })]),
     { settings },
   );
-  const session = await world.session({ mode: null });
+  const session = await world.session({ mode: null, onCard: (card) => card.choose(/^No, keep/) });
   await session.prompt('Go');
-  expect([session.info.modes?.currentModeId, world.read('a'), session.cards().length]).toEqual(['acceptEdits', 'a', 0]);
+  expect([session.info.modes?.currentModeId, world.read('a')]).toEqual(['acceptEdits', 'a']);
+  expect(session.cards().map(({ title }) => title)).toEqual(['Make auto mode your default permission mode?']);
   expect(world.read(join(world.home.configDir, 'settings.json'))).toBe(JSON.stringify(settings));
 });
 

@@ -1,5 +1,6 @@
 import { chmodSync } from 'node:fs';
 import { constants } from 'node:os';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import {
   ask,
@@ -102,6 +103,8 @@ describe('tandem run', () => {
     const terminal = s.terminal(['run', 'hello']);
     await terminal.shows(/❯.*No, exit/);
     expect(s.model.requests).toEqual([]);
+    // Nothing shows when the dialog takes keys for good: it undoes those that come before a person could have read it.
+    await sleep(1500);
     await press(terminal, PAGE_DOWN, () => /❯.*Yes/.test(terminal.screen()));
     terminal.type(KEYS.enter);
     await terminal.shows('Heard: hello');

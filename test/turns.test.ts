@@ -156,7 +156,7 @@ test.each([
   const world = await scene(
     (request) => {
       if (request.firstPrompt === 'sub-job') return [pause(2500), text('sub report')];
-      if (request.prompt.includes('task-notification')) return [text('helper finished')];
+      if (request.texts.join().includes('task-notification')) return [text('helper finished')];
       return byPrompt({
         slow: () => [text(['slow\n', pause(2500), 'model']), delegate()],
         card: () => [toolUse('Bash', { command: 'touch made' })],
@@ -211,7 +211,7 @@ describe('background work', () => {
   test('a background command does not hold the prompt, and what Claude does when it ends is shown', async () => {
     const command = 'until [ -e go ]; do sleep 0.05; done';
     const world = await scene((request) =>
-      request.prompt.includes('task-notification')
+      request.texts.join().includes('task-notification')
         ? [text('it ended')]
         : byPrompt({ Go: () => [toolUse('Bash', { command, run_in_background: true })] })(request),
     );

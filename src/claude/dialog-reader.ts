@@ -7,6 +7,7 @@ const NUMBERED = /^\s*(?:[❯↑↓]\s+)?\d+\.\s+(\S.*)/;
 const HIGHLIGHT = /^(\s*)❯ /;
 const MORE = /^\s*[↑↓] \d+ more/;
 const KEY_HINT = /\b(?:enter|esc) to \w/i;
+const LOADING = /\bloading\b.*…/i;
 const HINT_KEYS: Record<string, string> = { enter: KEYS.enter, 'shift+tab': KEYS.shiftTab };
 
 /** Whatever has the keyboard when the input box has not. */
@@ -25,6 +26,8 @@ export interface Dialog {
   confirmKeys: string;
   /** It only shows something, or has tabs and switches that a card cannot work. */
   isPanel: boolean;
+  /** It is still loading, or has a list whose highlight comes only once it takes keys. */
+  looksUnfinished: boolean;
 }
 
 /** Reads the screen as a dialog, which is right only where `readInputBox` finds no box. */
@@ -36,7 +39,7 @@ export function readDialog({ lines, cursor }: Frame): Dialog | undefined {
 
   const hints = body.findLast((line) => KEY_HINT.test(line)) ?? '';
   // With check boxes or tabs, Enter does not mean the highlighted line.
-  const hasOwnControls = /space to|to switch/i.test(hints);
+  const hasOwnControls = /space to|to switch|to tabs/i.test(hints);
   const atCursor = cursor.y - top - 1;
   const row = HIGHLIGHT.test(body[atCursor] ?? '') ? atCursor : body.findLastIndex((line) => HIGHLIGHT.test(line));
   const rows = row < 0 || hasOwnControls ? [] : listRows(body, row);
@@ -57,6 +60,7 @@ export function readDialog({ lines, cursor }: Frame): Dialog | undefined {
     actions,
     confirmKeys: /\bs to use this session only/i.test(hints) ? 's' : KEYS.enter,
     isPanel: rows.length === 0 && (actions.length === 0 || /to switch|to adjust/i.test(hints)),
+    looksUnfinished: LOADING.test(text) || (row < 0 && /\benter to confirm/i.test(hints)),
   };
 }
 

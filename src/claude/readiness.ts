@@ -48,9 +48,9 @@ export async function explainExit(claude: Claude, { code, wasKilled }: Exit): Pr
   );
 }
 
-/** The line that says yes, if this is the dialog that asks whether to trust the folder. */
+/** The line that says yes, if this is the dialog that asks whether to trust the folder, or a further one. */
 export function trustItem({ text, items }: Dialog): number | undefined {
-  const index = items.findIndex((item) => /^yes\b.*\btrust this folder/i.test(item));
+  const index = items.findIndex((item) => /^yes\b.*\b(trust this folder|add it)/i.test(item));
   return index >= 0 && /\btrust\b/i.test(text) ? index : undefined;
 }
 

@@ -9,6 +9,8 @@ const SPINNER_REACH = 20;
 /** Where the text begins, after `❯ `. */
 const TEXT_COLUMN = 2;
 
+/** In vim mode the editor's state comes first. */
+const MODE_LINE = /^\s*(-- [A-Z ]+ --\s+)?[⏸⏵]/;
 const FOOTER_MODES: [RegExp, Mode][] = [
   [/accept edits on/, 'acceptEdits'],
   [/plan mode on/, 'plan'],
@@ -45,7 +47,7 @@ export function readInputBox({ lines, cursor }: Frame): InputBox | undefined {
   const footer = lines.slice(bottom + 1).join('\n');
   const above = lines.slice(0, top).filter(Boolean).slice(-SPINNER_REACH);
   const spinner = above.findLast((line) => SPINNER.test(line)) ?? '';
-  const modeLine = lines.slice(bottom + 1).findLast((line) => /^\s*[⏸⏵]/.test(line)) ?? '';
+  const modeLine = lines.slice(bottom + 1).findLast((line) => MODE_LINE.test(line)) ?? '';
   return {
     text: inside.map((line) => line.slice(TEXT_COLUMN)).join('\n'),
     // A placeholder or a suggestion stands after the cursor, and typed text before it.

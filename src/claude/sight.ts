@@ -18,8 +18,10 @@ export interface StatusFile {
 export interface Sight {
   box?: InputBox;
   dialog?: Dialog;
-  /** `elsewhere`: something other than the input box has the keyboard, and no work shows. */
+  /** `elsewhere`: something other than the input box has the keyboard or is about to, and no work shows. */
   activity: 'idle' | 'busy' | 'elsewhere';
+  /** With neither a status nor a title, only the spinner tells of work, and a background subagent has none. */
+  isScreenAlone: boolean;
   status?: StatusFile;
 }
 
@@ -36,6 +38,13 @@ export function sightOf(frame: Frame, status: StatusFile | undefined): Sight {
   const title = titleLooksBusy(frame.title);
   // Conversation text can look like the spinner, so the screen is believed only where nothing else speaks.
   const isBusy = status?.status === 'busy' || (title ?? (!status && box?.looksBusy));
-  if (box) return { box, status, activity: isBusy ? 'busy' : 'idle' };
-  return { dialog: isBusy ? undefined : readDialog(frame), status, activity: isBusy ? 'busy' : 'elsewhere' };
+  // For a second or two after text was in the box, Claude keeps a dialog back and only its status tells of it.
+  const isElsewhere = !box || status?.status === 'waiting';
+  return {
+    box,
+    dialog: box || isBusy ? undefined : readDialog(frame),
+    activity: isBusy ? 'busy' : isElsewhere ? 'elsewhere' : 'idle',
+    isScreenAlone: !status && title === undefined,
+    status,
+  };
 }

@@ -32,6 +32,7 @@ export class Conversation {
   #compactionId: string | undefined;
   /** Subagents whose reports the main conversation has yet to get. */
   readonly #subagents = new Set<string>();
+  readonly #noticesByCall = new Map<string, string>();
 
   constructor(session: { id: string; cwd: string }, stored: TranscriptSpan[], feed: Feed) {
     this.#feed = feed;
@@ -104,9 +105,8 @@ export class Conversation {
 
   /** A notice about a call, which goes after the text that led to it. */
   noticeAt(callId: string, text: string): void {
-    void this.calls.changed
-      .until(() => this.calls.get(callId) ?? !this.calls.stageOf(callId))
-      .then(() => this.notice('info', text));
+    if (this.calls.get(callId)) this.notice('info', text);
+    else this.#noticesByCall.set(callId, text);
   }
 
   beginCompaction(): void {
@@ -139,6 +139,7 @@ export class Conversation {
     this.#compactionId = undefined;
     this.#merger = this.#newMerger();
     this.#subagents.clear();
+    this.#noticesByCall.clear();
     if (wasCutShort) this.#muting = 'aftermath';
     else this.#echoes = 0;
     this.#feed.markHistory(this.transcripts.spans);
@@ -186,6 +187,9 @@ export class Conversation {
 
   #takeCall(call: ToolCall): void {
     this.calls.record(call);
+    const notice = this.#noticesByCall.get(call.id);
+    if (notice) this.notice('info', notice);
+    this.#noticesByCall.delete(call.id);
     this.#merger.release(`call ${call.id}`);
     if (call.status === 'pending') return;
     if (!call.parentId) this.#said = { ...this.#said, messageId: '' };

@@ -6,7 +6,7 @@ import { composeMessage } from '../claude/prompt-text.ts';
 import { becomeReady, explainExit } from '../claude/readiness.ts';
 import { invalidInput, messageOf, TandemError } from '../lib/errors.ts';
 import { oneLine } from '../lib/text.ts';
-import { Serial } from '../lib/waiting.ts';
+import { Emitter, Serial } from '../lib/waiting.ts';
 import { promptText } from '../model/prompt.ts';
 import type { SessionParts } from './parts.ts';
 import { END_TURN } from './turn-state.ts';
@@ -15,11 +15,14 @@ import type { Request } from './turns.ts';
 const TITLE_LENGTH = 80;
 /** After a turn's last record Claude shows as busy for a moment longer. */
 const IDLE_SOON_MS = 3000;
+/** A message takes a tenth of this to get in, unless a dialog is in its way. */
+const STEERING_MS = 2000;
 
 /** Takes viewers' messages to Claude, one at a time. */
 export class Courier {
   readonly #parts: SessionParts;
   readonly #deliveries = new Serial();
+  readonly #steered = new Emitter();
   #underWay = 0;
   #count = 0;
   /** For the UserPromptSubmit of each message that is on its way, oldest first. */
@@ -86,7 +89,15 @@ export class Courier {
       if (signal.reason === 'ended') turns.enqueue({ prompt: request.prompt, viewerId: request.viewerId });
     })
       .catch((error: unknown) => conversation.notice('error', `Your message was not sent. ${messageOf(error)}`))
-      .finally(() => this.#steering--);
+      .finally(() => {
+        this.#steering--;
+        this.#steered.emit();
+      });
+  }
+
+  /** Lets a steering message that is on its way get in before Claude's next request. */
+  async awaitSteering(): Promise<void> {
+    await this.#steered.until(() => !this.isSteering, { timeoutMs: STEERING_MS });
   }
 
   /** Gets words to a Claude that sits in its question picker, with no key sent to that: by resuming in a new Claude. */

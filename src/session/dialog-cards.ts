@@ -42,7 +42,7 @@ export function unanswered(dialog: Dialog, { id, cwd }: { id: string; cwd: strin
     trustItem(dialog) === undefined
       ? `Claude Code asked, and got no answer: ${oneLine(dialog.text, QUOTE_LENGTH)}\n` +
         `Send the message again and pick one of the dialog's own options, or answer it in "tandem attach ${id}".`
-      : `Claude Code asks whether you trust ${cwd}, and Tandem never assumes so.\n` +
+      : `Claude Code asks whether you trust ${/^\/.*/m.exec(dialog.text)?.[0] ?? cwd}, and Tandem never assumes so.\n` +
         'Send the message again and pick "Yes", or start Tandem with --trust, or run "claude" there once.';
   return { code: 'unavailable', message };
 }

@@ -15,7 +15,8 @@ import { CANCELLED, END_TURN } from './turn-state.ts';
 const DRAWN_MS = 300;
 /** A screen that may be a permission dialog whose hook is on its way, or not a dialog at all. */
 const DOUBTFUL_MS = 2500;
-const LOADING_MS = 8000;
+/** A panel may be fetching its figures. */
+const UNFINISHED_MS = 8000;
 
 /** Whatever Claude waits for on its screen, with no hook to say so, becomes a card or, if it only shows something, text. */
 export class Dialogs {
@@ -114,8 +115,8 @@ export class Dialogs {
   }
 }
 
-function settlingTime({ text, items, actions }: Dialog, { status }: Sight, claude: Claude): number {
-  if (/\bloading\b.*…/i.test(text)) return LOADING_MS;
+function settlingTime({ looksUnfinished, items, actions }: Dialog, { status }: Sight, claude: Claude): number {
+  if (looksUnfinished) return UNFINISHED_MS;
   const isStartupDialog = !claude.hasStarted() && items.length + actions.length > 0;
   return isStartupDialog || status?.waitingFor === 'dialog open' ? DRAWN_MS : DOUBTFUL_MS;
 }

@@ -119,11 +119,12 @@ export class HookRouter {
   }
 
   async #afterBatch({ tool_calls, agent_id }: HookOf<'PostToolBatch'>): Promise<HookReply> {
-    const { conversation, switcher } = this.#parts;
+    const { conversation, courier, switcher } = this.#parts;
     for (const { tool_use_id, tool_name } of tool_calls) {
       conversation.calls.advance(tool_use_id, 'over');
       if (!agent_id) conversation.expect('result', tool_use_id, tool_name);
     }
+    if (!agent_id) await courier.awaitSteering();
     await switcher.applyUnderHook(!agent_id);
     return passThrough();
   }

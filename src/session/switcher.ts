@@ -5,7 +5,6 @@ import { pickModel } from '../claude/model-picker.ts';
 import { findObstacle } from '../claude/preflight.ts';
 import type { Sight } from '../claude/sight.ts';
 import type { StatusLine } from '../claude/status-line.ts';
-import { userDefaults } from '../claude/user-settings.ts';
 import { log } from '../lib/log.ts';
 import { Serial } from '../lib/waiting.ts';
 import type { Choices, Mode } from '../model/session.ts';
@@ -71,10 +70,7 @@ export class Switcher {
     this.#wanted = {};
     this.#shown = undefined;
     this.#reported = undefined;
-    // Unless its mode is named, Claude offers to change the user's default, which is for a person at a terminal to see.
-    const { audience, spec } = this.#parts;
-    const named = mode ?? (audience.isAllTerminals ? undefined : userDefaults(spec.cwd).mode);
-    return { mode: named, model, effort: effort === 'default' ? undefined : effort };
+    return { mode, model, effort: effort === 'default' ? undefined : effort };
   }
 
   observe({ box }: Sight): void {

@@ -60,7 +60,7 @@ export class TextMerger {
     const ahead = message?.ahead ?? '';
     const rest = ahead.trim() ? block.text.trimStart().slice(ahead.trimStart().length) : block.text;
     if (rest) this.#send({ messageId: message && ahead ? message.id : block.messageId, text: rest });
-    if (message?.text.trim() !== block.text.trim()) this.#unstreamed.push(block.text);
+    if (!ahead || message?.text.trim() !== block.text.trim()) this.#unstreamed.push(block.text);
     if (message) this.#catchUp(message, block.text);
     // A message that waited and reads the same may be this block's, streamed again by a retry.
     for (const waiting of this.#queue.filter(fits)) waiting.isSilent = true;

@@ -79,18 +79,21 @@ export function advance(turn: Turn, signal: Signal): Step {
 const SETTLE_MS = 400;
 /** With no word from Claude that it stopped, as when a user's hook blocks the prompt or Esc is pressed. */
 const SILENT_END_MS = 1200;
+/** Without its status, a dialog that Claude keeps back looks like idleness. */
+const HIDDEN_DIALOG_MS = 3000;
 /** Under load the signs of work lag a submit by a second or more. */
 const SLOW_START_MS = 4000;
 
 /** For how long Claude must look idle to end the turn, or `undefined` where this sight ends nothing. */
-export function patience(turn: Turn, { activity }: Sight): number | undefined {
+export function patience(turn: Turn, { activity, isScreenAlone, status }: Sight): number | undefined {
   if (activity !== 'idle') return undefined;
   switch (turn.phase) {
     case 'submitted':
       return SLOW_START_MS;
     case 'working':
+      return status ? SILENT_END_MS : HIDDEN_DIALOG_MS;
     case 'background':
-      return SILENT_END_MS;
+      return isScreenAlone ? undefined : SILENT_END_MS;
     case 'stopping':
       return SETTLE_MS;
     case 'cancelling':

@@ -1,4 +1,5 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, realpathSync, writeFileSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -86,7 +87,8 @@ export function createScratchHome(options: ScratchHomeOptions): ScratchHome {
   });
   const remove = async (): Promise<void> => {
     await endProcessesOf(home);
-    rmSync(root, { recursive: true, force: true, maxRetries: 5 });
+    // A process that is dying no longer shows its environment, and can still finish a write.
+    await rm(root, { recursive: true, force: true, maxRetries: 5 });
   };
   return { root, home, configDir, cwd, env, remove };
 }

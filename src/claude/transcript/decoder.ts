@@ -10,6 +10,8 @@ import { type Utterance, utteranceOf } from './user-words.ts';
 
 /** Claude Code writes this in the model's name to close a turn that was cut off. Nobody ever saw it. */
 const FILLER_REPLY = 'No response requested.';
+/** They mark what the model took from its memory files. Claude Code hides them, also from the streaming hook. */
+const MEMORY_TAGS = /<\/?cc-memory\b[^<>]*>/g;
 const TOKEN_FIELDS = ['input_tokens', 'cache_creation_input_tokens', 'cache_read_input_tokens', 'output_tokens'];
 
 /** Turns the records of one transcript into entries, for live output and replay alike. It does no I/O. */
@@ -17,6 +19,7 @@ export class TranscriptDecoder {
   readonly #calls: OpenCalls;
   readonly #titles = new Titles();
   #contextUsed = 0;
+  #lastWords = '';
 
   /** `parentId` is set for a subagent's transcript: the call that started it. */
   constructor(cwd: string, parentId?: string) {
@@ -50,17 +53,24 @@ export class TranscriptDecoder {
       return [{ type: 'turn-over', subagents: asCount(record.pendingBackgroundAgentCount) ?? 0 }];
     }
     const title = this.#titles.changedBy(record);
-    return title ? [{ type: 'title', title }] : noticesOf(record);
+    if (title) return [{ type: 'title', title }];
+    const isUnknownCommand = record.type === 'system' && asText(record.content).startsWith('Unknown command:');
+    return isUnknownCommand ? [...noticesOf(record), { type: 'command-over' }] : noticesOf(record);
   }
 
   #utterance(utterance: Utterance, messageId: string): TranscriptEntry[] {
     switch (utterance.type) {
       case 'words':
+        this.#lastWords = utterance.text;
         return [
           { type: 'user', text: utterance.text, ...(utterance.images.length > 0 && { images: utterance.images }) },
         ];
-      case 'command':
-        return [{ type: 'user', text: utterance.text }];
+      case 'command': {
+        // Older versions write `/compact` twice: as it was typed, and as a command.
+        const isRepeat = utterance.text === this.#lastWords;
+        this.#lastWords = '';
+        return isRepeat ? [] : [{ type: 'user', text: utterance.text }];
+      }
       case 'command-output':
         return [...output(commandOutput(utterance.text), messageId), { type: 'command-over' }];
       case 'shell-output':
@@ -92,7 +102,7 @@ export class TranscriptDecoder {
 
   #block(block: Fields, messageId: string): TranscriptEntry[] {
     if (block.type === 'tool_use') return this.#calls.begin(block);
-    if (block.type === 'text') return output(asText(block.text), messageId);
+    if (block.type === 'text') return output(asText(block.text).replace(MEMORY_TAGS, ''), messageId);
     const thought = block.type === 'thinking' ? asText(block.thinking) : '';
     return thought ? [{ type: 'thought', text: thought, messageId }] : [];
   }

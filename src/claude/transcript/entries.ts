@@ -13,6 +13,8 @@ export type TranscriptMarker =
   | { type: 'command-over' }
   /** Background work has ended, and Claude is told. */
   | { type: 'task-ended'; taskId: string }
+  /** What comes next is not written yet, in a subagent's file. Only the follower sees this. */
+  | { type: 'lagging' }
   | { type: 'title'; title: string }
   | { type: 'context-used'; tokens: number };
 

@@ -31,13 +31,14 @@ export class TranscriptFollower {
   readonly #unwatched = new Set<string>();
   readonly #watchers = new Map<string, FSWatcher>();
   readonly #poll = setInterval(() => this.read(), POLL_MS).unref();
+  #paused: Generator<TranscriptEntry> | undefined;
   #state: 'waiting' | 'reading' | 'closed' = 'waiting';
 
   constructor({ path, cwd, fromBytes = 0, onEntry }: FollowerOptions) {
     this.#onEntry = onEntry;
     this.#tail = new TranscriptTail(path, fromBytes);
     this.#decoder = new TranscriptDecoder(cwd);
-    this.#subagents = new Subagents(path, cwd);
+    this.#subagents = new Subagents(path, cwd, true);
     if (fromBytes > 0) this.#skipPast(path, fromBytes);
     this.#unwatched.add(path);
   }
@@ -53,10 +54,7 @@ export class TranscriptFollower {
     this.#state = 'reading';
     try {
       this.#watchNewFiles();
-      for (const entry of this.#news()) {
-        if (this.#state !== 'reading') return;
-        this.#deliver(entry);
-      }
+      this.#deliverNews();
     } catch (error) {
       log.error('cannot read the transcript', error);
     } finally {
@@ -78,6 +76,7 @@ export class TranscriptFollower {
   async close(): Promise<void> {
     this.#state = 'closed';
     clearInterval(this.#poll);
+    this.#paused?.return(undefined);
     await Promise.all([...this.#watchers.values()].map((watcher) => watcher.close()));
   }
 
@@ -88,6 +87,22 @@ export class TranscriptFollower {
       if (TASK_LIST_WORDS.some((word) => bytes.includes(word))) this.#decoder.decode(parseRecord(bytes) ?? {});
     }
     this.#decoder.end();
+  }
+
+  /** Where a subagent's file lags behind its parent's, stops, and goes on from there at the next read. */
+  #deliverNews(): void {
+    const paused = this.#paused;
+    const news = paused ?? this.#news();
+    this.#paused = undefined;
+    for (let step = news.next(); !step.done; step = news.next()) {
+      if (step.value.type === 'lagging') {
+        this.#paused = news;
+        return;
+      }
+      this.#deliver(step.value);
+      if (this.#state !== 'reading') news.return(undefined);
+    }
+    if (paused && this.#state === 'reading') this.#deliverNews();
   }
 
   *#news(): Generator<TranscriptEntry> {

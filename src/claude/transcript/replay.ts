@@ -72,16 +72,13 @@ function isTimeToPause({ bytes, end }: Line): boolean {
 function* asEvents(entries: Iterable<TranscriptEntry>): Generator<ConversationEvent> {
   for (const entry of entries) {
     switch (entry.type) {
-      case 'text':
-        // Claude Code hides these tags, which mark what the model took from its memory files.
-        yield { ...entry, text: entry.text.replace(/<\/?cc-memory\b[^<>]*>/g, '') };
-        break;
       case 'api-error':
         yield { type: 'notice', level: 'error', text: entry.message };
         break;
       case 'interrupted':
         yield { type: 'notice', level: 'info', text: 'Interrupted.' };
         break;
+      case 'lagging':
       case 'turn-over':
       case 'command-over':
       case 'task-ended':

@@ -12,6 +12,8 @@ import { TranscriptTail } from './tail.ts';
 
 /** In Auto mode a subagent gives its report to this tool, and its parent's result only points there. */
 const HANDBACK_TOOL = 'SubagentHandback';
+/** Its parent's file can be written first, and then the rest of its own follows at once. */
+const LAST_RECORDS_MS = 150;
 
 interface Subagent {
   id: string;
@@ -22,17 +24,21 @@ interface Subagent {
   isLaunched: boolean;
   decoder?: TranscriptDecoder;
   handedBack?: string;
+  /** Whether the last thing read of it can be its end: its report, as text or handed back. */
+  looksComplete?: boolean;
 }
 
 /** The subagents of one transcript, each of which has a transcript of its own. Only their tool calls are shown. */
 export class Subagents {
   readonly #folder: string;
   readonly #cwd: string;
+  readonly #isLive: boolean;
   readonly #followed = new Map<string, Subagent>();
   readonly #byParent = new Map<string, Subagent>();
   readonly #pastBytes = new Map<string, number>();
 
-  constructor(transcriptPath: string, cwd: string) {
+  constructor(transcriptPath: string, cwd: string, isLive = false) {
+    this.#isLive = isLive;
     this.#folder = join(companionFolder(transcriptPath), 'subagents');
     this.#cwd = cwd;
   }
@@ -93,6 +99,11 @@ export class Subagents {
     this.#byParent.delete(call.id);
     if (subagent) {
       yield* this.#read(subagent);
+      const giveUpAt = performance.now() + LAST_RECORDS_MS;
+      while (this.#isLive && call.status === 'completed' && !subagent.looksComplete && performance.now() < giveUpAt) {
+        yield { type: 'lagging' };
+        yield* this.#read(subagent);
+      }
       yield* this.expand(subagent.decoder?.end() ?? []);
     }
     const report = subagent?.handedBack;
@@ -105,7 +116,10 @@ export class Subagents {
       if (!subagent.decoder && record.type !== 'assistant') continue;
       subagent.decoder ??= new TranscriptDecoder(this.#cwd, subagent.parentId);
       for (const entry of this.decode(record, subagent.decoder)) {
+        if (entry.type === 'text') subagent.looksComplete = true;
+        if (entry.type === 'lagging') yield entry;
         if (entry.type !== 'tool') continue;
+        subagent.looksComplete = entry.call.name === HANDBACK_TOOL;
         if (entry.call.name === HANDBACK_TOOL) subagent.handedBack = asText(entry.call.input.message);
         else yield entry;
       }

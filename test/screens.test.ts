@@ -1,0 +1,88 @@
+import { readFileSync } from 'node:fs';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { readDialog } from '../src/claude/dialog-reader.ts';
+import type { Frame } from '../src/claude/screen.ts';
+import { sightOf } from '../src/claude/sight.ts';
+import { fixturePath } from './support/recordings.ts';
+
+/** A recorded screen. Claude Code keeps the cursor on the last line that has its pointer. */
+function recorded(story: string, name: string): Frame {
+  const lines = readFileSync(fixturePath(story, `screens/${name}.txt`), 'utf8')
+    .replaceAll('\u00a0', ' ')
+    .split('\n')
+    .map((line) => line.trimEnd());
+  const y = lines.findLastIndex((line) => /^\s*❯/.test(line));
+  return { lines, cursor: { x: (lines[y]?.indexOf('❯') ?? 0) + 2, y }, title: '✳ Claude Code' };
+}
+
+const IDLE = recorded('tools', 'idle');
+const DIALOGS = [
+  recorded('tools', 'permission'),
+  recorded('tools', 'question'),
+  recorded('conversation', 'rewind-list'),
+  recorded('conversation', 'rewind-choice'),
+];
+
+/** Lines of real screens, and what a model could write to imitate one. */
+const line = fc.oneof(
+  fc.constantFrom(...[IDLE, ...DIALOGS].flatMap(({ lines }) => lines)),
+  fc.constantFrom('❯', '❯ ', ' ❯ 1. Yes', '  ↓ 3 more', '─'.repeat(120), 'enter to confirm', 'constructor to go'),
+  fc.string({ unit: 'grapheme', maxLength: 40 }),
+);
+
+test('the idle screen is an empty input box, with its mode', () => {
+  expect(sightOf(IDLE, undefined)).toMatchObject({
+    activity: 'idle',
+    dialog: undefined,
+    box: { isEmpty: true, isShell: false, mode: 'default' },
+  });
+});
+
+test('each recorded dialog gives its own lines, and is not taken for the input box', () => {
+  const sights = DIALOGS.map((frame) => sightOf(frame, undefined));
+  expect(sights.map(({ box, activity }) => [box, activity])).toEqual(Array(4).fill([undefined, 'elsewhere']));
+  const [permission, question, points, choice] = sights.map(({ dialog }) => dialog);
+  expect(permission).toMatchObject({ highlighted: 0, items: expect.arrayContaining(['Yes', 'No']) });
+  expect(question?.items.slice(0, 2)).toEqual(['Postgres', 'SQLite']);
+  expect(points?.items.at(points.highlighted)).toBe('(current)');
+  expect(choice?.items).toContain('Restore conversation');
+});
+
+test('a box whose dialog Claude Code keeps back is not idle', () => {
+  const waiting = { status: 'waiting', waitingFor: 'dialog open', version: '' } as const;
+  expect(sightOf(IDLE, waiting).activity).toBe('elsewhere');
+});
+
+test('whatever the conversation shows, an idle box stays one', () => {
+  fc.assert(
+    fc.property(fc.array(line, { maxLength: 40 }), (conversation) => {
+      const lines = [...conversation, ...IDLE.lines.slice(IDLE.cursor.y - 1)];
+      const sight = sightOf({ ...IDLE, lines, cursor: { x: 2, y: conversation.length + 1 } }, undefined);
+      expect(sight).toMatchObject({ activity: 'idle', dialog: undefined, box: { isEmpty: true, mode: 'default' } });
+    }),
+    { seed: 11, numRuns: 2000 },
+  );
+});
+
+test('whatever the conversation shows above a dialog, its choices stay the same', () => {
+  fc.assert(
+    fc.property(fc.array(line, { maxLength: 40 }), fc.constantFrom(...DIALOGS), (conversation, frame) => {
+      const cursor = { ...frame.cursor, y: frame.cursor.y + conversation.length };
+      const sight = sightOf({ ...frame, lines: [...conversation, ...frame.lines], cursor }, undefined);
+      expect([sight.box, sight.dialog]).toEqual([undefined, readDialog(frame)]);
+    }),
+    { seed: 11, numRuns: 2000 },
+  );
+});
+
+test('any screen is read without an error, and a highlighted line is always one of the list', () => {
+  fc.assert(
+    fc.property(fc.array(line, { maxLength: 30 }), fc.nat(130), fc.nat(32), (lines, x, y) => {
+      const { box, dialog } = sightOf({ lines, cursor: { x, y }, title: '' }, undefined);
+      expect(box && dialog).toBeUndefined();
+      if (dialog?.items.length) expect(dialog.items[dialog.highlighted]).toBeTypeOf('string');
+    }),
+    { seed: 11, numRuns: 20_000 },
+  );
+});
