@@ -45,7 +45,7 @@ test('each recorded dialog gives its own lines, and is not taken for the input b
   const [permission, question, points, choice] = sights.map(({ dialog }) => dialog);
   expect(permission).toMatchObject({ highlighted: 0, items: expect.arrayContaining(['Yes', 'No']) });
   expect(question?.items.slice(0, 2)).toEqual(['Postgres', 'SQLite']);
-  expect(points?.items.at(points.highlighted)).toBe('(current)');
+  expect(points).toMatchObject({ items: ['first', 'regretted', '(current)'], highlighted: 1 });
   expect(choice?.items).toContain('Restore conversation');
 });
 

@@ -126,7 +126,10 @@ describe('following a transcript', () => {
       append(lines.slice(fromLine, middle).join(''));
       damage(path, lines.slice(0, middle - 10).join(''));
       append(lines.slice(middle).join(''));
-      expect(entries).toEqual(readWhole(lines.slice(fromLine)));
+      const undamaged = newPath();
+      writeFileSync(undamaged, past);
+      expect(entries).toEqual(follow(undamaged, Buffer.byteLength(past)).append(lines.slice(fromLine).join('')));
+      expect(outline(entries)).toContain('text: Done.');
     }
   });
 
@@ -137,6 +140,33 @@ describe('following a transcript', () => {
     writeFileSync(path, lines.slice(0, middle).join(''));
     const news = follow(path, readFileSync(path).length).append(lines.slice(middle).join(''));
     expect(outline(news)[0]).toBe('tasks: Build completed, Ship pending');
+  });
+});
+
+describe("a reply that overtakes a transcript's first prompt", () => {
+  const lines = linesOf('conversation');
+  const [prompt, reply, end] = [['"type":"user"'], ['"type":"assistant"'], ['turn_duration']].map((words) =>
+    lineWith(lines, ...words),
+  ) as [number, number, number];
+  const told = (entries: TranscriptEntry[]) => entries.filter(({ type }) => type !== 'context-used');
+
+  test('is put back in its place, live and in a replay', async () => {
+    const [live, replay] = [told(readWhole(lines)), await replayed(fixtureTranscript('conversation'))];
+    const overtaking = fc.asyncProperty(fc.integer({ min: prompt + 1, max: end }), async (first) => {
+      const path = newPath();
+      const { entries, append } = follow(path);
+      append([...lines.slice(0, prompt), ...lines.slice(first, end + 1)].join(''));
+      append([...lines.slice(prompt, first), ...lines.slice(end + 1)].join(''));
+      expect(told(entries)).toEqual(live);
+      expect(await replayed(path)).toEqual(replay);
+    });
+    await fc.assert(overtaking, { seed: 3, numRuns: 20, examples: [[reply], [reply + 1]] });
+  });
+
+  test('is shown all the same if the prompt never comes', async () => {
+    const { entries, append } = follow(newPath());
+    append(lines.slice(reply, end + 1).join(''));
+    await until(() => outline(entries).includes('text: Heard first'));
   });
 });
 

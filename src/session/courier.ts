@@ -6,7 +6,7 @@ import { composeMessage } from '../claude/prompt-text.ts';
 import { becomeReady, explainExit } from '../claude/readiness.ts';
 import { invalidInput, messageOf, TandemError } from '../lib/errors.ts';
 import { oneLine } from '../lib/text.ts';
-import { Emitter, Serial } from '../lib/waiting.ts';
+import { Serial } from '../lib/waiting.ts';
 import { promptText } from '../model/prompt.ts';
 import type { SessionParts } from './parts.ts';
 import { END_TURN } from './turn-state.ts';
@@ -22,19 +22,24 @@ const STEERING_MS = 2000;
 export class Courier {
   readonly #parts: SessionParts;
   readonly #deliveries = new Serial();
-  readonly #steered = new Emitter();
   #underWay = 0;
   #count = 0;
   /** For the UserPromptSubmit of each message that is on its way, oldest first. */
   #contexts: string[][] = [];
   #isUnsent = false;
   #steering = 0;
+  /** Steering messages that are not in Claude's own queue yet. */
+  #unqueued = 0;
 
   constructor(parts: SessionParts) {
     this.#parts = parts;
     parts.turns.ending.on(() => {
       this.#contexts = [];
       this.#isUnsent = false;
+      this.#unqueued = 0;
+    });
+    parts.conversation.markers.on(({ type }) => {
+      if (type === 'queued' && this.#unqueued > 0) this.#unqueued--;
     });
   }
 
@@ -82,6 +87,7 @@ export class Courier {
     const { turns, supervisor, interrupter, conversation } = this.#parts;
     const { signal } = turns;
     this.#steering++;
+    this.#unqueued++;
     this.#inOrder(async () => {
       const claude = supervisor.claude;
       interrupter.noteQueued();
@@ -89,15 +95,13 @@ export class Courier {
       if (signal.reason === 'ended') turns.enqueue({ prompt: request.prompt, viewerId: request.viewerId });
     })
       .catch((error: unknown) => conversation.notice('error', `Your message was not sent. ${messageOf(error)}`))
-      .finally(() => {
-        this.#steering--;
-        this.#steered.emit();
-      });
+      .finally(() => this.#steering--);
   }
 
   /** Lets a steering message that is on its way get in before Claude's next request. */
   async awaitSteering(): Promise<void> {
-    await this.#steered.until(() => !this.isSteering, { timeoutMs: STEERING_MS });
+    await this.#parts.conversation.markers.until(() => this.#unqueued === 0, { timeoutMs: STEERING_MS });
+    this.#unqueued = 0;
   }
 
   /** Gets words to a Claude that sits in its question picker, with no key sent to that: by resuming in a new Claude. */

@@ -47,8 +47,7 @@ export class TranscriptDecoder {
   #record(record: TranscriptRecord): TranscriptEntry[] {
     if (record.type === 'assistant') return this.#assistant(record);
     if (record.type === 'user') return record.isCompactSummary ? [compaction(record)] : this.#results(record);
-    // A subagent's report is queued as it ends, which can be long before Claude is told.
-    if (record.type === 'queue-operation') return this.#queued(asText(record.content));
+    if (record.type === 'queue-operation') return this.#queued(record);
     if (record.subtype === 'turn_duration') {
       return [{ type: 'turn-over', subagents: asCount(record.pendingBackgroundAgentCount) ?? 0 }];
     }
@@ -85,8 +84,11 @@ export class TranscriptDecoder {
     }
   }
 
-  #queued(content: string): TranscriptEntry[] {
-    return taskReportsIn(content).flatMap((report) => this.#calls.report(report));
+  /** A subagent's report is queued as it ends, which can be long before Claude is told. */
+  #queued({ content, operation }: TranscriptRecord): TranscriptEntry[] {
+    const reports = taskReportsIn(asText(content));
+    if (reports.length === 0 && operation === 'enqueue') return [{ type: 'queued' }];
+    return reports.flatMap((report) => this.#calls.report(report));
   }
 
   #assistant(record: TranscriptRecord): TranscriptEntry[] {

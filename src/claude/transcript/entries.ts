@@ -11,6 +11,8 @@ export type TranscriptMarker =
   | { type: 'api-error'; kind: ApiErrorKind; message: string }
   /** A built-in slash command has written its output, which came just before as `text`. */
   | { type: 'command-over' }
+  /** A message that came in mid-turn is now in Claude Code's queue. */
+  | { type: 'queued' }
   /** Background work has ended, and Claude is told. */
   | { type: 'task-ended'; taskId: string }
   /** What comes next is not written yet, in a subagent's file. Only the follower sees this. */

@@ -4,12 +4,15 @@ import { log } from '../../lib/log.ts';
 import { TranscriptDecoder } from './decoder.ts';
 import type { TranscriptEntry } from './entries.ts';
 import { readLines } from './lines.ts';
-import { parseRecord } from './records.ts';
+import { Opening } from './opening.ts';
+import { parseRecord, type TranscriptRecord } from './records.ts';
 import { Subagents } from './subagents.ts';
 import { TranscriptTail } from './tail.ts';
 
 /** A watcher cannot watch a file that is not there yet, and misses changes on some file systems. */
 const POLL_MS = 200;
+/** Claude Code writes every 100 ms, so a record's parent that is later than this is lost. */
+const PARENT_WAIT_MS = 1000;
 /** One of these is in each call that changes the task list, and in each result of one. */
 const TASK_LIST_WORDS = ['"TaskCreate"', '"TaskUpdate"', '"task":{', '"taskId":'];
 
@@ -27,10 +30,12 @@ export class TranscriptFollower {
   readonly #tail: TranscriptTail;
   readonly #decoder: TranscriptDecoder;
   readonly #subagents: Subagents;
+  readonly #opening: Opening<{ record: TranscriptRecord }> | undefined;
   readonly #shownCalls = new Set<string>();
   readonly #unwatched = new Set<string>();
   readonly #watchers = new Map<string, FSWatcher>();
   readonly #poll = setInterval(() => this.read(), POLL_MS).unref();
+  #heldSince: number | undefined;
   #paused: Generator<TranscriptEntry> | undefined;
   #state: 'waiting' | 'reading' | 'closed' = 'waiting';
 
@@ -40,6 +45,7 @@ export class TranscriptFollower {
     this.#decoder = new TranscriptDecoder(cwd);
     this.#subagents = new Subagents(path, cwd, true);
     if (fromBytes > 0) this.#skipPast(path, fromBytes);
+    else this.#opening = new Opening();
     this.#unwatched.add(path);
   }
 
@@ -106,10 +112,18 @@ export class TranscriptFollower {
   }
 
   *#news(): Generator<TranscriptEntry> {
-    for (const record of this.#tail.read()) {
-      if (!record.isSidechain) yield* this.#subagents.decode(record, this.#decoder);
-    }
+    for (const record of this.#records()) yield* this.#subagents.decode(record, this.#decoder);
     yield* this.#subagents.read((callId) => this.#shownCalls.has(callId));
+  }
+
+  *#records(): Generator<TranscriptRecord> {
+    const opening = this.#opening;
+    for (const record of this.#tail.read()) {
+      if (!record.isSidechain) yield* opening?.add({ record }).map((item) => item.record) ?? [record];
+    }
+    this.#heldSince = opening?.isHolding ? (this.#heldSince ?? performance.now()) : undefined;
+    if (opening && this.#heldSince !== undefined && performance.now() - this.#heldSince > PARENT_WAIT_MS)
+      yield* opening.release().map((item) => item.record);
   }
 
   #deliver(entry: TranscriptEntry): void {

@@ -4,7 +4,8 @@ import { BranchFinder } from './branch.ts';
 import { TranscriptDecoder } from './decoder.ts';
 import type { TranscriptEntry } from './entries.ts';
 import { type Line, readLines } from './lines.ts';
-import { parseRecord } from './records.ts';
+import { Opening } from './opening.ts';
+import { parseRecord, type TranscriptRecord } from './records.ts';
 import { Subagents } from './subagents.ts';
 
 /** After this much parsing, some 10 ms, the rest of the process gets a turn. */
@@ -14,6 +15,12 @@ export interface ReplayOptions {
   cwd: string;
   /** Only this much of the file, which must end between turns: a call that is open there counts as lost. */
   bytes?: number;
+}
+
+interface PlacedRecord {
+  record: TranscriptRecord;
+  /** Where its line ends. */
+  end: number;
 }
 
 /** A transcript's live branch as the user lived it. Reads the file twice, so as never to hold it in memory. */
@@ -45,24 +52,35 @@ async function* inFileOrder(path: string, { cwd, bytes }: ReplayOptions): AsyncG
   const decoder = new TranscriptDecoder(cwd);
   const subagents = new Subagents(path, cwd);
   let next = 0;
-  for (const line of readLines(path, { to: live.at(-1) ?? 0 })) {
-    if (isTimeToPause(line)) await nextTurn();
-    if (line.end !== live[next]) continue;
-    next++;
-    for (const event of asEvents(subagents.decode(parseRecord(line.bytes) ?? {}, decoder))) yield event;
+  const isLive = (end: number): boolean => {
+    while ((live[next] ?? end) < end) next++;
+    return live[next] === end;
+  };
+  for await (const { record } of recordsOf(path, live.at(-1) ?? 0, isLive)) {
+    for (const event of asEvents(subagents.decode(record, decoder))) yield event;
   }
   yield* asEvents(subagents.expand(decoder.end()));
 }
 
-/** Where each line of the live branch ends. */
+/** Where each line of the live branch ends, in the order of the file. */
 async function findLiveBranch(path: string, to: number | undefined): Promise<number[]> {
   const branches = new BranchFinder();
+  for await (const { record, end } of recordsOf(path, to, () => true)) branches.add(record, end);
+  return branches.livePlaces().sort((a, b) => a - b);
+}
+
+async function* recordsOf(
+  path: string,
+  to: number | undefined,
+  isWanted: (end: number) => boolean,
+): AsyncGenerator<PlacedRecord> {
+  const opening = new Opening<PlacedRecord>();
   for (const line of readLines(path, { to })) {
     if (isTimeToPause(line)) await nextTurn();
-    const record = parseRecord(line.bytes);
-    if (record && !record.isSidechain) branches.add(record, line.end);
+    const record = isWanted(line.end) ? parseRecord(line.bytes) : undefined;
+    if (record && !record.isSidechain) for (const item of opening.add({ record, end: line.end })) yield item;
   }
-  return branches.livePlaces();
+  yield* opening.release();
 }
 
 function isTimeToPause({ bytes, end }: Line): boolean {
@@ -79,6 +97,7 @@ function* asEvents(entries: Iterable<TranscriptEntry>): Generator<ConversationEv
         yield { type: 'notice', level: 'info', text: 'Interrupted.' };
         break;
       case 'lagging':
+      case 'queued':
       case 'turn-over':
       case 'command-over':
       case 'task-ended':
