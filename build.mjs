@@ -5,10 +5,25 @@ import { build } from 'esbuild';
 /** The folder of every package that has code in a bundle. */
 const bundledPackages = new Set();
 
+/**
+ * Loads Node's own modules and the PTY module with require(). An `import` reads every export, and so loads all that
+ * Node would otherwise load on first use: for `node:http`, a whole HTTP client.
+ */
+const requireExternals = {
+  name: 'require-externals',
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^(node:|node-pty$)/ }, ({ path, kind }) =>
+      kind === 'require-call' ? { path, external: true } : { path, namespace: 'external', sideEffects: false },
+    );
+    onLoad({ filter: /./, namespace: 'external' }, ({ path }) => ({
+      contents: `module.exports = require('${path}');`,
+    }));
+  },
+};
+
 rmSync('dist', { recursive: true, force: true });
 
-await bundle({
-  entryPoints: { cli: 'src/cli/main.ts', host: 'src/host/main.ts', testing: 'src/testing/index.ts' },
+const forNode = {
   outdir: 'dist',
   splitting: true,
   platform: 'node',
@@ -18,6 +33,14 @@ await bundle({
   banner: {
     js: "import { createRequire as __require_from } from 'node:module'; const require = __require_from(import.meta.url);",
   },
+};
+await bundle({ ...forNode, entryPoints: { cli: 'src/cli/main.ts', testing: 'src/testing/index.ts' } });
+// The host needs nearly all of its code at once, and one file loads faster than the two dozen that it would share.
+await bundle({
+  ...forNode,
+  entryPoints: { host: 'src/host/main.ts' },
+  chunkNames: 'host-[name]-[hash]',
+  plugins: [requireExternals],
 });
 
 await bundle({

@@ -52,14 +52,12 @@ test('nothing of an untrusted folder is read or run for the catalog', async () =
   expect(cachedCatalog(options)).toEqual(before);
 });
 
-test('a Claude Code that cannot answer, or is called off, is an error with a remedy', async () => {
+test('a Claude Code that cannot answer is an error with a remedy', async () => {
   const world = await sceneHere(undefined, { files: { broken: '#!/nowhere/sh\n' } });
   chmodSync(world.path('broken'), 0o755);
   const options = { cwd: world.home.cwd, env: world.home.env };
 
   await expect(loadCatalog({ ...options, claudePath: world.path('broken') })).rejects.toThrow(/tandem doctor/);
-  const calledOff = loadCatalog({ ...options, claudePath: CLAUDES[0]?.path, signal: AbortSignal.abort() });
-  await expect(calledOff).rejects.toThrow(/aborted/);
   expect(world.processes()).toEqual([]);
 });
 

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Catalog, type CatalogOptions, cachedCatalog, loadCatalog } from '../claude/catalog.ts';
+import { type Catalog, type CatalogOptions, cachedCatalog, generalCatalog, loadCatalog } from '../claude/catalog.ts';
 import { isTrusted } from '../claude/trust.ts';
 import { hostPid } from '../host/registry.ts';
 import { log } from '../lib/log.ts';
@@ -8,6 +8,8 @@ import type { SessionSpec } from '../model/session.ts';
 
 /** Asking takes a tenth of this. Some clients read the models only from the response that opens a session. */
 const FIRST_ANSWER_TIMEOUT_MS = 3000;
+/** Asking is a second Claude Code, which would slow the start of the session's own. */
+const AFTER_START_MS = 1000;
 /** Commands and skills come and go while a session lasts, but each asking costs a process. */
 const FRESH_FOR_MS = 10 * 60_000;
 
@@ -16,6 +18,7 @@ export class Offers {
   readonly changed = new Emitter();
   catalog: Catalog | undefined;
   readonly #options: CatalogOptions;
+  #timer: NodeJS.Timeout | undefined;
   #asked: { at: number; trusted: boolean; answered: Promise<void> } | undefined;
 
   constructor({ id, cwd, claudePath, trust, env }: SessionSpec) {
@@ -26,11 +29,21 @@ export class Offers {
       this.#asked = { at: Date.now(), trusted: this.#trusted, answered: Promise.resolve() };
   }
 
-  /** Waits only where nothing is cached for this folder, and then briefly. */
+  /** Waits only where nothing is cached, and then briefly. */
   async known(): Promise<void> {
-    if (this.#fitsFolder) return;
-    const refreshed = this.refresh();
-    if (!this.catalog) await Promise.race([refreshed, sleep(FIRST_ANSWER_TIMEOUT_MS, undefined, { ref: false })]);
+    if (this.catalog) return;
+    const general = generalCatalog(this.#options).catch(() => undefined);
+    const first = await Promise.race([general, sleep(FIRST_ANSWER_TIMEOUT_MS, undefined, { ref: false })]);
+    this.catalog ??= first;
+  }
+
+  /** For a session that opens. One that is only being read asks only for what the cache lacks. */
+  refreshSoon({ willRun }: { willRun: boolean }): void {
+    if (willRun || !this.#fitsFolder) this.#timer ??= setTimeout(() => void this.refresh(), AFTER_START_MS);
+  }
+
+  close(): void {
+    clearTimeout(this.#timer);
   }
 
   /** Asks again if the last answer is old, or is from before the folder was trusted. It never fails. */

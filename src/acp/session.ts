@@ -37,7 +37,7 @@ export class AcpSession {
 
   /** Joins or starts the host. A client may do so again at any time. */
   open(opening: Opening): Promise<Pickers> {
-    if (this.#spec.start === 'soon') void this.#offers.refresh();
+    this.#offers.refreshSoon({ willRun: this.#spec.start === 'soon' });
     const offersKnown = this.#offers.known();
     return this.#link.open(opening, async (viewer) => {
       await offersKnown;
@@ -54,7 +54,6 @@ export class AcpSession {
   async prompt(prompt: Prompt): Promise<StopReason> {
     const turn = new AbortController();
     this.#turns.add(turn);
-    void this.#offers.refresh();
     try {
       const viewer = await this.#link.connected();
       const stopReason = turn.signal.aborted ? 'cancelled' : await viewer.prompt(prompt);
@@ -97,6 +96,7 @@ export class AcpSession {
   leave(): Promise<void> {
     for (const turn of this.#turns) turn.abort();
     this.#stopListening();
+    this.#offers.close();
     return this.#link.leave();
   }
 }

@@ -19,36 +19,32 @@ export interface Query {
   cwd: string;
   env: NodeJS.ProcessEnv;
   args: string[];
-  signal?: AbortSignal;
 }
 
-/** What Claude Code says of itself when a program connects. It has exited by the time this settles. */
-export async function queryClaude({ claudePath, cwd, env, args, signal }: Query): Promise<Fields> {
+/** What Claude Code says of itself when a program connects. */
+export function queryClaude({ claudePath, cwd, env, args }: Query): Promise<Fields> {
   // Its input ends with the request, so it exits by itself even if this process is killed.
   const child = spawn(claudePath, [...QUERY_ARGUMENTS, ...args], {
     cwd,
     env,
-    signal,
     timeout: QUERY_TIMEOUT_MS,
     killSignal: 'SIGKILL',
     stdio: ['pipe', 'pipe', 'ignore'],
   });
   child.stdin.on('error', () => undefined).end(`${JSON.stringify(REQUEST)}\n`);
-  let answer: Fields | undefined;
-  let cause = 'it gave no answer';
-  createInterface({ input: child.stdout }).on('line', (line) => {
-    const { type, response } = asFields(parseJsonIfAny(line));
-    if (type === 'control_response' && asFields(response).subtype === 'success') {
-      answer = asFields(asFields(response).response);
-    }
+  return new Promise((resolve, reject) => {
+    const fail = (cause: string): void =>
+      reject(
+        new TandemError(
+          'claude-failed',
+          `Cannot list Claude Code's models and commands: ${cause}. Run "tandem doctor".`,
+        ),
+      );
+    createInterface({ input: child.stdout }).on('line', (line) => {
+      const { type, response } = asFields(parseJsonIfAny(line));
+      if (type === 'control_response' && asFields(response).subtype === 'success')
+        resolve(asFields(asFields(response).response));
+    });
+    child.on('error', (error) => fail(messageOf(error))).on('close', () => fail('it gave no answer'));
   });
-  child.on('error', (error) => {
-    cause = messageOf(error);
-  });
-  await new Promise((resolve) => child.on('close', resolve));
-  if (answer) return answer;
-  throw new TandemError(
-    'claude-failed',
-    `Cannot list Claude Code's models and commands: ${cause}. Run "tandem doctor".`,
-  );
 }

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { makePrivateFolder, readJsonIfAny, realFolder, writePrivateFile } from '../lib/files.ts';
 import { log } from '../lib/log.ts';
 import { statePath } from '../lib/paths.ts';
@@ -33,18 +33,24 @@ export type Catalog = z.infer<typeof catalogSchema>;
 export type CatalogCommand = Catalog['commands'][number];
 export type CatalogModel = Catalog['models'][number];
 
-export interface CatalogOptions {
+/** Which Claude Code to ask. */
+export interface Installation {
   /** As given with `--claude`. */
   claudePath?: string;
+  env?: NodeJS.ProcessEnv;
+}
+
+export interface CatalogOptions extends Installation {
   cwd: string;
   /** The user has trusted the folder, whether or not Claude Code has noted it yet. */
   trusted?: boolean;
-  env?: NodeJS.ProcessEnv;
-  signal?: AbortSignal;
 }
 
 /** Listed, but there for Anthropic's own programs to call, or only of use to someone who sees the terminal. */
 const UNOFFERED_COMMANDS = /^(workflow-launch-exec|auto-mode-setup|focus)$/;
+
+/** Questions that Claude Code has yet to answer, by their cache file. */
+const underWay = new Map<string, Promise<Catalog>>();
 
 /** The last catalog for this folder, or else the one from an empty folder. Show it, and refresh with `loadCatalog`. */
 export function cachedCatalog(options: CatalogOptions): Catalog | undefined {
@@ -52,14 +58,29 @@ export function cachedCatalog(options: CatalogOptions): Catalog | undefined {
 }
 
 /** Asks the installed Claude Code, and caches the answer. */
-export async function loadCatalog(options: CatalogOptions): Promise<Catalog> {
-  const { env = process.env, signal } = options;
+export function loadCatalog(options: CatalogOptions): Promise<Catalog> {
   // This kind of run skips the trust dialog, and a project's settings can name commands to run.
-  const project = trustedProject(options);
+  return askOnce(options, trustedProject(options));
+}
+
+/** The catalog of an empty folder, from the cache if it is there. It can be asked for before any folder is known. */
+export async function generalCatalog(options: Installation): Promise<Catalog> {
+  return readCache(cachePath(options, undefined)) ?? askOnce(options, undefined);
+}
+
+function askOnce(options: Installation, project: string | undefined): Promise<Catalog> {
+  const key = cachePath(options, project);
+  const answer = underWay.get(key) ?? ask(options, project).finally(() => underWay.delete(key));
+  underWay.set(key, answer);
+  return answer;
+}
+
+async function ask(options: Installation, project: string | undefined): Promise<Catalog> {
+  const { env = process.env } = options;
   const cwd = project ?? statePath('catalog', 'empty');
   if (!project) makePrivateFolder(cwd);
   const args = project ? [] : ['--setting-sources', 'user'];
-  const answer = await queryClaude({ claudePath: locateClaude(options.claudePath, env), cwd, env, args, signal });
+  const answer = await queryClaude({ claudePath: locateClaude(options.claudePath, env), cwd, env, args });
   const catalog: Catalog = {
     askedIn: project ? 'project' : 'empty',
     commands: commandsIn(answer),
@@ -111,7 +132,7 @@ function readCache(path: string): Catalog | undefined {
   return content.version === CACHE_FORMAT ? catalogSchema.safeParse(content).data : undefined;
 }
 
-function cachePath({ claudePath, env }: CatalogOptions, project: string | undefined): string {
+function cachePath({ claudePath, env }: Installation, project: string | undefined): string {
   const key = JSON.stringify([claudePath, claudeConfigFolder(env), project]);
   return statePath('catalog', `${createHash('sha256').update(key).digest('hex').slice(0, 32)}.json`);
 }

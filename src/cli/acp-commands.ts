@@ -18,7 +18,10 @@ export function acpCommands(program: Command): void {
         process.exitCode = await logIn(account, options.claudePath);
         return;
       }
-      const { serveAcp } = await import('../acp/serve.ts');
+      const { takeHeadStart } = await import('../acp/head-start.ts');
+      const loading = import('../acp/serve.ts');
+      await takeHeadStart(options, loading);
+      const { serveAcp } = await loading;
       // Output that a client no longer reads would keep the process alive.
       await serveAcp(options).finally(() => setImmediate(() => process.exit()));
     });

@@ -1,5 +1,5 @@
 import { closeSync, writeSync } from 'node:fs';
-import { json } from 'node:stream/consumers';
+import { text } from 'node:stream/consumers';
 import { failureOf } from '../lib/errors.ts';
 import { Lifetime } from '../lib/lifetime.ts';
 import { log, openLog } from '../lib/log.ts';
@@ -20,8 +20,12 @@ process.on('uncaughtException', (error) => {
   void lifetime.end();
 });
 
+const input = await text(process.stdin);
+// A spare that was not needed.
+if (!input) process.exit();
+
 try {
-  const spec = (await json(process.stdin)) as SessionSpec;
+  const spec = JSON.parse(input) as SessionSpec;
   openLog(`session-${spec.id}`);
   const isHost = await hostSession(spec, lifetime);
   report(HOST_READY);
@@ -32,7 +36,7 @@ try {
   await lifetime.end();
 }
 
-function report(text: string): void {
-  writeSync(STDOUT, text);
+function report(outcome: string): void {
+  writeSync(STDOUT, outcome);
   closeSync(STDOUT);
 }

@@ -1,13 +1,12 @@
-import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Failure, hasCode, TandemError } from '../lib/errors.ts';
-import { packagePath, statePath } from '../lib/paths.ts';
 import type { SessionSpec } from '../model/session.ts';
 import { connectHost, HOST_POLL_MS } from './connect.ts';
 import { HOST_READY, type ViewerIdentity } from './protocol.ts';
 import { hostPid } from './registry.ts';
+import { takeHost } from './spawn.ts';
 import { Viewer } from './viewer.ts';
 
 /** Covers a host that is still giving its Claude time to exit, and then a start on a loaded machine. */
@@ -41,15 +40,8 @@ export async function openSession(spec: SessionSpec, identity: ViewerIdentity): 
 
 /** The host writes one report to its stdout and closes it: ready (also when another one won), or a failure. */
 async function startHost(spec: SessionSpec): Promise<void> {
-  const child = spawn(process.execPath, [packagePath('dist', 'host.js')], {
-    cwd: '/',
-    detached: true,
-    // A session started from within another is no orphan of that one.
-    env: { ...process.env, TANDEM_RUN: undefined, TANDEM_HOME: statePath() },
-    stdio: ['pipe', 'pipe', 'ignore'],
-  });
-  await once(child, 'spawn');
-  child.unref();
+  const child = takeHost();
+  if (child.pid === undefined) await once(child, 'spawn');
   // The spec may hold an MCP server's secrets, so it is no argument.
   child.stdin.on('error', () => undefined).end(JSON.stringify(spec));
   const report = await text(child.stdout);

@@ -1,5 +1,5 @@
 import { rmSync } from 'node:fs';
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { claudeIdOf, findTranscript } from '../claude/transcript/locations.ts';
 import { summarize } from '../claude/transcript/summary.ts';
 import { TandemError } from '../lib/errors.ts';
@@ -14,7 +14,7 @@ const storedSession = z.object({
   /** Oldest first. `borrowed` is a conversation of its own that the session went to with `/resume`. */
   transcripts: z.array(
     z.object({
-      path: z.string().refine((path) => path.endsWith('.jsonl') && isSessionId(claudeIdOf(path))),
+      path: z.string().check(z.refine((path) => path.endsWith('.jsonl') && isSessionId(claudeIdOf(path)))),
       borrowed: z.boolean(),
     }),
   ),

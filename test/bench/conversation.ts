@@ -97,7 +97,12 @@ function measureRound(start: (world: Scene) => Promise<Contender>) {
       if (!world.lastResult()?.text.includes('SQLite')) throw new Error('The answer did not reach the model');
       return between(requests.at(-2)?.endedAt, lastCardTime());
     });
-    return { initialize: between(launch, initializedAt), firstText, turn, line, card, memory: pssMb(ownPids(world)) };
+    const memory = pssMb(ownPids(world));
+    const relaunch = performance.now();
+    const again = await start(world);
+    await again.say('hello');
+    const laterText = between(relaunch, again.textTimes()[0]);
+    return { initialize: between(launch, initializedAt), firstText, laterText, turn, line, card, memory };
   });
 }
 
@@ -130,7 +135,8 @@ export const conversation: Section = async ({ rounds }) => {
     row(what, key, { rule: `bare + ${extra} ms`, most: of('bare', key) + extra });
   return [
     ofOfficial('Launch to `initialize` reply', 'initialize', 0.35),
-    ofOfficial('Launch to first text', 'firstText', 0.75),
+    ofOfficial('Launch to first text, the first time ever', 'firstText', 0.75),
+    ofOfficial('Launch to first text, from then on', 'laterText', 0.75),
     overBare('A warm turn', 'turn', 150),
     overBare('A line, from the API to the editor', 'line', 5),
     overBare("Model's last frame to the card", 'card', 150),

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { ListSessionsResponse } from '@agentclientprotocol/sdk';
 import { replies, type Scene, type Script, text, toolUse } from '../support/index.ts';
 import { inScene } from '../support/scene.ts';
@@ -8,6 +9,8 @@ import { conversationMaker } from './stored.ts';
 interface Workload {
   name(size: number): string;
   usual: number;
+  /** How long after the work its cost is read. */
+  settleMs?: number;
   script?(size: number): Script;
   /** Sets the scene up, and gives the work to measure. */
   prepare(world: Scene, size: number): Promise<() => Promise<void>>;
@@ -25,9 +28,11 @@ async function warmSession(world: Scene) {
 const liveSessions: Workload = {
   name: (size) => `${size} live sessions`,
   usual: 2,
+  // Some 8 s after its start each process tidies its heap, which a short run would not pay for.
+  settleMs: 15_000,
   async prepare(world, size) {
-    const editor = await world.editor();
     return async () => {
+      const editor = await world.editor();
       for (let count = 0; count < size; count++) await (await editor.newSession()).prompt('hello');
       assert.equal(JSON.parse((await world.tandem(['ls', '--json'])).stdout).length, size);
     };
@@ -108,6 +113,7 @@ function costOf(workload: Workload, size: number) {
     const work = await workload.prepare(world, size);
     const before = cpuMs(ownPids(world));
     const elapsed = await timed(work);
+    await sleep(workload.settleMs);
     return { elapsed, cpu: cpuMs(ownPids(world)) - before, memory: peakMb(ownPids(world)) };
   });
 }
