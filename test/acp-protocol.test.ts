@@ -2,7 +2,7 @@ import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { PROFILES } from './support/clients.ts';
-import { KEYS, scene, TANDEM } from './support/index.ts';
+import { KEYS, scene, TANDEM, until } from './support/index.ts';
 
 const UNKNOWN_ID = '00000000-0000-4000-8000-000000000000';
 const line = (frame: object) => `${JSON.stringify({ jsonrpc: '2.0', ...frame })}\n`;
@@ -73,7 +73,8 @@ test('bad parameters and unknown ids get the right error, and start nothing', as
     expect(await editor.request('session/close', { sessionId })).toEqual({});
     expect(await editor.request('session/delete', { sessionId })).toEqual({});
   }
-  expect(world.processes().map(({ pid }) => pid)).toEqual([editor.child.pid]);
+  // What was started ahead of a session goes by itself.
+  await until(() => world.processes().every(({ pid }) => pid === editor.child.pid));
 });
 
 describe('signing in', () => {

@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { type Catalog, cachedCatalog, loadCatalog } from '../src/claude/catalog.ts';
 import { isTrusted } from '../src/claude/trust.ts';
 import { readSettings, userDefaults } from '../src/claude/user-settings.ts';
-import { bareClaude, CLAUDES } from './support/index.ts';
+import { bareClaude, CLAUDES, until } from './support/index.ts';
 import { sceneHere } from './support/scene-here.ts';
 
 const GREET = { '.claude/commands/greet.md': '---\ndescription: Greets\nargument-hint: NAME\n---\nGreet $ARGUMENTS' };
@@ -29,7 +29,7 @@ describe.each(CLAUDES)('the catalog of Claude Code $version', ({ path }) => {
     });
     expect(cachedCatalog(options)).toEqual(catalog);
     expect(world.model.requests).toEqual([]);
-    expect(world.processes()).toEqual([]);
+    await until(() => world.processes().length === 0);
     expect(readdirSync(world.home.configDir)).not.toContain('projects');
   });
 });

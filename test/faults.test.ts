@@ -7,7 +7,7 @@ import { replies, type Scene, scene, text, toolUse, until } from './support/inde
 const pong = () => [text('pong')];
 const find = (world: Scene, pattern: RegExp) => world.processes().find(({ command }) => pattern.test(command));
 const CLAUDE = /--settings=/;
-const HOST = /dist\/host\.js/;
+const HOST = /bin\/host\.js/;
 const stateFolder = (world: Scene, ...parts: string[]) => join(world.home.home, '.tandem', ...parts);
 const kill = (world: Scene, pattern: RegExp) => process.kill(find(world, pattern)?.pid ?? Number.NaN, 'SIGKILL');
 

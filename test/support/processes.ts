@@ -5,7 +5,12 @@ import { CLAUDES } from './paths.ts';
 /** The living processes whose environment has this `HOME`, whoever their parent is by now. */
 export function processesWithHome(home: string) {
   const found = existsSync('/proc/self/environ') ? fromProc(`HOME=${home}`) : fromPs(`HOME=${home}`);
-  return found.map((entry) => ({ ...entry, isClaude: CLAUDES.some(({ path }) => entry.executable === path) }));
+  // Not a session: the run that lists models, the tools that are built into the binary, and a fork before its exec.
+  const isSession = ({ executable, command, pid }: (typeof found)[number]) =>
+    CLAUDES.some(({ path }) => executable === path) &&
+    /^\S*claude(?!.* --no-session-persistence)/.test(command) &&
+    found.find((other) => other.command === command)?.pid === pid;
+  return found.map((entry) => ({ ...entry, isClaude: isSession(entry) }));
 }
 
 function fromProc(variable: string) {
