@@ -29,17 +29,17 @@ export class Offers {
       this.#asked = { at: Date.now(), trusted: this.#trusted, answered: Promise.resolve() };
   }
 
-  /** Waits only where nothing is cached, and then briefly. */
-  async known(): Promise<void> {
+  /** For a session whose Claude is about to start: any catalog will do until it has. */
+  async prepareForStart(): Promise<void> {
+    this.#timer ??= setTimeout(() => void this.refresh(), AFTER_START_MS);
     if (this.catalog) return;
-    const general = generalCatalog(this.#options).catch(() => undefined);
-    const first = await Promise.race([general, sleep(FIRST_ANSWER_TIMEOUT_MS, undefined, { ref: false })]);
-    this.catalog ??= first;
+    const general = await briefly(generalCatalog(this.#options).catch(() => undefined));
+    this.catalog ??= general;
   }
 
-  /** For a session that opens. One that is only being read asks only for what the cache lacks. */
-  refreshSoon({ willRun }: { willRun: boolean }): void {
-    if (willRun || !this.#fitsFolder) this.#timer ??= setTimeout(() => void this.refresh(), AFTER_START_MS);
+  /** For a session that is stored or live. It waits only where nothing is cached for this folder. */
+  async prepareForJoin(): Promise<void> {
+    if (!this.#fitsFolder) await briefly(this.refresh());
   }
 
   close(): void {
@@ -73,4 +73,8 @@ export class Offers {
       log.error('no catalog', error);
     }
   }
+}
+
+function briefly<T>(answer: Promise<T>): Promise<T | undefined> {
+  return Promise.race([answer, sleep(FIRST_ANSWER_TIMEOUT_MS, undefined, { ref: false })]);
 }

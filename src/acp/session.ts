@@ -37,8 +37,7 @@ export class AcpSession {
 
   /** Joins or starts the host. A client may do so again at any time. */
   open(opening: Opening): Promise<Pickers> {
-    this.#offers.refreshSoon({ willRun: this.#spec.start === 'soon' });
-    const offersKnown = this.#offers.known();
+    const offersKnown = this.#spec.start === 'soon' ? this.#offers.prepareForStart() : this.#offers.prepareForJoin();
     return this.#link.open(opening, async (viewer) => {
       await offersKnown;
       return this.#presenter.pickers(viewer.status);
