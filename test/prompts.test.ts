@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { CLAUDES, KEYS, replies, scene, text, toolUse, until } from './support/index.ts';
+import { CLAUDES, hold, KEYS, replies, scene, text, toolUse, until } from './support/index.ts';
 
 const pong = () => [text('pong')];
 
@@ -50,6 +50,32 @@ test.each(CLAUDES)('on $version, any text reaches the model once and as written'
   await expect(session.prompt(megabyte + megabyte)).rejects.toThrow('limit is 1 MB');
   await expect(session.prompt(' \u200b\n')).rejects.toThrow('empty');
 });
+
+test.each(CLAUDES)(
+  'on $version, text that Claude Code has seen as a paste still arrives as the words of the user',
+  async ({ path }) => {
+    const world = await scene(() => (world.model.requests.length === 1 ? [hold()] : pong()), { claude: path });
+    const session = await world.session();
+    const long = `${'and so on 👨‍👩‍👧 tie\u0302\u0301ng 日本語 '.repeat(600)}\r\n\n\tthe end`;
+    const cancelled = session.prompt(long);
+    await until(() => world.model.requests.length);
+    session.cancel();
+    await cancelled;
+    const longer = `${'Before it. '.repeat(2000)}${long}`;
+    await session.prompt(longer);
+    expect(world.model.requests.at(-1)?.prompt.endsWith(longer)).toBe(true);
+
+    const pasted = 'one\ntwo\nthree\nfour\nfive';
+    const terminal = world.terminal(['attach']);
+    await terminal.shows(/pong/);
+    terminal.paste(pasted);
+    await terminal.shows(/Pasted text #/);
+    terminal.type(KEYS.ctrlC);
+    await until(() => !terminal.screen().includes('Pasted text #'));
+    await session.prompt(`Read this: ${pasted}`);
+    expect(world.model.requests.at(-1)?.prompt).toBe(`Read this: ${pasted}`);
+  },
+);
 
 test("prompts arrive under the user's key bindings, vim mode and inline renderer, in odd folders and a thin environment", async () => {
   const world = await scene(pong, {

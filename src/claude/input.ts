@@ -3,6 +3,7 @@ import { parseCommand } from './commands.ts';
 import type { EditorBridge } from './editor-bridge.ts';
 import type { Keyboard } from './keyboard.ts';
 import { KEYS, keysFor } from './keys.ts';
+import { isPasteSized, showsAsPaste, unlikeAnyPaste } from './pastes.ts';
 import type { Message } from './prompt-text.ts';
 import type { InputBox } from './screen-reader.ts';
 import type { Sight } from './sight.ts';
@@ -24,6 +25,8 @@ export class Input {
   #accepted = 0;
   /** Claude puts a cancelled or blocked prompt back into the box, where it must not pass for a draft. */
   #lastSent = '';
+  /** What was taken out of the box since the last submit may have been a paste. */
+  #mayRecallPaste = false;
   /** A person's half-typed text, while it is out of the box. */
   #draft: { text: string; isShell: boolean } | undefined;
 
@@ -35,6 +38,7 @@ export class Input {
 
   noteAccepted(): void {
     this.#accepted++;
+    this.#mayRecallPaste = false;
     this.#terminal.changed.emit();
   }
 
@@ -83,12 +87,20 @@ export class Input {
     if (!(await this.#clear())) return false;
     this.#lastSent = text;
     const isBlank = text.trim() === '';
-    const left = await this.#swap(isBlank ? '' : images.length > 0 ? `${text.trimEnd()} ` : text);
+    const left = await this.#fill(isBlank ? '' : images.length > 0 ? `${text.trimEnd()} ` : text);
     if (left === undefined) return false;
     // With the cursor at its start, a draft looks like a placeholder.
     if (left && !this.#draft && this.#keyboard.strokes > 0) this.#draft = { text: left, isShell: false };
     for (const path of images) if (!(await this.#pasteImage(path, signal))) return false;
     return this.#terminal.look().box?.isShell === false;
+  }
+
+  /** Like `#swap`, for text that must not pass for a paste. */
+  async #fill(text: string): Promise<string | undefined> {
+    if (this.#mayRecallPaste && isPasteSized(text)) return this.#swap(unlikeAnyPaste(text));
+    const left = await this.#swap(text);
+    if (left === undefined || !showsAsPaste(this.#terminal.look().box?.text ?? '', text)) return left;
+    return (await this.#swap(unlikeAnyPaste(text))) === undefined ? undefined : left;
   }
 
   /** Takes out any draft and leaves shell mode. False if the box lost the keyboard first. */
@@ -117,7 +129,9 @@ export class Input {
     if (!(await this.#terminal.until(isBack, { timeoutMs: GIVE_UP_MS })))
       return this.#fail('come back from its editor');
     await this.#terminal.until(({ box }) => box?.isEmpty === (text === ''), { timeoutMs: REPEAT_KEY_MS });
-    return this.#bridge.swappedOut();
+    const left = this.#bridge.swappedOut();
+    this.#mayRecallPaste ||= isPasteSized(left ?? '');
+    return left;
   }
 
   async #pasteImage(path: string, signal: AbortSignal): Promise<boolean> {

@@ -55,7 +55,7 @@ export function readInputBox({ lines, cursor }: Frame): InputBox | undefined {
     isShell: first.startsWith('!'),
     mode: FOOTER_MODES.find(([pattern]) => pattern.test(modeLine))?.[1],
     looksBusy: /esc to interrupt/i.test(modeLine) || /^[✢✳✶✻✽] \S+…/.test(spinner),
-    asksForReview: /review your prompt/i.test(`${above.at(-1)}\n${footer}`),
+    asksForReview: /review (your prompt|and press)/i.test(`${above.at(-1)}\n${footer}`),
     retry: /retrying|will retry|continuing (automatically )?(at|in) /i.test(spinner) ? spinner.slice(2) : undefined,
   };
 }
