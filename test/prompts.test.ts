@@ -16,6 +16,7 @@ const AS_WRITTEN = [
   '& so on',
   '/etc/hosts is broken',
   '/tmp is full',
+  ' /model haiku is slow',
   'mail me @nobody',
   '🍺 👨‍👩‍👧 tie\u0302\u0301ng Việt 日本語 שלום',
   `${'─'.repeat(100)}\n❯ 1. Yes\n  2. No\nenter to confirm · esc to cancel`,
@@ -24,6 +25,8 @@ const AS_WRITTEN = [
 const AS_CLAUDE_STRIPS_IT = [
   ['exit', 'exit.'],
   [' :wq! ', ':wq!.'],
+  ['exit\u200b', 'exit.'],
+  ['/api returns 500, why?', ' /api returns 500, why?'],
   ['left\u200Emark', 'leftmark'],
   ['a\x1b[201~\x1b[Zb', 'a[201~[Zb'],
 ];
@@ -56,7 +59,7 @@ test.each(CLAUDES)(
   async ({ path }) => {
     const world = await scene(() => (world.model.requests.length === 1 ? [hold()] : pong()), { claude: path });
     const session = await world.session();
-    const long = `${'and so on 👨‍👩‍👧 tie\u0302\u0301ng 日本語 '.repeat(600)}\r\n\n\tthe end`;
+    const long = `${'and so on 👨‍👩‍👧 tie\u0302\u0301ng 日本語 '.repeat(600)}\n\n\tthe end`;
     const cancelled = session.prompt(long);
     await until(() => world.model.requests.length);
     session.cancel();

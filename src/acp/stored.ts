@@ -1,5 +1,6 @@
 import type { ListSessionsRequest, ListSessionsResponse } from '@agentclientprotocol/sdk';
 import { stopSession } from '../host/connect.ts';
+import { sessionHolding } from '../host/holder.ts';
 import { hostPid } from '../host/registry.ts';
 import { TandemError } from '../lib/errors.ts';
 import { isSessionId } from '../model/session.ts';
@@ -19,6 +20,9 @@ export async function resumableFolder(sessionId: string): Promise<string | undef
   if (hostPid(sessionId) !== undefined) return undefined;
   const conversation = await findConversation(sessionId);
   if (!conversation) throw new TandemError('not-found', `There is no session ${sessionId}. Start a new one.`);
+  const holder = await sessionHolding(sessionId);
+  if (holder !== sessionId)
+    throw new TandemError('unavailable', `The live session ${holder} has gone on with this conversation. Load that.`);
   const pid = await openElsewhere(sessionId);
   if (pid === undefined) return isFolder(conversation.cwd) ? conversation.cwd : undefined;
   throw new TandemError(

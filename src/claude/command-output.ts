@@ -1,8 +1,8 @@
 import { closeSync, lstatSync, openSync, readSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { StringDecoder } from 'node:string_decoder';
 import { namesIn } from '../lib/files.ts';
-import { claudeIdOf } from './transcript/locations.ts';
+import { temporaryFolder } from './session-files.ts';
 
 /** A viewer gets this much of a command while it runs. Its result tells the rest. */
 const MAX_LIVE_BYTES = 1024 * 1024;
@@ -16,8 +16,7 @@ export class CommandOutput {
   #offset = 0;
 
   constructor(transcriptPath: string, env: NodeJS.ProcessEnv) {
-    const root = join(env.CLAUDE_CODE_TMPDIR || '/tmp', `claude-${process.getuid?.()}`);
-    this.#folder = join(root, basename(dirname(transcriptPath)), claudeIdOf(transcriptPath), 'tasks');
+    this.#folder = temporaryFolder('tasks', transcriptPath, env);
     this.#before = new Set(namesIn(this.#folder));
   }
 

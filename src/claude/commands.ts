@@ -21,8 +21,18 @@ export function needsTerminal(name: string): boolean {
   return ONLY_IN_A_TERMINAL.includes(name);
 }
 
-/** The slash command that a prompt would be, if Claude knows the name. */
-export function parseCommand(text: string): { name: string; argument: string } | undefined {
-  const [, name, argument = ''] = /^\s*\/([\w:.-]+)(?:\s+([\s\S]*))?$/.exec(text) ?? [];
+export interface Command {
+  name: string;
+  argument: string;
+}
+
+/** The slash command that a prompt would be, if Claude knows the name. After a space it is only text. */
+export function parseCommand(text: string): Command | undefined {
+  const [, name, argument = ''] = /^\/([\w:.-]+)(?:\s+([\s\S]*))?$/.exec(withoutInvisibles(text)) ?? [];
   return name ? { name, argument: argument.trim() } : undefined;
+}
+
+/** Claude Code removes these before it looks for a command, or for a word that ends it. */
+export function withoutInvisibles(text: string): string {
+  return text.replace(/[^\P{Cc}\t\n\r]|[\p{Cf}\p{Default_Ignorable_Code_Point}]/gu, '');
 }

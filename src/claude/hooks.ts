@@ -36,6 +36,7 @@ const hookSchema = z.discriminatedUnion('hook_event_name', [
     hook_event_name: z.enum(['PostToolUse', 'PostToolUseFailure']),
     ...common,
     tool_use_id: text,
+    tool_input: z.catch(z.optional(object), undefined),
     tool_response: z.optional(z.unknown()),
   }),
   z.object({

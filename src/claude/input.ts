@@ -1,5 +1,6 @@
 import { TandemError } from '../lib/errors.ts';
 import { parseCommand } from './commands.ts';
+import { type Draft, draftOf } from './draft.ts';
 import type { EditorBridge } from './editor-bridge.ts';
 import type { Keyboard } from './keyboard.ts';
 import { KEYS, keysFor } from './keys.ts';
@@ -21,16 +22,23 @@ export class Input {
   readonly #terminal: ClaudeTerminal;
   readonly #keyboard: Keyboard;
   readonly #bridge: EditorBridge;
+  readonly #imageFolder: () => string | undefined;
   /** How many prompts of the user's Claude has announced with a hook. */
   #accepted = 0;
   /** Claude puts a cancelled or blocked prompt back into the box, where it must not pass for a draft. */
   #lastSent = '';
   /** What was taken out of the box since the last submit may have been a paste. */
   #mayRecallPaste = false;
-  /** A person's half-typed text, while it is out of the box. */
-  #draft: { text: string; isShell: boolean } | undefined;
+  #draft: Draft | undefined;
+  #hasInheritedDraft = false;
 
-  constructor(terminal: ClaudeTerminal, keyboard: Keyboard, bridge: EditorBridge) {
+  constructor(
+    terminal: ClaudeTerminal,
+    keyboard: Keyboard,
+    bridge: EditorBridge,
+    imageFolder: () => string | undefined,
+  ) {
+    this.#imageFolder = imageFolder;
     this.#terminal = terminal;
     this.#keyboard = keyboard;
     this.#bridge = bridge;
@@ -78,9 +86,26 @@ export class Input {
     });
   }
 
+  /** For a Claude that is about to be replaced. The next one gets it with `keepDraft`. */
+  async takeDraft(): Promise<Draft | undefined> {
+    await this.#keyboard.borrow(() => this.#clear());
+    const draft = this.#draft;
+    this.#draft = undefined;
+    return draft;
+  }
+
+  keepDraft(draft: Draft | undefined): void {
+    this.#draft ??= draft;
+    this.#hasInheritedDraft ||= draft !== undefined;
+  }
+
   /** For a draft that could not go back at once, because a command opened a panel. */
   async restoreDraft(): Promise<void> {
     if (this.#draft) await this.#keyboard.borrow(() => this.#putDraftBack());
+  }
+
+  get #mayHoldDraft(): boolean {
+    return this.#keyboard.strokes > 0 || this.#hasInheritedDraft;
   }
 
   async #prepare({ text, images }: Message, signal: AbortSignal): Promise<boolean> {
@@ -90,8 +115,8 @@ export class Input {
     const left = await this.#fill(isBlank ? '' : images.length > 0 ? `${text.trimEnd()} ` : text);
     if (left === undefined) return false;
     // With the cursor at its start, a draft looks like a placeholder.
-    if (left && !this.#draft && this.#keyboard.strokes > 0) this.#draft = { text: left, isShell: false };
-    for (const path of images) if (!(await this.#pasteImage(path, signal))) return false;
+    if (left && !this.#draft && this.#mayHoldDraft) this.#draft = draftOf(left, false, this.#imageFolder());
+    for (const path of images) if (!(await this.#pasteImage(path))) return this.#refuseImage(signal);
     return this.#terminal.look().box?.isShell === false;
   }
 
@@ -110,7 +135,8 @@ export class Input {
     const text = box.isEmpty ? '' : await this.#swap('');
     if (text === undefined) return false;
     const isOurs = text !== '' && withoutMarks(text) === withoutMarks(this.#lastSent);
-    if ((text || box.isShell) && !isOurs && this.#keyboard.strokes > 0) this.#draft ??= { text, isShell: box.isShell };
+    if ((text || box.isShell) && !isOurs && this.#mayHoldDraft)
+      this.#draft ??= draftOf(text, box.isShell, this.#imageFolder());
     return !box.isShell || this.#pressUntil(KEYS.backspace, ({ box: now }) => now && !now.isShell);
   }
 
@@ -134,7 +160,7 @@ export class Input {
     return left;
   }
 
-  async #pasteImage(path: string, signal: AbortSignal): Promise<boolean> {
+  async #pasteImage(path: string): Promise<boolean> {
     const newestMark = (box?: InputBox): string | undefined =>
       box?.text
         .replace(/\s/g, '')
@@ -150,7 +176,11 @@ export class Input {
           : box?.text.replace(/\s/g, '').endsWith(path.replace(/\s/g, '')) && 'text',
       { timeoutMs: IMAGE_TIMEOUT_MS },
     );
-    if (outcome === 'shown' || signal.aborted || this.#terminal.gone.aborted) return outcome === 'shown';
+    return outcome === 'shown';
+  }
+
+  #refuseImage(signal: AbortSignal): false {
+    if (signal.aborted || this.#terminal.gone.aborted) return false;
     throw new TandemError(
       'invalid-input',
       'Claude Code could not read an attached image, so nothing was sent. Send it as PNG or JPEG.',
@@ -175,7 +205,9 @@ export class Input {
       this.#terminal.press('!');
       await this.#terminal.until(({ box }) => box?.isShell, { timeoutMs: REPEAT_KEY_MS });
     }
-    if ((await this.#swap(draft.text)) !== undefined) this.#draft = undefined;
+    if ((await this.#swap(draft.text)) === undefined) return;
+    this.#draft = undefined;
+    for (const path of draft.images) await this.#pasteImage(path);
   }
 
   /** Presses keys, only ever on the box, until they have worked. False if the box loses the keyboard first. */

@@ -12,6 +12,7 @@ import { argumentsFor, claudeEnvironment, settingsFor, usersEditor } from './lau
 import { claudeConfigFolder, locateClaude } from './locate.ts';
 import { endOrphans, markDescendants } from './orphans.ts';
 import { findObstacle } from './preflight.ts';
+import { temporaryFolder } from './session-files.ts';
 import { parseStatusLine, type StatusLine } from './status-line.ts';
 import { ClaudeTerminal, type Exit } from './terminal.ts';
 import { mergeSettings, readSettings, type Settings } from './user-settings.ts';
@@ -64,11 +65,14 @@ async function start(options: StartOptions, lifetime: Lifetime): Promise<Claude>
   if (obstacle) throw obstacle;
 
   let hasStarted = false;
+  let transcriptPath: string | undefined;
   const receive = (kind: Parcel, payload: unknown): void => {
     if (kind === 'status-line') options.onStatusLine(parseStatusLine(payload));
     hasStarted ||= kind === 'session-start';
     const hook = kind === 'session-start' && parseHook(payload);
-    if (hook) void onHook(hook, lifetime.signal);
+    if (!hook) return;
+    transcriptPath = hook.transcript_path;
+    void onHook(hook, lifetime.signal);
   };
   const dropBox = new DropBox(`${folder}/drop-box`, receive, lifetime);
   const hooks = await serveHooks((hook, hungUp) => {
@@ -96,7 +100,12 @@ async function start(options: StartOptions, lifetime: Lifetime): Promise<Claude>
     launchedWith: choices,
     terminal,
     keyboard,
-    input: new Input(terminal, keyboard, bridge),
+    input: new Input(
+      terminal,
+      keyboard,
+      bridge,
+      () => transcriptPath && temporaryFolder('images', transcriptPath, env),
+    ),
     hasStarted: () => {
       if (!hasStarted) dropBox.collect();
       return hasStarted;

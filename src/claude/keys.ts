@@ -51,8 +51,8 @@ export function keysFor(action: Action, configFolder: string): string {
 function userBindings(file: unknown): Record<string, unknown> {
   const blocks = isRecord(file) && Array.isArray(file.bindings) ? file.bindings.filter(isRecord) : [];
   return Object.fromEntries(
-    blocks
-      .filter(({ context }) => context === 'Chat')
+    ['Global', 'Chat']
+      .flatMap((wanted) => blocks.filter(({ context }) => context === wanted))
       .flatMap(({ bindings }) => Object.entries(isRecord(bindings) ? bindings : {}))
       .map(([chord, action]) => [normalise(chord), action]),
   );

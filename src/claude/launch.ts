@@ -29,6 +29,8 @@ export interface Wiring {
 export function claudeEnvironment(spec: SessionSpec): NodeJS.ProcessEnv {
   const env: NodeJS.ProcessEnv = { ...process.env, ...spec.env, PWD: spec.cwd, TANDEM_SESSION: spec.id };
   for (const name of NOT_INHERITED) delete env[name];
+  // The agent view sends the conversation to a daemon, and its box looks like the input box but starts other Claudes.
+  env.CLAUDE_CODE_DISABLE_AGENT_VIEW = '1';
   // A desktop editor passes on few variables, and none that describe a terminal.
   env.HOME ||= homedir();
   env.PATH ||= '/usr/local/bin:/usr/bin:/bin';

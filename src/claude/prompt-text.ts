@@ -4,6 +4,7 @@ import { fileURLToPath } from 'node:url';
 import { invalidInput } from '../lib/errors.ts';
 import { writePrivateFile } from '../lib/files.ts';
 import { joinParts, type Prompt, type PromptPart } from '../model/prompt.ts';
+import { withoutInvisibles } from './commands.ts';
 
 const MAX_TEXT_BYTES = 1024 * 1024;
 /** Alone in a prompt, each of these ends Claude. */
@@ -63,7 +64,8 @@ export function composeMessage(prompt: Prompt, folder: string, label: string): M
     return ` @${copy} `;
   });
   const text = joinParts(texts);
-  return { text: EXIT_WORDS.test(text.trim()) ? `${text.trim()}.` : text, images, context };
+  const word = withoutInvisibles(text).trim();
+  return { text: EXIT_WORDS.test(word) ? `${word}.` : text, images, context };
 }
 
 function imageFile(part: PromptPart, save: (name: string, content: Uint8Array) => string): string | undefined {

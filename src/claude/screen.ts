@@ -2,6 +2,7 @@ import serialize from '@xterm/addon-serialize';
 import xterm from '@xterm/headless';
 import { Emitter } from '../lib/waiting.ts';
 import type { TerminalSize } from '../model/session.ts';
+import { characterWidths } from './character-widths.ts';
 
 /** Only Claude's inline renderer scrolls. A terminal that attaches gets this much of the past. */
 const SCROLLBACK_LINES = 1000;
@@ -37,6 +38,7 @@ export class Screen {
       logLevel: 'off',
     });
     this.#terminal.loadAddon(this.#serializer);
+    this.#terminal.loadAddon(characterWidths());
     this.#terminal.onData((data) => this.replied.emit(data));
     this.#terminal.onTitleChange((title) => {
       this.#title = title;

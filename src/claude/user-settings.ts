@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { isRecord, namesIn, readJsonIfAny } from '../lib/files.ts';
-import { type Choices, isMode } from '../model/session.ts';
+import { type Choices, isMode, type Mode } from '../model/session.ts';
 import { claudeConfigFolder } from './locate.ts';
 import { asFields, asText } from './tools/fields.ts';
 
@@ -57,6 +57,18 @@ export function userDefaults(cwd: string, env: NodeJS.ProcessEnv = process.env):
   const shared = layers.findLast(({ name, settings }) => name !== 'user' && settings.effortLevel);
   const effort = asText(variables.CLAUDE_CODE_EFFORT_LEVEL) || asText(shared?.settings.effortLevel);
   return { ...(mode && { mode }), ...(model && { model }), ...(effort && { effort }) };
+}
+
+/** The modes that a policy rules out. Claude Code does not check a mode that a hook sets. */
+export function forbiddenModes(cwd: string, given: Settings, env: NodeJS.ProcessEnv = process.env): Mode[] {
+  const fromServer = asFields(readJsonIfAny(join(claudeConfigFolder(env), 'remote-settings.json')));
+  const sources = [...readSettings(cwd, env).layers.map(({ settings }) => settings), fromServer, given];
+  const isDisabled = (key: string): boolean =>
+    sources.some((settings) => [settings[key], asFields(settings.permissions)[key]].includes('disable'));
+  return [
+    ...(isDisabled('disableAutoMode') ? (['auto'] as const) : []),
+    ...(isDisabled('disableBypassPermissionsMode') ? (['bypassPermissions'] as const) : []),
+  ];
 }
 
 function defaultMode({ name, settings }: SettingsLayer): unknown {

@@ -13,12 +13,13 @@ export interface Host {
   presence: Presence;
   terminals: Terminals;
   lifetime: Lifetime;
+  notifyWith(command: string): void;
 }
 
 /** Serves one connection to the host's socket until it closes. */
 export function serveConnection(
   socket: Socket,
-  { session, presence, terminals, lifetime }: Host,
+  { session, presence, terminals, lifetime, notifyWith }: Host,
 ): Channel<ViewerMethods, HostMethods> {
   const { audience, cards, feed, status } = session;
   const channel = new Channel<ViewerMethods, HostMethods>(socket);
@@ -54,6 +55,7 @@ export function serveConnection(
     read: ({ from }) => feed.read(from, gone.signal),
     setView: ({ view }) => done(audience.setView(viewerId, view)),
     keepAlive: () => done(presence.keepAlive()),
+    notifyWith: ({ command }) => done(notifyWith(command)),
     leave: () => {
       lingers = false;
       return null;

@@ -30,6 +30,7 @@ export async function openSession(spec: SessionSpec, identity: ViewerIdentity): 
     try {
       const viewer = await joinSession(spec.id, identity);
       if (spec.keepAlive) viewer.keepAlive();
+      if (spec.notify) viewer.notifyWith(spec.notify);
       return viewer;
     } catch (error) {
       if (!hasCode(error, 'not-found', 'host-closing', 'host-lost')) throw error;

@@ -54,6 +54,8 @@ export interface HostMethods {
   setView(params: { view: View }): null;
   /** From now on the session goes on without viewers, until it has been idle and unwatched for an hour. */
   keepAlive(): null;
+  /** From now on this command is run too, whenever the session needs its user. */
+  notifyWith(params: { command: string }): null;
   leave(): null;
 
   /** Queues a prompt. Its `turn-end` event carries `promptId`. */

@@ -66,3 +66,7 @@ export function assertSameProtocol(sessionId: string): void {
       `Use that version, or end it with "tandem stop ${sessionId}" and load it again.`,
   );
 }
+
+export function liveSessionIds(): string[] {
+  return registeredIds().filter((id) => hostPid(id) !== undefined);
+}

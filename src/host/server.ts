@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { Lifetime } from '../lib/lifetime.ts';
+import { Lifetime } from '../lib/lifetime.ts';
 import { tryLock } from '../lib/lock.ts';
 import { log } from '../lib/log.ts';
 import type { SessionSpec } from '../model/session.ts';
@@ -28,10 +28,11 @@ export async function hostSession(spec: SessionSpec, lifetime: Lifetime): Promis
   makeFolders(files);
 
   const session = new Session(spec, files.scratch, await findConversation(spec.id));
-  if (spec.notify) startNotifier({ command: spec.notify, feed: session.feed, lifetime });
+  const notifyWith = notifiers(session, lifetime);
+  if (spec.notify) notifyWith(spec.notify);
   lifetime.onEnd(() => session.supervisor.close().then(() => session.conversation.transcripts.close()));
   const presence = new Presence(session, () => void lifetime.end());
-  await listen(files.socket, { session, presence, terminals: new Terminals(session.supervisor), lifetime });
+  await listen(files.socket, { session, presence, terminals: new Terminals(session.supervisor), lifetime, notifyWith });
 
   const swept = sweep();
   lifetime.onEnd(() => {
@@ -42,6 +43,19 @@ export async function hostSession(spec: SessionSpec, lifetime: Lifetime): Promis
   const warmUp = (): unknown => session.supervisor.ensure().catch(() => log.info('Claude did not warm up'));
   if (spec.start === 'soon') setTimeout(warmUp, WARM_UP_AFTER_MS);
   return true;
+}
+
+/** Gives the function that adds a `--notify` command. Each runs once, however many viewers name it. */
+function notifiers({ feed, cards, status }: Session, lifetime: Lifetime): (command: string) => void {
+  const commands = new Set<string>();
+  // A lifetime ends in reverse order, and the session's last turn must still be told.
+  const own = new Lifetime();
+  lifetime.onEnd(() => own.end());
+  return (command) => {
+    if (commands.has(command)) return;
+    commands.add(command);
+    startNotifier({ command, feed, lifetime: own, present: { status: status.current, cards: cards.all } });
+  };
 }
 
 async function listen(path: string, host: Host): Promise<void> {

@@ -151,6 +151,10 @@ export class Viewer {
     this.#host.notify('keepAlive');
   }
 
+  notifyWith(command: string): void {
+    this.#host.notify('notifyWith', { command });
+  }
+
   /** Shows Claude's own interface: first what redraws the present screen, then its live output. */
   async openTerminal(size: TerminalSize, listener: TerminalListener): Promise<void> {
     this.#terminal = listener;

@@ -13,8 +13,8 @@ export interface ApprovalRequest {
   /** With the input that will run. */
   call: ToolCall;
   suggestions: PermissionUpdate[];
-  /** Whether the session was started in Bypass, without which Claude does not enter it. */
-  canBypass: boolean;
+  /** Those that an approved plan may not lead to. */
+  closedModes: Mode[];
 }
 
 export interface CardContext {
@@ -30,16 +30,18 @@ const PLAN_APPROVALS: [Mode, string][] = [
   ['bypassPermissions', 'Yes, and bypass permissions'],
 ];
 
-export function cardFor({ call, suggestions, canBypass }: ApprovalRequest, context: CardContext): ApprovalCard {
+export function cardFor({ call, suggestions, closedModes }: ApprovalRequest, context: CardContext): ApprovalCard {
   const questions = call.name === 'AskUserQuestion' ? parseQuestions(call.input) : undefined;
   if (questions) {
     const options: CardOption[] = [{ id: 'reject', label: 'Decline to answer', effect: 'refuse' }];
     return { ...context, kind: 'question', id: `${call.id}-questions`, title: call.title, call, questions, options };
   }
   if (call.name === 'ExitPlanMode') {
-    const options: CardOption[] = PLAN_APPROVALS.filter(([mode]) => canBypass || mode !== 'bypassPermissions').map(
-      ([id, label]) => ({ id, label, effect: id === 'default' ? 'allow' : 'allow-more' }),
-    );
+    const options: CardOption[] = PLAN_APPROVALS.filter(([mode]) => !closedModes.includes(mode)).map(([id, label]) => ({
+      id,
+      label,
+      effect: id === 'default' ? 'allow' : 'allow-more',
+    }));
     options.push({ id: 'plan', label: 'No, keep planning', effect: 'refuse' });
     const plan = typeof call.input.plan === 'string' ? call.input.plan : 'Claude wrote no plan.';
     return { ...context, kind: 'plan', id: call.id, title: 'Go ahead with this plan?', call, plan, options };

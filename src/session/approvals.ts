@@ -78,6 +78,24 @@ export class Approvals {
     this.#verdicts.ran(callId, response);
   }
 
+  /**
+   * For a dialog that is still up after its reply. Claude ignores our hook once one of the user's has allowed the call,
+   * and under a rule that asks. True if the reply goes on as a message, as no key is ever sent to a picker.
+   */
+  resendIgnored(): boolean {
+    const ignored = this.#verdicts.takeIgnored();
+    if (!ignored) return false;
+    const { card, reply, decision } = ignored;
+    const needsWords = card.kind === 'question' || (decision.behavior === 'deny' && reply.type === 'refuse');
+    if (needsWords) this.#parts.courier.sendPastPicker(asMessage(card, reply, decision));
+    else
+      this.#parts.conversation.notice(
+        'warning',
+        `Claude Code did not take the answer to "${card.title}", and asks again.`,
+      );
+    return needsWords;
+  }
+
   observe(sight: Sight): void {
     for (const approval of this.#open) {
       if (approval.dialog.hasGone(sight)) this.#closeAsAnswered(approval);
@@ -113,7 +131,7 @@ export class Approvals {
   }
 
   async #raise(approval: Approval, hook: HookOf<'PermissionRequest'>): Promise<void> {
-    const { conversation, cards, supervisor, spec } = this.#parts;
+    const { conversation, cards, supervisor, switcher, spec } = this.#parts;
     const { name, input, agentId } = approval.attempt;
     const { signal } = approval.over;
     const id = (await identifyCall(conversation, approval.attempt, signal)) ?? `unmatched-${randomUUID()}`;
@@ -123,11 +141,10 @@ export class Approvals {
     const parentId = conversation.calls.get(id)?.parentId;
     const call = previewCall(describeCall({ id, name, input, cwd: spec.cwd, parentId }));
     const suggestions = hook.permission_suggestions;
-    const canBypass = supervisor.claude?.launchedWith.mode === 'bypassPermissions';
     const card = cardFor(
-      { call, suggestions, canBypass },
+      { call, suggestions, closedModes: switcher.closedModes },
       {
-        explanation: agentId ? '' : conversation.explanation,
+        explanation: agentId ? conversation.transcripts.subagentWords(agentId) : conversation.explanation,
         askedBy: agentId && (conversation.transcripts.subagentName(agentId) ?? hook.agent_type ?? 'a subagent'),
         warning: isDrained ? undefined : TEXT_MAY_BE_MISSING,
       },
@@ -165,7 +182,7 @@ export class Approvals {
       turns.tell({ type: 'interrupted' });
     }
     if (isHeld) {
-      this.#verdicts.expect(card, decision);
+      this.#verdicts.expect({ card, reply, decision });
       this.asides.note(card, reply, decision);
     }
     if (reply.type === 'option' && reply.input)

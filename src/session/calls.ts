@@ -74,8 +74,9 @@ export class Calls {
     return this.#answered.has(id);
   }
 
-  nameOf(id: string): string {
-    return this.#announced.get(id)?.name ?? '';
+  /** The call as PreToolUse had it. */
+  attemptOf(id: string): Attempt | undefined {
+    return this.#announced.get(id);
   }
 
   stageOf(id: string): Stage | undefined {

@@ -1,4 +1,7 @@
 import { randomUUID } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
+import { isQuestionTool } from '../claude/questions.ts';
+import { withInput } from '../claude/tools/describe.ts';
 import { isTaskTool } from '../claude/tools/tasks.ts';
 import type { TranscriptEntry, TranscriptMarker } from '../claude/transcript/entries.ts';
 import { messageOf } from '../lib/errors.ts';
@@ -33,9 +36,13 @@ export class Conversation {
   /** Subagents whose reports the main conversation has yet to get. */
   readonly #subagents = new Set<string>();
   readonly #noticesByCall = new Map<string, string>();
+  /** What calls really ran with. The transcript has only what the model wrote. */
+  readonly #changedInputs = new Map<string, ToolCall['input']>();
+  readonly #cwd: string;
 
   constructor(session: { id: string; cwd: string }, stored: TranscriptSpan[], feed: Feed) {
     this.#feed = feed;
+    this.#cwd = session.cwd;
     const onEntry = (entry: TranscriptEntry): void => this.#take(entry);
     this.transcripts = new Transcripts({ sessionId: session.id, cwd: session.cwd, stored, onEntry });
     feed.markHistory(this.transcripts.spans);
@@ -53,7 +60,11 @@ export class Conversation {
 
   /** Whether Claude will go on by itself after the end that it has just recorded. */
   get isMoreComing(): boolean {
-    return this.awaitsEcho || (this.#subagents.size > 0 && this.calls.hasBackgroundWork);
+    return this.awaitsEcho || this.hasBackgroundSubagent;
+  }
+
+  get hasBackgroundSubagent(): boolean {
+    return this.#subagents.size > 0 && this.calls.hasBackgroundWork;
   }
 
   followSubagent(agentId: string): void {
@@ -77,6 +88,11 @@ export class Conversation {
     if (isEchoed) this.#echoes++;
   }
 
+  /** The message that viewers were last shown goes in again. */
+  expectEcho(): void {
+    this.#echoes = 1;
+  }
+
   /** Someone has typed a message in a terminal. It is shown from its record, before the reply. */
   expectTyped(): void {
     this.#echoes = 0;
@@ -92,6 +108,13 @@ export class Conversation {
     this.transcripts.read();
     const isShown = what === 'call' ? this.calls.get(id) : this.calls.hasResult(id);
     if (!isShown && !isTaskTool(name)) this.#merger.holdUntil(`${what} ${id}`);
+  }
+
+  /** A user's hook, or the user, may have changed the call. A question's and a plan's input change with every answer. */
+  noteInput(id: string, input: ToolCall['input']): void {
+    const attempt = this.calls.attemptOf(id);
+    if (!attempt || isQuestionTool(attempt.name) || attempt.name === 'ExitPlanMode') return;
+    if (!isDeepStrictEqual(attempt.input, input)) this.#changedInputs.set(id, input);
   }
 
   /** Claude Code's own output, such as a panel, as a message. */
@@ -140,6 +163,7 @@ export class Conversation {
     this.#merger = this.#newMerger();
     this.#subagents.clear();
     this.#noticesByCall.clear();
+    this.#changedInputs.clear();
     if (wasCutShort) this.#muting = 'aftermath';
     else this.#echoes = 0;
     this.#feed.markHistory(this.transcripts.spans);
@@ -186,7 +210,8 @@ export class Conversation {
   }
 
   #takeCall(call: ToolCall): void {
-    this.calls.record(call);
+    const input = this.#changedInputs.get(call.id);
+    this.calls.record(input ? withInput(call, input, this.#cwd) : call);
     const notice = this.#noticesByCall.get(call.id);
     if (notice) this.notice('info', notice);
     this.#noticesByCall.delete(call.id);

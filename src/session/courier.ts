@@ -1,18 +1,16 @@
-import { needsTerminal, parseCommand } from '../claude/commands.ts';
+import { parseCommand } from '../claude/commands.ts';
 import type { Claude } from '../claude/instance.ts';
 import { claudeEnvironment } from '../claude/launch.ts';
 import { isOnboarded } from '../claude/preflight.ts';
 import { composeMessage } from '../claude/prompt-text.ts';
 import { becomeReady, explainExit } from '../claude/readiness.ts';
-import { invalidInput, messageOf, TandemError } from '../lib/errors.ts';
-import { oneLine } from '../lib/text.ts';
+import { messageOf, TandemError } from '../lib/errors.ts';
 import { Serial } from '../lib/waiting.ts';
 import { promptText } from '../model/prompt.ts';
+import { answerHere } from './commands.ts';
 import type { SessionParts } from './parts.ts';
-import { END_TURN } from './turn-state.ts';
 import type { Request } from './turns.ts';
 
-const TITLE_LENGTH = 80;
 /** After a turn's last record Claude shows as busy for a moment longer. */
 const IDLE_SOON_MS = 3000;
 /** A message takes a tenth of this to get in, unless a dialog is in its way. */
@@ -27,6 +25,8 @@ export class Courier {
   /** For the UserPromptSubmit of each message that is on its way, oldest first. */
   #contexts: string[][] = [];
   #isUnsent = false;
+  /** This turn's prompt, if it is a slash and a name with more after them. */
+  #wordsAfterName: Request | undefined;
   #steering = 0;
   /** Steering messages that are not in Claude's own queue yet. */
   #unqueued = 0;
@@ -67,7 +67,8 @@ export class Courier {
     const command = parseCommand(promptText(request.prompt));
     this.#isUnsent = true;
     dialogs.isCommand = command !== undefined;
-    if (command && this.#answerHere(command, request)) return;
+    this.#wordsAfterName = command?.argument ? request : undefined;
+    if (command && answerHere(this.#parts, command, request)) return;
     if (!supervisor.claude?.hasStarted() && !isOnboarded(claudeEnvironment(spec))) {
       throw new TandemError(
         'unavailable',
@@ -106,30 +107,37 @@ export class Courier {
 
   /** Gets words to a Claude that sits in its question picker, with no key sent to that: by resuming in a new Claude. */
   sendPastPicker(text: string): void {
-    const { turns, supervisor } = this.#parts;
-    const { signal } = turns;
-    this.#inOrder(async () => {
-      await supervisor.stop();
+    this.#sendInTurn(async (signal) => {
+      await this.#parts.supervisor.stop();
       const claude = await this.#ready(signal);
       if (claude) await this.#send(claude, { prompt: [{ type: 'text', text }] }, signal);
-    }).catch((error: unknown) =>
-      turns.tell({ type: 'abort', outcome: { error: { code: 'claude-failed', message: messageOf(error) } } }),
-    );
+    });
   }
 
-  /** Claude's own `/model NAME` and `/effort LEVEL` would write the user's settings. */
-  #answerHere({ name, argument }: { name: string; argument: string }, { prompt, viewerId }: Request): boolean {
-    const { conversation, switcher, turns } = this.#parts;
-    if (needsTerminal(name))
-      throw invalidInput(`/${name} is Claude Code's own flow. Run "claude auth ${name}" in a terminal.`);
-    if ((name !== 'model' && name !== 'effort') || !argument) return false;
-    if (!/^[\w.:@/[\]-]+$/.test(argument))
-      throw invalidInput(`/${name} takes one name, such as /${name} ${name === 'model' ? 'sonnet' : 'high'}.`);
-    conversation.sent(prompt, viewerId, false);
-    switcher.choose({ [name]: argument });
-    conversation.say(`The ${name} is now \`${argument}\`, for this session only.`);
-    turns.tell({ type: 'abort', outcome: END_TURN });
+  /** Words that begin with a name which Claude has no command for are a message, and a space makes them one. */
+  resendAsText(): boolean {
+    const { dialogs, conversation } = this.#parts;
+    const request = this.#wordsAfterName;
+    this.#wordsAfterName = undefined;
+    if (!request || !dialogs.isCommand) return false;
+    dialogs.isCommand = false;
+    conversation.expectEcho();
+    this.#sendInTurn(async (signal) => {
+      const claude = await this.#ready(signal);
+      const message = composeMessage(request.prompt, this.#parts.folder, `${++this.#count}.`);
+      await claude?.input.send({ ...message, text: ` ${message.text}` }, signal, () =>
+        this.#parts.turns.tell({ type: 'submitted' }),
+      );
+    });
     return true;
+  }
+
+  #sendInTurn(delivery: (signal: AbortSignal) => Promise<void>): void {
+    const { turns } = this.#parts;
+    const { signal } = turns;
+    this.#inOrder(() => delivery(signal)).catch((error: unknown) =>
+      turns.tell({ type: 'abort', outcome: { error: { code: 'claude-failed', message: messageOf(error) } } }),
+    );
   }
 
   /** A Claude that has its input box up and the user's choices in effect, unless `signal` aborts first. */
@@ -157,8 +165,7 @@ export class Courier {
       status.awaitMessage(false);
       this.#contexts.push(message.context);
       conversation.sent(prompt, viewerId, true);
-      if (!status.current.title && !parseCommand(message.text))
-        status.update({ title: oneLine(promptText(prompt), TITLE_LENGTH) });
+      status.suggestTitle(promptText(prompt));
       turns.tell({ type: 'submitted' });
     });
   }

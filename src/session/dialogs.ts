@@ -7,6 +7,7 @@ import { TandemError } from '../lib/errors.ts';
 import { log } from '../lib/log.ts';
 import { codeBlock } from '../lib/text.ts';
 import type { Reply } from '../model/cards.ts';
+import { passOnRefusal } from './asides.ts';
 import { type DialogMove, dialogCard, movesFor, unanswered } from './dialog-cards.ts';
 import type { SessionParts } from './parts.ts';
 import { CANCELLED, END_TURN } from './turn-state.ts';
@@ -38,12 +39,13 @@ export class Dialogs {
     this.#seen ??= { identity, since: performance.now() };
     if (this.#seen.cardId || performance.now() - this.#seen.since < settlingTime(dialog, sight, claude)) return;
 
-    const { spec, turns } = this.#parts;
+    const { approvals, spec, turns } = this.#parts;
     const yes = spec.trust && !claude.hasStarted() ? trustItem(dialog) : undefined;
     if (yes !== undefined) this.#inBackground(claude, () => chooseItem(claude.terminal, dialog, yes));
     // Outside a turn the dialog is held for the first prompt, or was opened by someone who is looking at it.
     else if (turns.phase === 'idle' || turns.phase === 'cancelling') return;
     else if (this.isCommand && turns.phase !== 'delivering' && dialog.isPanel) this.#print(claude, dialog);
+    else if (approvals.resendIgnored()) this.#seen = undefined;
     else this.#seen.cardId = this.#raise(claude, dialog, sight);
   }
 
@@ -63,7 +65,7 @@ export class Dialogs {
     const { cards, conversation, spec } = this.#parts;
     conversation.transcripts.read();
     const { calls } = conversation;
-    const asksQuestion = calls.at('released', 'asking').some((id) => calls.nameOf(id) === 'AskUserQuestion');
+    const asksQuestion = calls.at('released', 'asking').some((id) => calls.attemptOf(id)?.name === 'AskUserQuestion');
     // The question picker and an MCP server's form are never worked with keys.
     const moves = asksQuestion || status?.waitingFor === 'input needed' ? [] : movesFor(dialog);
     const card = dialogCard(
@@ -101,6 +103,7 @@ export class Dialogs {
   async #leave(claude: Claude, dialog: Dialog, reply: Reply): Promise<void> {
     const { spec, turns } = this.#parts;
     const outcome = { error: unanswered(dialog, spec) };
+    passOnRefusal(this.#parts, reply, claude.hasStarted());
     // Esc would end a Claude that is starting, so its dialog stays for the next prompt or for a terminal.
     if (!claude.hasStarted()) return turns.tell({ type: 'abort', outcome });
     if (reply.type !== 'refuse') return turns.tell({ type: 'cancel', outcome });

@@ -39,7 +39,7 @@ export async function drainUntilRecorded(
   signal: AbortSignal,
 ): Promise<boolean> {
   const { calls, transcripts } = conversation;
-  const awaited = callIds.filter((id) => calls.stageOf(id) && !isTaskTool(calls.nameOf(id)));
+  const awaited = callIds.filter((id) => calls.stageOf(id) && !isTaskTool(calls.attemptOf(id)?.name ?? ''));
   const reading = setInterval(() => transcripts.read(), READ_AGAIN_MS);
   try {
     transcripts.read();

@@ -3,6 +3,7 @@ import { answerElicitation, type ElicitationAction, type HookReply, passThrough 
 import type { HookOf } from '../claude/hooks.ts';
 import { pending } from '../lib/waiting.ts';
 import type { FormCard, Reply } from '../model/cards.ts';
+import { passOnRefusal } from './asides.ts';
 import { drainUntilRecorded } from './drain.ts';
 import type { SessionParts } from './parts.ts';
 import { CANCELLED } from './turn-state.ts';
@@ -35,6 +36,7 @@ export async function askForm(
   );
   cards.raise(card, {
     settle: (reply) => {
+      passOnRefusal(parts, reply, true);
       answer.resolve(answerElicitation(actionFor(reply)));
       if (reply.type === 'refuse' && reply.interrupt) turns.tell({ type: 'cancel', outcome: CANCELLED });
       return undefined;

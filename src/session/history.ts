@@ -41,7 +41,7 @@ export async function findConversation(sessionId: string): Promise<Conversation 
 }
 
 export async function* replayHistory(spans: TranscriptSpan[], cwd: string): AsyncIterable<ConversationEvent> {
-  for (const { path, bytes } of spans) yield* replayTranscript(path, { cwd, bytes });
+  for (const { path, bytes } of withoutBranched(spans)) yield* replayTranscript(path, { cwd, bytes });
 }
 
 /** The pid of a Claude that has this conversation open and is not this session's own. */
@@ -68,7 +68,7 @@ export async function forkConversation(sessionId: string, cwd: string): Promise<
   if (!original) throw new TandemError('not-found', `Session ${sessionId} has no conversation to fork.`);
   const forkId = randomUUID();
   const folder = projectFolder(realFolder(cwd));
-  const copies = original.transcripts.map(({ path }, index, all) => ({
+  const copies = withoutBranched(original.transcripts).map(({ path }, index, all) => ({
     from: path,
     path: transcriptIn(folder, index === all.length - 1 ? forkId : randomUUID()),
   }));
@@ -86,4 +86,12 @@ function foreignHolder(sessionId: string, claudeIds: string[]): number | undefin
   const holders = claudesHolding(claudeIds);
   const own = holders.length > 0 ? processesWith(`TANDEM_SESSION=${sessionId}`) : [];
   return holders.find((pid) => !own.includes(pid));
+}
+
+/** A branch begins with a copy of all that its parent had. */
+function withoutBranched(spans: TranscriptSpan[]): TranscriptSpan[] {
+  return spans.filter(({ path }, index) => {
+    const next = spans[index + 1];
+    return !next || summarize(next.path)?.branchOf !== claudeIdOf(path);
+  });
 }

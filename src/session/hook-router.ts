@@ -24,6 +24,7 @@ export class HookRouter {
     if (hook.hook_event_name === 'MessageDisplay') return this.#display(hook);
     log.info(`hook ${hook.hook_event_name}${hook.agent_id ? ' in a subagent' : ''}`);
     log.text('hook', () => JSON.stringify(hook));
+    const pathBefore = conversation.transcripts.path;
     if (hook.transcript_path && !hook.agent_id) conversation.follow(hook.transcript_path);
     conversation.transcripts.read();
 
@@ -43,6 +44,8 @@ export class HookRouter {
         return this.#afterCall(hook);
       case 'SessionStart':
         if (hook.source === 'clear') this.#cleared();
+        if (hook.source === 'resume' && pathBefore && pathBefore !== hook.transcript_path)
+          conversation.notice('info', 'This session now goes on with another conversation. Load it again to see that.');
         break;
       case 'SubagentStart':
         if (hook.agent_id) conversation.followSubagent(hook.agent_id);
@@ -78,6 +81,7 @@ export class HookRouter {
     if (isTaskNotification(prompt)) return passThrough();
     supervisor.claude?.input.noteAccepted();
     status.awaitMessage(false);
+    status.suggestTitle(prompt);
     const context = courier.takeContext();
     if (wasIdle && !context) conversation.expectTyped();
     const added = [...approvals.asides.takePartingWords(), ...(context ?? [])];
@@ -114,6 +118,7 @@ export class HookRouter {
   #afterCall(hook: HookOf<'PostToolUse' | 'PostToolUseFailure'>): HookReply {
     const { approvals, conversation } = this.#parts;
     if (hook.hook_event_name === 'PostToolUse') approvals.ran(hook.tool_use_id, hook.tool_response);
+    if (hook.tool_input) conversation.noteInput(hook.tool_use_id, hook.tool_input);
     conversation.calls.advance(hook.tool_use_id, 'over');
     return approvals.asides.afterCall(hook.hook_event_name, hook.tool_use_id);
   }

@@ -29,12 +29,22 @@ type Occasion = { message: string } & (
 /** What the command reads on stdin. docs/web.md describes it. */
 export type Notification = Occasion & { version: 1; sessionId: string; title: string; cwd: string };
 
+export interface NotifierOptions {
+  command: string;
+  feed: Feed;
+  lifetime: Lifetime;
+  /** For a session that is under way. */
+  present?: { status: SessionStatus; cards: Card[] };
+}
+
 /** Runs the user's `--notify` command whenever the session needs them. */
-export function startNotifier({ command, feed, lifetime }: { command: string; feed: Feed; lifetime: Lifetime }): void {
+export function startNotifier({ command, feed, lifetime, present }: NotifierOptions): void {
   const runner = new CommandRunner(command);
   lifetime.onEnd(() => runner.stop());
   const watcher = new Watcher((notification) => runner.run(notification));
   lifetime.onEnd(() => watcher.stop());
+  for (const card of present?.cards ?? []) watcher.see({ type: 'card', card });
+  if (present) watcher.see({ type: 'status', status: present.status });
   lifetime.onEnd(feed.added.on((event) => watcher.see(event)));
 }
 

@@ -1,15 +1,15 @@
 import { type ClaudeArguments, splitClaudeArgs } from '../claude/arguments.ts';
+import { parseCommand } from '../claude/commands.ts';
 import type { Claude } from '../claude/instance.ts';
 import { checkPrompt } from '../claude/prompt-text.ts';
 import { explainExit } from '../claude/readiness.ts';
 import type { StatusLine } from '../claude/status-line.ts';
 import type { Exit } from '../claude/terminal.ts';
 import type { TranscriptMarker } from '../claude/transcript/entries.ts';
-import { userDefaults } from '../claude/user-settings.ts';
 import { failureOf, messageOf } from '../lib/errors.ts';
 import type { TurnOutcome } from '../model/events.ts';
 import { promptText } from '../model/prompt.ts';
-import type { Choices, SessionSpec } from '../model/session.ts';
+import type { SessionSpec } from '../model/session.ts';
 import { handleAbstentions } from './abstention.ts';
 import { Approvals } from './approvals.ts';
 import { Audience } from './audience.ts';
@@ -24,11 +24,14 @@ import { Interrupter } from './interrupter.ts';
 import { Lookout } from './lookout.ts';
 import { apiErrorOutcome, wasCutShort } from './outcomes.ts';
 import type { SessionParts } from './parts.ts';
+import { startingChoices } from './starting-choices.ts';
 import { Status } from './status.ts';
 import { Supervisor } from './supervisor.ts';
 import { Switcher } from './switcher.ts';
 import { CANCELLED, END_TURN } from './turn-state.ts';
 import { type Request, Turns } from './turns.ts';
+
+const SENT_TO_PARENT = 'I have sent a message to the main conversation instead.';
 
 /** One live session: it makes the parts, ties their events together, and takes what viewers ask of it. */
 export class Session implements SessionParts {
@@ -53,11 +56,10 @@ export class Session implements SessionParts {
     this.spec = spec;
     this.folder = folder;
     this.given = splitClaudeArgs(spec.claudeArgs, cwd);
-    const chosen = { ...this.given.choices, ...choicesIn(spec) };
-    const shown = { ...userDefaults(cwd), ...chosen };
-    this.status = new Status({ id, cwd, title: stored?.title ?? '', ...shown, mode: shown.mode ?? 'auto' }, this.feed);
+    const choices = startingChoices(spec, this.given, stored);
+    this.status = new Status({ id, cwd, title: stored?.title ?? '', ...choices.shown }, this.feed);
     this.conversation = new Conversation(spec, stored?.transcripts ?? [], this.feed);
-    this.switcher = new Switcher(this, chosen);
+    this.switcher = new Switcher(this, choices);
     const hooks = new HookRouter(this);
     this.supervisor = new Supervisor({
       spec,
@@ -84,13 +86,14 @@ export class Session implements SessionParts {
 
   prompt(request: Request): void {
     checkPrompt(request.prompt);
-    if (!this.#settleCardsWith(request)) this.turns.enqueue(request);
+    if (this.#waitsItsTurn(request) || !this.#settleCardsWith(request)) this.turns.enqueue(request);
   }
 
   steer(request: Request): 'injected' | 'startedNewTurn' {
     checkPrompt(request.prompt);
-    if (this.#settleCardsWith(request)) return 'injected';
-    const isInTurn = !['idle', 'cancelling'].includes(this.turns.phase);
+    const waits = this.#waitsItsTurn(request);
+    if (!waits && this.#settleCardsWith(request)) return 'injected';
+    const isInTurn = !waits && !['idle', 'cancelling'].includes(this.turns.phase) && !this.dialogs.isCommand;
     if (isInTurn) this.courier.steer(request);
     else this.turns.enqueue(request);
     return isInTurn ? 'injected' : 'startedNewTurn';
@@ -109,24 +112,32 @@ export class Session implements SessionParts {
     this.turns.tell({ type: 'abort', outcome: { error } });
   }
 
-  /** A message settles the open cards as refusals. True if they carry it, and it has become part of the turn. */
+  /** A command is no word to the model, so it neither joins a turn nor answers a call. It does close another's dialog. */
+  #waitsItsTurn({ prompt }: Request): boolean {
+    return parseCommand(promptText(prompt)) !== undefined && !this.dialogs.isCommand;
+  }
+
+  /** A message settles the open cards as refusals. True if it has become part of the turn. */
   #settleCardsWith(request: Request): boolean {
     const { prompt, viewerId } = request;
     // A startup dialog still stands between this message and Claude.
     const open = this.turns.phase === 'delivering' ? [] : this.cards.all;
-    const carrier = open.find((card) => 'call' in card && !card.askedBy) ?? open.find((card) => 'call' in card);
     const isWords = prompt.every(({ type }) => type === 'text');
-    if (carrier) this.turns.join(request);
-    if (carrier && isWords) this.conversation.sent(prompt, viewerId, false);
+    // Only the refusal of one of its own calls reaches the main conversation.
+    const carrier = isWords ? open.find((card) => 'call' in card && !card.askedBy) : undefined;
+    const joins = open.some(({ kind }) => kind !== 'dialog');
+    if (joins) this.turns.join(request);
+    if (carrier) this.conversation.sent(prompt, viewerId, false);
+    else if (joins) this.courier.steer(request);
     for (const card of open) {
-      const message = card === carrier && isWords ? promptText(prompt) : 'See the message that I sent instead.';
+      const pointer = card.askedBy ? SENT_TO_PARENT : 'See the message that I sent instead.';
+      const message = card === carrier ? promptText(prompt) : 'call' in card ? pointer : undefined;
       this.cards.reply(card.id, { type: 'refuse', message }, viewerId).catch((error: unknown) => {
-        if (card === carrier && isWords) this.courier.steer(request);
+        if (card === carrier) this.courier.steer(request);
         else this.conversation.notice('warning', messageOf(error));
       });
     }
-    if (carrier && !isWords) this.courier.steer(request);
-    return carrier !== undefined;
+    return joins;
   }
 
   #phaseChanged(): void {
@@ -161,14 +172,20 @@ export class Session implements SessionParts {
         turns.tell({ type: 'recorded', outcome: END_TURN, isMoreComing });
         break;
       }
-      case 'api-error':
-        if (marker.kind === 'refusal' || marker.kind === 'max_tokens') conversation.notice('warning', marker.message);
-        turns.tell({ type: 'recorded', outcome: apiErrorOutcome(marker.kind, marker.message), isMoreComing: false });
+      case 'api-error': {
+        // A subagent works on, and may have a card open. Its report starts the main conversation again.
+        const isMoreComing = conversation.hasBackgroundSubagent;
+        const outcome = apiErrorOutcome(marker.kind, marker.message);
+        if (isMoreComing || 'stopReason' in outcome) conversation.notice('warning', marker.message);
+        turns.tell({ type: 'recorded', outcome, isMoreComing });
         break;
+      }
       case 'interrupted':
         turns.tell({ type: 'stop', outcome: CANCELLED });
         break;
+      case 'command-unknown':
       case 'command-over':
+        if (marker.type === 'command-unknown' && courier.resendAsText()) break;
         if (this.dialogs.isCommand) turns.tell({ type: 'stop', outcome: END_TURN });
         break;
       case 'title':
@@ -192,8 +209,4 @@ export class Session implements SessionParts {
       exit.code === 0 && this.dialogs.isCommand ? END_TURN : { error: failureOf(await explainExit(claude, exit)) };
     this.turns.tell({ type: 'abort', outcome });
   }
-}
-
-function choicesIn({ mode, model, effort }: Choices): Choices {
-  return { ...(mode && { mode }), ...(model && { model }), ...(effort && { effort }) };
 }

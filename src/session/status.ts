@@ -1,6 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
+import { parseCommand } from '../claude/commands.ts';
+import { oneLine } from '../lib/text.ts';
 import type { SessionStatus } from '../model/session.ts';
 import type { Feed } from './feed.ts';
+
+const TITLE_LENGTH = 80;
 
 type Facts = Omit<SessionStatus, 'state'>;
 
@@ -27,6 +31,11 @@ export class Status {
     if (isDeepStrictEqual(status, this.#status)) return;
     this.#status = status;
     this.#feed.add({ type: 'status', status });
+  }
+
+  /** The first prompt is the title until Claude has a better one. */
+  suggestTitle(prompt: string): void {
+    if (!this.#status.title && !parseCommand(prompt)) this.update({ title: oneLine(prompt, TITLE_LENGTH) });
   }
 
   setActivity(isInTurn: boolean, hasCards: boolean): void {

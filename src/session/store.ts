@@ -26,11 +26,14 @@ export type StoredSession = z.infer<typeof storedSession>;
 /** Notes that the session's Claude now writes this transcript. */
 export function recordTranscript(sessionId: string, cwd: string, path: string): void {
   const known = transcriptsOf(sessionId);
-  const current = known.find((transcript) => transcript.path === path) ?? {
-    path,
-    borrowed: claudeIdOf(path) !== sessionId && summarize(path)?.prompted === true,
-  };
-  writeSession(sessionId, { cwd, transcripts: [...known.filter((transcript) => transcript !== current), current] });
+  const claudeId = claudeIdOf(path);
+  // The file may have moved, so it is known by its id.
+  const before = known.find((transcript) => claudeIdOf(transcript.path) === claudeId);
+  const summary = before || claudeId === sessionId ? undefined : summarize(path);
+  const isOwnBranch = summary?.branchOf === claudeIdOf(known.at(-1)?.path ?? '');
+  const borrowed = before?.borrowed ?? (summary?.prompted === true && !isOwnBranch);
+  const others = known.filter((transcript) => transcript !== before);
+  writeSession(sessionId, { cwd, transcripts: [...others, { path, borrowed }] });
 }
 
 export function writeSession(sessionId: string, session: StoredSession): void {

@@ -5,10 +5,13 @@ import { pickModel } from '../claude/model-picker.ts';
 import { findObstacle } from '../claude/preflight.ts';
 import type { Sight } from '../claude/sight.ts';
 import type { StatusLine } from '../claude/status-line.ts';
+import { forbiddenModes } from '../claude/user-settings.ts';
+import { invalidInput } from '../lib/errors.ts';
 import { log } from '../lib/log.ts';
 import { Serial } from '../lib/waiting.ts';
-import type { Choices, Mode } from '../model/session.ts';
+import { type Choices, MODE_LABELS, type Mode } from '../model/session.ts';
 import type { SessionParts } from './parts.ts';
+import type { StartingChoices } from './starting-choices.ts';
 
 /** A released call that needs a permission has asked for it by now. */
 const CALL_SETTLE_MS = 1000;
@@ -26,10 +29,12 @@ export class Switcher {
   /** The footer's mode at the last look. Only a change of it is news. */
   #shown: Mode | undefined;
   #reported: StatusLine | undefined;
+  #presumedModel: string | undefined;
 
-  constructor(parts: SessionParts, initial: Choices) {
+  constructor(parts: SessionParts, { chosen, presumedModel }: StartingChoices) {
     this.#parts = parts;
-    this.#chosen = initial;
+    this.#chosen = chosen;
+    this.#presumedModel = presumedModel;
   }
 
   /** A mode that waits, and that an approval could carry. */
@@ -39,8 +44,18 @@ export class Switcher {
     return mode && !needsLaunchFlag(mode, launchedIn) ? mode : undefined;
   }
 
+  /** The modes that an approval may not lead to. */
+  get closedModes(): Mode[] {
+    const { spec, given, supervisor } = this.#parts;
+    const forbidden = forbiddenModes(spec.cwd, given.settings);
+    const canBypass = !needsLaunchFlag('bypassPermissions', supervisor.claude?.launchedWith.mode);
+    return canBypass ? forbidden : [...forbidden, 'bypassPermissions'];
+  }
+
   choose(choices: Choices): void {
     const { spec, given, status, turns, conversation, supervisor } = this.#parts;
+    if (choices.mode && forbiddenModes(spec.cwd, given.settings).includes(choices.mode))
+      throw invalidInput(`Claude Code's settings turn off the mode "${MODE_LABELS[choices.mode].name}". Pick another.`);
     if (choices.mode === 'bypassPermissions') {
       const launch = { cwd: spec.cwd, env: claudeEnvironment(spec), args: given.rest, settings: given.settings };
       const obstacle = findObstacle({ ...launch, mode: choices.mode });
@@ -83,6 +98,8 @@ export class Switcher {
   noteStatusLine(line: StatusLine): void {
     const before = this.#reported;
     this.#reported = line;
+    if (this.#presumedModel && line.modelId && !this.#chosen.model) this.#parts.status.update({ model: line.modelId });
+    this.#presumedModel = undefined;
     if (!before || this.#wanted.model || this.#wanted.effort) return;
     if (line.modelId && line.modelId !== before.modelId && !isAliasOf(this.#chosen.model, line.modelId))
       this.#set({ model: line.modelId });
@@ -107,8 +124,7 @@ export class Switcher {
         const isBetweenTurns = turns.phase === 'idle' || turns.phase === 'delivering';
         if (!isBetweenTurns || (claude.hasStarted() && (!box || activity !== 'idle'))) return;
         if (box && (await this.#cycle(claude)) && (await this.#pick(claude))) continue;
-        await supervisor.stop();
-        await supervisor.ensure();
+        await this.#restart(claude);
       }
     });
   }
@@ -132,6 +148,15 @@ export class Switcher {
       else if (this.#shown === 'bypassPermissions')
         await claude.keyboard.borrow(() => cycleToMode(claude.terminal, 'default'));
     });
+  }
+
+  async #restart(claude: Claude): Promise<void> {
+    const { conversation, supervisor } = this.#parts;
+    if (claude.terminal.look().status?.status === 'shell')
+      conversation.notice('warning', 'Claude Code restarts for this choice, which ends its background commands.');
+    const draft = claude.hasStarted() ? await claude.input.takeDraft() : undefined;
+    await supervisor.stop();
+    (await supervisor.ensure()).input.keepDraft(draft);
   }
 
   async #cycle({ keyboard, terminal, launchedWith }: Claude): Promise<boolean> {

@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import type { TranscriptEntry } from '../claude/transcript/entries.ts';
 import { TranscriptFollower } from '../claude/transcript/follower.ts';
+import { claudeIdOf } from '../claude/transcript/locations.ts';
 import type { TranscriptSpan } from './feed.ts';
 import { recordTranscript } from './store.ts';
 
@@ -36,6 +37,11 @@ export class Transcripts {
   /** Goes on with this file from its present end. False if it is the one being followed. */
   follow(path: string): boolean {
     if (path === this.path) return false;
+    if (this.#current && claudeIdOf(path) === claudeIdOf(this.#current.path)) {
+      this.#current.path = path;
+      this.#current.follower.moveTo(path);
+      return true;
+    }
     this.read();
     this.#earlier = this.spans.filter((span) => span.path !== path);
     void this.close();
@@ -65,6 +71,10 @@ export class Transcripts {
 
   subagentName(agentId: string): string | undefined {
     return this.#current?.follower.subagentName(agentId);
+  }
+
+  subagentWords(agentId: string): string {
+    return this.#current?.follower.subagentWords(agentId) ?? '';
   }
 
   async close(): Promise<void> {

@@ -2,13 +2,20 @@ import { isDeepStrictEqual } from 'node:util';
 import type { PermissionDecision } from '../claude/hook-replies.ts';
 import { isRejection } from '../claude/rejection.ts';
 import { asFields } from '../claude/tools/fields.ts';
+import type { Reply } from '../model/cards.ts';
 import type { ApprovalCard } from './approval-cards.ts';
 import type { Conversation } from './conversation.ts';
+
+export interface Given {
+  card: ApprovalCard;
+  reply: Reply;
+  decision: PermissionDecision;
+}
 
 /** Claude's own dialog can win the race with a reply that Tandem has accepted. This tells the viewers when it has. */
 export class Verdicts {
   readonly #conversation: Conversation;
-  readonly #given = new Map<string, { card: ApprovalCard; decision: PermissionDecision }>();
+  readonly #given = new Map<string, Given>();
 
   constructor(conversation: Conversation) {
     this.#conversation = conversation;
@@ -18,8 +25,14 @@ export class Verdicts {
     });
   }
 
-  expect(card: ApprovalCard, decision: PermissionDecision): void {
-    this.#given.set(card.call.id, { card, decision });
+  expect(given: Given): void {
+    this.#given.set(given.card.call.id, given);
+  }
+
+  /** A question or plan that has had its reply and no result. Either ends at once when Claude takes the reply. */
+  takeIgnored(): Given | undefined {
+    const ignored = [...this.#given.values()].find(({ card }) => card.kind !== 'permission');
+    return ignored && this.#take(ignored.card.call.id);
   }
 
   ran(callId: string, response: unknown): void {
@@ -37,7 +50,7 @@ export class Verdicts {
     this.#given.clear();
   }
 
-  #take(callId: string): { card: ApprovalCard; decision: PermissionDecision } | undefined {
+  #take(callId: string): Given | undefined {
     const given = this.#given.get(callId);
     this.#given.delete(callId);
     return given;

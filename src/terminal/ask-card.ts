@@ -5,7 +5,7 @@ import { bestMatches } from '../model/matching.ts';
 import type { Answer, Question } from '../model/questions.ts';
 import { readAnswer } from '../model/read-answers.ts';
 import { readField } from '../model/read-form.ts';
-import { fieldText, inline, lines, questionText, subjectText } from './card-text.ts';
+import { explanationText, fieldText, inline, lines, questionText, subjectText } from './card-text.ts';
 
 export interface Asker {
   /** Shows the prompt and resolves with the line typed. Rejects once `signal` aborts, or the input ends. */
@@ -21,7 +21,8 @@ export interface Asker {
  * Rejects when `ask` does.
  */
 export async function askCard(card: Card, asker: Asker): Promise<Reply> {
-  const subject = subjectText(card);
+  // A subagent's text is not in the conversation.
+  const subject = lines(card.askedBy ? explanationText(card) : '', subjectText(card));
   if (subject) asker.print(subject);
   if (card.kind === 'question') return askQuestions(card.questions, asker);
   if (card.kind === 'form') return askForm(card, asker);

@@ -17,7 +17,7 @@ export async function askHere({ session, card }: OpenCard): Promise<Reply> {
     (outcome) => asking.abort(alreadyAnswered(outcome ?? '')),
     (error: unknown) => asking.abort(error),
   );
-  console.error(lines(cardHeading(session, card), explanationText(card)));
+  console.error(lines(cardHeading(session, card), card.askedBy ? '' : explanationText(card)));
   try {
     return await askCard(card, {
       ask: (prompt, signal) => terminal.question(prompt, { signal }),

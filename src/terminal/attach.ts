@@ -1,4 +1,5 @@
 import { joinSession } from '../host/open.ts';
+import { liveSessionIds } from '../host/registry.ts';
 import type { Viewer } from '../host/viewer.ts';
 import { invalidInput, TandemError } from '../lib/errors.ts';
 import type { Lifetime } from '../lib/lifetime.ts';
@@ -7,7 +8,6 @@ import { resolveSessionId, shortSessionId } from '../session/session-id.ts';
 import { untilInterrupted } from './interruption.ts';
 import { KeyScanner } from './key-scanner.ts';
 import { hasTerminal, RawTerminal, terminalSize } from './raw-terminal.ts';
-import { liveSessionIds } from './session-target.ts';
 
 type Ending = { exitCode: number } | 'detached' | 'host-lost';
 

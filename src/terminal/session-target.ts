@@ -2,13 +2,14 @@ import { randomUUID } from 'node:crypto';
 import { splitClaudeArgs } from '../claude/arguments.ts';
 import { parseInvocation } from '../claude/invocation.ts';
 import { claudeIdOf, listTranscripts } from '../claude/transcript/locations.ts';
-import { hostPid, registeredIds } from '../host/registry.ts';
+import { sessionHolding } from '../host/holder.ts';
+import { hostPid, liveSessionIds } from '../host/registry.ts';
 import type { Viewer } from '../host/viewer.ts';
 import { invalidInput, TandemError } from '../lib/errors.ts';
 import type { Choices, SessionOptions, SessionSpec } from '../model/session.ts';
 import { findConversation, listConversations } from '../session/history.ts';
 import { resolveSessionId } from '../session/session-id.ts';
-import { storedSessionIds, transcriptsOf } from '../session/store.ts';
+import { storedSessionIds } from '../session/store.ts';
 
 /** The session that a command line means. */
 export interface Target {
@@ -21,10 +22,6 @@ export interface Target {
 
 /** Anything shorter after `--resume` is more likely a word to search for. */
 const ID_PREFIX = /^[\da-f]{8}[\da-f-]*$/i;
-
-export function liveSessionIds(): string[] {
-  return registeredIds().filter((id) => hostPid(id) !== undefined);
-}
 
 /**
  * Settles `--session`, `--resume` and `--continue` here, by the session's id. Left to Claude, each would open a live
@@ -75,16 +72,6 @@ async function resumedBy(resumeArgs: string[], cwd: string): Promise<string | un
 async function idsTitled(wanted: string, cwd: string): Promise<string[]> {
   const { conversations } = await listConversations({ cwd });
   return conversations.filter(({ title }) => title.toLowerCase() === wanted).map(({ id }) => id);
-}
-
-/** `/clear` and `/resume` give Claude another id than its session's, and Claude names its own when it exits. */
-async function sessionHolding(id: string | undefined): Promise<string | undefined> {
-  if (id === undefined || hostPid(id) !== undefined) return id;
-  const conversation = await findConversation(id);
-  if (!conversation) return undefined;
-  const isOnIt = (live: string): boolean =>
-    claudeIdOf(transcriptsOf(live).at(-1)?.path ?? '') === conversation.resumeId;
-  return liveSessionIds().find(isOnIt) ?? id;
 }
 
 function allIds(): string[] {

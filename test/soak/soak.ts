@@ -67,6 +67,18 @@ async function run(world: Scene, turnsByTag: Map<string, Turn>, { seed, turns, s
 function replyTo(request: ModelRequest, turnsByTag: Map<string, Turn>) {
   const turnOf = (words: string) => turnsByTag.get(words.match(TAG)?.at(-1) ?? '');
   for (const result of request.results) turnOf(result.toolUseId)?.results.push(result);
+  // An answer that crosses with a kill of Claude goes on as a message.
+  if (request.prompt.includes('My answers to your questions')) {
+    const killed = [...turnsByTag.values()].findLast(
+      ({ tag, step, answered }) =>
+        step.call === 'question' &&
+        step.disruption?.act === 'kill claude' &&
+        answered &&
+        JSON.stringify(request.body.messages).includes(tag),
+    );
+    killed?.results.push({ toolUseId: '', text: request.prompt, isError: false });
+    if (killed && !turnOf(request.prompt)) return killed.replyToResult();
+  }
   const reply =
     turnOf(request.prompt)?.replyToPrompt(request) ?? turnOf(request.results.at(-1)?.toolUseId ?? '')?.replyToResult();
   assert.ok(reply, `Claude sent the model something that no user typed: ${JSON.stringify(request.blocks)}`);

@@ -61,8 +61,8 @@ export function alreadyAnswered(card: Card, outcome: string): string {
 }
 
 /** What a person must know before answering, ahead of the card's own content. */
-export function cautions({ askedBy, warning }: Card): string[] {
-  return [askedBy && `Asked by the subagent "${askedBy}".`, warning && `Warning: ${warning}`].flatMap(
-    (line) => line || [],
-  );
+export function cautions({ askedBy, explanation, warning }: Card): string[] {
+  // A subagent's text is not in the conversation, so its card is the only place for it.
+  const asker = `Asked by the subagent "${askedBy}"${explanation ? `, which wrote:\n\n${explanation}` : '.'}`;
+  return [askedBy && asker, warning && `Warning: ${warning}`].flatMap((line) => line || []);
 }

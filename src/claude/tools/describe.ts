@@ -63,6 +63,20 @@ export function describeCall({ id, name, input, cwd, parentId }: ToolUse): ToolC
   };
 }
 
+/** The call as it ran, where that was with other input than the model's. A diff is taken from its result already. */
+export function withInput(call: ToolCall, input: Fields, cwd: string): ToolCall {
+  const { title, locations, details, shell } = describeCall({ id: call.id, name: call.name, input, cwd });
+  const isDiffOfResult = call.kind === 'edit' && call.status === 'completed';
+  return {
+    ...call,
+    input,
+    title,
+    locations,
+    ...(!isDiffOfResult && { details }),
+    ...(shell && { shell: { ...call.shell, ...shell } }),
+  };
+}
+
 export function isSubagentCall({ name }: ToolCall): boolean {
   return name === 'Agent' || name === 'Task';
 }

@@ -54,7 +54,7 @@ export class TranscriptDecoder {
     const title = this.#titles.changedBy(record);
     if (title) return [{ type: 'title', title }];
     const isUnknownCommand = record.type === 'system' && asText(record.content).startsWith('Unknown command:');
-    return isUnknownCommand ? [...noticesOf(record), { type: 'command-over' }] : noticesOf(record);
+    return isUnknownCommand ? [...noticesOf(record), { type: 'command-unknown' }] : noticesOf(record);
   }
 
   #utterance(utterance: Utterance, messageId: string): TranscriptEntry[] {

@@ -11,6 +11,7 @@ export type TranscriptMarker =
   | { type: 'api-error'; kind: ApiErrorKind; message: string }
   /** A built-in slash command has written its output, which came just before as `text`. */
   | { type: 'command-over' }
+  | { type: 'command-unknown' }
   /** A message that came in mid-turn is now in Claude Code's queue. */
   | { type: 'queued' }
   /** Background work has ended, and Claude is told. */

@@ -79,6 +79,17 @@ export class TranscriptFollower {
     return this.#subagents.nameOf(agentId);
   }
 
+  subagentWords(agentId: string): string {
+    return this.#subagents.wordsOf(agentId);
+  }
+
+  /** Claude Code moves the transcript when it enters or leaves a worktree. */
+  moveTo(path: string): void {
+    this.#tail.moveTo(path);
+    this.#subagents.moveTo(path);
+    this.#unwatched.add(path);
+  }
+
   async close(): Promise<void> {
     this.#state = 'closed';
     clearInterval(this.#poll);
@@ -140,6 +151,7 @@ export class TranscriptFollower {
       const watcher = watch(path)
         .on('all', () => this.read())
         .on('error', (error) => log.error('cannot watch the transcript', error));
+      void this.#watchers.get(path)?.close();
       this.#watchers.set(path, watcher);
       this.#unwatched.delete(path);
     }

@@ -100,6 +100,7 @@ function* asEvents(entries: Iterable<TranscriptEntry>): Generator<ConversationEv
       case 'queued':
       case 'turn-over':
       case 'command-over':
+      case 'command-unknown':
       case 'task-ended':
       case 'title':
       case 'context-used':

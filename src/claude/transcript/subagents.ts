@@ -24,13 +24,17 @@ interface Subagent {
   isLaunched: boolean;
   decoder?: TranscriptDecoder;
   handedBack?: string;
+  /** The text of its last message. */
+  words?: string;
+  /** Whether its last message has had a result, so that the next one begins anew. */
+  hasResult?: boolean;
   /** Whether the last thing read of it can be its end: its report, as text or handed back. */
   looksComplete?: boolean;
 }
 
 /** The subagents of one transcript, each of which has a transcript of its own. Only their tool calls are shown. */
 export class Subagents {
-  readonly #folder: string;
+  #folder: string;
   readonly #cwd: string;
   readonly #isLive: boolean;
   readonly #followed = new Map<string, Subagent>();
@@ -41,6 +45,11 @@ export class Subagents {
     this.#isLive = isLive;
     this.#folder = join(companionFolder(transcriptPath), 'subagents');
     this.#cwd = cwd;
+  }
+
+  moveTo(transcriptPath: string): void {
+    this.#folder = join(companionFolder(transcriptPath), 'subagents');
+    for (const { id, tail } of this.#followed.values()) tail.moveTo(this.pathOf(id));
   }
 
   /** Leaves out what has been written so far, as Claude can wake a subagent of an earlier run. */
@@ -57,6 +66,10 @@ export class Subagents {
   nameOf(agentId: string): string | undefined {
     const { description, agentType } = this.#description(agentId);
     return asText(description) || asText(agentType) || undefined;
+  }
+
+  wordsOf(agentId: string): string {
+    return bounded(this.#followed.get(agentId)?.words?.trim() ?? '');
   }
 
   follow(agentId: string): void {
@@ -114,9 +127,14 @@ export class Subagents {
     for (const record of subagent.tail.read()) {
       // The description that names the parent comes before the first reply, but may come after the prompt.
       if (!subagent.decoder && record.type !== 'assistant') continue;
+      if (record.type === 'assistant' && subagent.hasResult) [subagent.words, subagent.hasResult] = ['', false];
+      subagent.hasResult ||= record.type === 'user';
       subagent.decoder ??= new TranscriptDecoder(this.#cwd, subagent.parentId);
       for (const entry of this.decode(record, subagent.decoder)) {
-        if (entry.type === 'text') subagent.looksComplete = true;
+        if (entry.type === 'text') {
+          subagent.looksComplete = true;
+          subagent.words = `${subagent.words ?? ''}\n\n${entry.text}`;
+        }
         if (entry.type === 'lagging') yield entry;
         if (entry.type !== 'tool') continue;
         subagent.looksComplete = entry.call.name === HANDBACK_TOOL;

@@ -1,13 +1,15 @@
 import { statSync } from 'node:fs';
+import { parseJsonIfAny } from '../../lib/files.ts';
 import { oneLine } from '../../lib/text.ts';
-import { asText } from '../tools/fields.ts';
-import { readLines } from './lines.ts';
+import { type Choices, isMode } from '../../model/session.ts';
+import { asFields, asText } from '../tools/fields.ts';
+import { type Line, readLines } from './lines.ts';
 import { parseRecord } from './records.ts';
 import { MAX_TITLE_CHARACTERS, Titles } from './titles.ts';
 import { utteranceOf } from './user-words.ts';
 
-/** Claude Code writes the title again as a transcript grows, so that it is always this near the end. */
-const TITLE_WINDOW_BYTES = 256 * 1024;
+/** Claude Code writes the title and the mode again as a transcript grows, so that they are always this near the end. */
+const END_BYTES = 256 * 1024;
 
 export interface TranscriptSummary {
   /** The folder that the conversation began in. */
@@ -16,6 +18,8 @@ export interface TranscriptSummary {
   title: string;
   /** Whether more has happened than built-in commands. */
   prompted: boolean;
+  /** The Claude id of the conversation that it began as a copy of, with `/branch`. */
+  branchOf?: string;
 }
 
 /** Reads only the two ends of a transcript. `undefined` if it has no message, and so cannot be resumed. */
@@ -23,25 +27,43 @@ export function summarize(path: string): TranscriptSummary | undefined {
   const titles = new Titles();
   const opening = readOpening(path, titles);
   if (!opening) return undefined;
-  const from = Math.max(0, (statSync(path, { throwIfNoEntry: false })?.size ?? 0) - TITLE_WINDOW_BYTES);
-  for (const { bytes } of readLines(path, { from })) {
+  for (const { bytes } of readEnd(path)) {
     if (bytes.includes('-title"')) titles.changedBy(parseRecord(bytes) ?? {});
   }
   return { ...opening, title: titles.current || oneLine(opening.title, MAX_TITLE_CHARACTERS) };
 }
 
+/** The mode and the model that the conversation was last in, as far as its end tells. */
+export function lastChoices(path: string): Choices {
+  const choices: Choices = {};
+  for (const { bytes } of readEnd(path)) {
+    const { permissionMode, message, isSidechain } = asFields(parseJsonIfAny(bytes.toString()));
+    const model = asText(asFields(message).model);
+    if (isMode(permissionMode) && !isSidechain) choices.mode = permissionMode;
+    if (/^\w/.test(model) && !isSidechain) choices.model = model;
+  }
+  return choices;
+}
+
+function readEnd(path: string): Iterable<Line> {
+  const size = statSync(path, { throwIfNoEntry: false })?.size ?? 0;
+  return readLines(path, { from: Math.max(0, size - END_BYTES) });
+}
+
 function readOpening(path: string, titles: Titles): TranscriptSummary | undefined {
   let cwd = '';
+  let branchOf: string | undefined;
   let command: string | undefined;
   for (const { bytes } of readLines(path)) {
     const record = parseRecord(bytes);
     if (!record || record.isSidechain) continue;
     titles.changedBy(record);
     cwd ||= asText(record.cwd);
+    branchOf ||= asText(asFields(record.forkedFrom).sessionId) || undefined;
     const said = utteranceOf(record);
     if (said?.type === 'command') command = said.text;
-    if (said?.type === 'words') return { cwd, title: said.text || 'Image', prompted: true };
-    if (record.type === 'assistant') return { cwd, title: command ?? '', prompted: true };
+    if (said?.type === 'words') return { cwd, title: said.text || 'Image', prompted: true, branchOf };
+    if (record.type === 'assistant') return { cwd, title: command ?? '', prompted: true, branchOf };
   }
   return command === undefined ? undefined : { cwd, title: command, prompted: false };
 }

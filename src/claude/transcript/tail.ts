@@ -7,7 +7,7 @@ const FINGERPRINT_BYTES = 1024;
 
 /** Gives each record of a growing transcript once, also when the file is cut short or replaced. */
 export class TranscriptTail {
-  readonly #path: string;
+  #path: string;
   readonly #seen = new Set<string>();
   /** What lay before the starting point was never read, so after a rewrite only its time tells it from news. */
   readonly #startedAt: number;
@@ -26,6 +26,10 @@ export class TranscriptTail {
   /** The length of the complete lines read so far. */
   get bytes(): number {
     return this.#bytes;
+  }
+
+  moveTo(path: string): void {
+    this.#path = path;
   }
 
   *read(): Generator<TranscriptRecord> {

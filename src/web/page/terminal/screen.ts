@@ -1,4 +1,5 @@
 import { FitAddon } from '@xterm/addon-fit';
+import { UnicodeGraphemesAddon } from '@xterm/addon-unicode-graphemes';
 import { Terminal } from '@xterm/xterm';
 import type { RemoteSession } from '../state/remote-session.ts';
 import { allowScriptedStyles } from './allow-styles.ts';
@@ -23,7 +24,10 @@ export function openScreen(element: HTMLElement, session: RemoteSession, options
     theme: { background: backgroundColor, foreground: color },
     // Claude Code's own theme may be one for a light background.
     minimumContrastRatio: 3,
+    allowProposedApi: true,
   });
+  // Emoji must be as wide as Claude Code takes them to be.
+  terminal.loadAddon(new UnicodeGraphemesAddon());
   const fit = new FitAddon();
   terminal.loadAddon(fit);
   terminal.open(element);

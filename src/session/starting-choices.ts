@@ -1,0 +1,36 @@
+import type { ClaudeArguments } from '../claude/arguments.ts';
+import { needsLaunchFlag } from '../claude/mode-cycle.ts';
+import { lastChoices } from '../claude/transcript/summary.ts';
+import { forbiddenModes, userDefaults } from '../claude/user-settings.ts';
+import type { Choices, Mode, SessionSpec } from '../model/session.ts';
+import type { Conversation } from './history.ts';
+
+export interface StartingChoices {
+  /** What Claude is started with. */
+  chosen: Choices;
+  /** What viewers see until Claude has said otherwise. */
+  shown: Choices & { mode: Mode };
+  /** The model of a stored conversation, which Claude is expected to go on with. */
+  presumedModel?: string;
+}
+
+/** A new session has the user's defaults, and a stored one goes on as it was left. */
+export function startingChoices(spec: SessionSpec, given: ClaudeArguments, stored?: Conversation): StartingChoices {
+  const { mode, model, effort } = spec;
+  const chosen = { ...given.choices, ...(mode && { mode }), ...(model && { model }), ...(effort && { effort }) };
+  const path = stored?.transcripts.at(-1)?.path;
+  const last = path ? lastChoices(path) : {};
+  const defaults = userDefaults(spec.cwd);
+  const forbidden = forbiddenModes(spec.cwd, given.settings);
+  // Bypass is never entered unasked.
+  const lastMode = last.mode && !needsLaunchFlag(last.mode, undefined) ? last.mode : undefined;
+  const candidates: (Mode | undefined)[] = [chosen.mode, lastMode, defaults.mode ?? 'auto'];
+  const shownMode = candidates.find((candidate) => candidate && !forbidden.includes(candidate)) ?? 'default';
+  const presumedModel = chosen.model ? undefined : last.model;
+  return {
+    // Left to itself, a Claude that resumes could take a wider mode than the one that viewers see.
+    chosen: stored ? { ...chosen, mode: shownMode } : chosen,
+    shown: { ...defaults, ...(presumedModel && { model: presumedModel }), ...chosen, mode: shownMode },
+    presumedModel,
+  };
+}
