@@ -130,11 +130,12 @@ test.each(['its time is up', 'the session ends'])('what a command left hanging i
   await s.lifetime.end();
 });
 
-test("on the real Claude Code, a question that waits reaches the editor's --notify command", async () => {
+test('on the real Claude Code, a question that waits reaches the --notify command of an editor that joins', async () => {
   const world = await scene(replies([ask(WHICH_DATABASE)]));
-  const live = await world.session({ profile: 'zed', args: ['--notify', 'cat > part && mv part told'] });
+  const live = await world.session({ profile: 'zed' });
   void live.prompt('Choose storage');
   const { id } = await live.nextCard();
+  await (await world.editor({ args: ['--notify', 'cat > part && mv part told'] })).loadSession(live.id);
   expect(JSON.parse(await until(() => world.read('told')))).toMatchObject({
     event: 'card',
     card: { id: `${id}-questions`, kind: 'question' },

@@ -16,10 +16,12 @@ const AS_WRITTEN = [
   '& so on',
   '/etc/hosts is broken',
   '/tmp is full',
-  ' /model haiku is slow',
   'mail me @nobody',
   '🍺 👨‍👩‍👧 tie\u0302\u0301ng Việt 日本語 שלום',
   `${'─'.repeat(100)}\n❯ 1. Yes\n  2. No\nenter to confirm · esc to cancel`,
+  ...['👨‍👩‍👧 🇩🇪 ❤️', 'नमस्ते दुनिया स्त्री', 'สวัสดีน้ำใจ', 'مرحبا بالعالم', '한국어 தமிழ்'].map((words) =>
+    `${words} and `.repeat(80).trim(),
+  ),
   'x',
 ];
 const AS_CLAUDE_STRIPS_IT = [

@@ -26,9 +26,9 @@ export interface Command {
   argument: string;
 }
 
-/** The slash command that a prompt would be, if Claude knows the name. After a space it is only text. */
+/** The slash command that a prompt would be, if Claude knows the name. */
 export function parseCommand(text: string): Command | undefined {
-  const [, name, argument = ''] = /^\/([\w:.-]+)(?:\s+([\s\S]*))?$/.exec(withoutInvisibles(text)) ?? [];
+  const [, name, argument = ''] = /^\s*\/([\w:.-]+)(?:\s+([\s\S]*))?$/.exec(withoutInvisibles(text)) ?? [];
   return name ? { name, argument: argument.trim() } : undefined;
 }
 

@@ -44,7 +44,7 @@ export class HookRouter {
         return this.#afterCall(hook);
       case 'SessionStart':
         if (hook.source === 'clear') this.#cleared();
-        if (hook.source === 'resume' && pathBefore && pathBefore !== hook.transcript_path)
+        if (hook.source === 'resume' && pathBefore && pathBefore !== conversation.transcripts.path)
           conversation.notice('info', 'This session now goes on with another conversation. Load it again to see that.');
         break;
       case 'SubagentStart':

@@ -1,4 +1,4 @@
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import type { TranscriptEntry } from '../claude/transcript/entries.ts';
 import { TranscriptFollower } from '../claude/transcript/follower.ts';
 import { claudeIdOf } from '../claude/transcript/locations.ts';
@@ -35,7 +35,8 @@ export class Transcripts {
   }
 
   /** Goes on with this file from its present end. False if it is the one being followed. */
-  follow(path: string): boolean {
+  follow(named: string): boolean {
+    const path = this.#whereIs(named);
     if (path === this.path) return false;
     if (this.#current && claudeIdOf(path) === claudeIdOf(this.#current.path)) {
       this.#current.path = path;
@@ -79,6 +80,13 @@ export class Transcripts {
 
   async close(): Promise<void> {
     await this.#current?.follower.close();
+  }
+
+  /** A Claude that resumes in a worktree at first names the place that its transcript has left. */
+  #whereIs(path: string): string {
+    if (path === this.path || existsSync(path)) return path;
+    const isSame = (span: TranscriptSpan): boolean => claudeIdOf(span.path) === claudeIdOf(path);
+    return this.spans.find((span) => isSame(span) && existsSync(span.path))?.path ?? path;
   }
 }
 

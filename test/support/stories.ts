@@ -10,7 +10,7 @@ import { until } from './until.ts';
 
 // Sessions of a plain Claude Code, each played to its end. They are the source of `fixtures/`.
 
-const PIXEL = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==';
+export const PIXEL = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==';
 const NOTEBOOK = {
   cells: [{ id: 'c1', cell_type: 'code', source: 'x = 1', metadata: {}, outputs: [] }],
   metadata: {},

@@ -1,5 +1,6 @@
 import headless from '@xterm/headless';
 import { spawn } from 'node-pty';
+import { characterWidths } from '../../src/claude/character-widths.ts';
 import { until } from './until.ts';
 
 export const KEYS = {
@@ -8,6 +9,7 @@ export const KEYS = {
   backspace: '\x7f',
   up: '\x1b[A',
   down: '\x1b[B',
+  left: '\x1b[D',
   shiftTab: '\x1b[Z',
   ctrlC: '\x03',
   ctrlG: '\x07',
@@ -26,6 +28,7 @@ export interface TerminalOptions {
 /** Runs a program in a PTY, and shows its screen as a person would see it. */
 export function openTerminal(file: string, args: string[], { cwd, env, cols = 120, rows = 40 }: TerminalOptions) {
   const xterm = new headless.Terminal({ cols, rows, allowProposedApi: true });
+  xterm.loadAddon(characterWidths());
   const pty = spawn(file, args, { cols, rows, cwd, env });
   let output = '';
   pty.onData((data) => {
