@@ -101,6 +101,8 @@ test('a client that stops reading holds up neither Claude nor our exit, and lose
   stdout.pause();
   void session.prompt('second');
   await until(() => world.read('second') === '');
+  // What the pipe holds at the exit ends in mid-frame.
+  stdout.removeAllListeners('data').removeAllListeners('end');
   session.editor.child.stdin.end();
   await until(() => session.editor.child.exitCode === 0);
   stdout.destroy();

@@ -29,11 +29,10 @@ describe('while a subagent waits on a card', () => {
 
   test('an API error of the main conversation is shown, and leaves the card open', async () => {
     const failure = hold();
-    let hasFailed = false;
     const world = await scene(async (request) => {
-      if (request.firstPrompt !== 'Delegate' || request.results.length === 0 || hasFailed) return delegating(request);
+      if (request.firstPrompt !== 'Delegate' || request.results.length === 0 || world.read('made') === '')
+        return delegating(request);
       await failure.enter();
-      hasFailed = true;
       return apiError(400, 'Too much');
     });
     const session = await world.session();

@@ -6,6 +6,8 @@ import type { ClaudeTerminal } from './terminal.ts';
 /** A dialog ignores keys for a moment after it opens, so one that has done nothing in this time is pressed again. */
 const REPEAT_KEY_MS = 1000;
 const MAX_PRESSES = 8;
+/** A frame can be caught half-drawn, and Claude's status can flash busy under a dialog. */
+const FLICKER_MS = 500;
 
 // Each of these works in a closed loop: look, press, and look again. Call them with the keyboard borrowed.
 
@@ -17,7 +19,7 @@ export async function chooseItem(terminal: ClaudeTerminal, shown: Dialog, index:
 
 export async function highlightItem(terminal: ClaudeTerminal, shown: Dialog, index: number): Promise<boolean> {
   for (let presses = 0; presses < shown.items.length + MAX_PRESSES; presses++) {
-    const dialog = ifStill(shown, terminal.look());
+    const dialog = await onceSteady(terminal, shown);
     if (!dialog) return false;
     if (dialog.highlighted === index) return true;
     await step(terminal, dialog, dialog.highlighted < index ? KEYS.down : KEYS.up);
@@ -43,10 +45,12 @@ export async function pressToClose(
   isSafe: (dialog: Dialog) => boolean = () => true,
 ): Promise<boolean> {
   for (let presses = 0; presses < MAX_PRESSES; presses++) {
-    const dialog = ifStill(shown, terminal.look());
+    const dialog = await onceSteady(terminal, shown);
     if (!dialog || !isSafe(dialog)) return presses > 0 && !dialog;
     terminal.press(keys);
-    const isClosed = await terminal.until((sight) => !ifStill(shown, sight), { timeoutMs: REPEAT_KEY_MS });
+    const isClosed = await terminal.until((sight) => (sight.box ?? sight.dialog) && !ifStill(shown, sight), {
+      timeoutMs: REPEAT_KEY_MS,
+    });
     if (isClosed || terminal.gone.aborted) return true;
   }
   return false;
@@ -55,19 +59,26 @@ export async function pressToClose(
 /** Escapes from a panel and whatever lies under it. An Esc on the idle box would swallow the next key. */
 export async function dismissAll(terminal: ClaudeTerminal): Promise<void> {
   for (let presses = 0; presses < MAX_PRESSES; presses++) {
-    const { dialog } = terminal.look();
-    if (!dialog) return;
+    await terminal.until(({ box, dialog }) => box ?? dialog, { timeoutMs: FLICKER_MS });
+    if (!terminal.look().dialog) return;
     terminal.press(KEYS.escape);
-    await terminal.until((sight) => !sight.dialog, { timeoutMs: REPEAT_KEY_MS });
+    await terminal.until(({ box }) => box, { timeoutMs: REPEAT_KEY_MS });
   }
 }
 
 /** Presses a key and waits for the dialog to show it. */
 export async function step(terminal: ClaudeTerminal, before: Dialog, keys: string): Promise<void> {
   terminal.press(keys);
-  await terminal.until(({ dialog }) => dialog?.highlighted !== before.highlighted || dialog.text !== before.text, {
-    timeoutMs: REPEAT_KEY_MS,
-  });
+  await terminal.until(
+    ({ box, dialog }) => box ?? (dialog && (dialog.highlighted !== before.highlighted || dialog.text !== before.text)),
+    {
+      timeoutMs: REPEAT_KEY_MS,
+    },
+  );
+}
+
+function onceSteady(terminal: ClaudeTerminal, shown: Dialog): Promise<Dialog | undefined> {
+  return terminal.until((sight) => ifStill(shown, sight), { timeoutMs: FLICKER_MS });
 }
 
 function ifStill(shown: Dialog, { dialog }: Sight): Dialog | undefined {

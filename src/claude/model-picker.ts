@@ -49,7 +49,7 @@ function aliasOf(item: string): string {
 async function setEffort(terminal: ClaudeTerminal, effort: string): Promise<boolean> {
   for (const keys of [KEYS.left, KEYS.right]) {
     for (let presses = 0, last = ''; presses < MAX_EFFORT_LEVELS; presses++) {
-      const { dialog } = terminal.look();
+      const dialog = await terminal.until((sight) => sight.dialog, { timeoutMs: PICKER_TIMEOUT_MS });
       const [line = '', level = '', isDefault] = /(\w+) effort( \(default\))? ←\/→/.exec(dialog?.text ?? '') ?? [];
       if (effort === 'default' ? isDefault : level.toLowerCase() === effort) return true;
       if (!dialog || line === last) break;
