@@ -9,5 +9,6 @@ const graphemes = await import('@xterm/addon-unicode-graphemes').finally(() => {
 
 /** Gives emoji the widths that Claude Code does. With others a full line spills over, and the input box is garbled. */
 export function characterWidths(): ITerminalAddon {
-  return new graphemes.default.UnicodeGraphemesAddon();
+  // Loaders differ in where they put a CommonJS module's exports.
+  return new (graphemes.default ?? graphemes).UnicodeGraphemesAddon();
 }
