@@ -7,6 +7,22 @@ import { KEYS, scene, TANDEM, until } from './support/index.ts';
 const UNKNOWN_ID = '00000000-0000-4000-8000-000000000000';
 const line = (frame: object) => `${JSON.stringify({ jsonrpc: '2.0', ...frame })}\n`;
 
+test.each([
+  [{ protocolVersion: 1 }, 'result'],
+  [{ protocolVersion: 1, clientCapabilities: 'odd', clientInfo: 7 }, 'result'],
+  [{ protocolVersion: 'one' }, 'error'],
+  [{ protocolVersion: -1 }, 'error'],
+])('initialize with %j as the first line gets one %s', async (params, kind) => {
+  const world = await scene();
+  const input = line({ id: 0, method: 'initialize', params }) + line({ id: 1, method: 'session/list', params: {} });
+  const { stdout } = await world.tandem(['acp'], { input });
+  const frames = stdout
+    .trim()
+    .split('\n')
+    .map((frame) => JSON.parse(frame));
+  expect(frames.filter(({ id }) => id === 0)).toEqual([{ jsonrpc: '2.0', id: 0, [kind]: expect.any(Object) }]);
+});
+
 test('the bare command answers what was piped to it, refuses work before initialize, and exits', async () => {
   const world = await scene();
   const input =

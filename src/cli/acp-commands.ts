@@ -18,11 +18,8 @@ export function acpCommands(program: Command): void {
         process.exitCode = await logIn(account, options.claudePath);
         return;
       }
-      const { takeHeadStart } = await import('../acp/head-start.ts');
-      const loading = import('../acp/serve.ts');
-      await takeHeadStart(options, loading);
-      const { serveAcp } = await loading;
+      const { startAgent } = await import('../acp/start.ts');
       // Output that a client no longer reads would keep the process alive.
-      await serveAcp(options).finally(() => setImmediate(() => process.exit()));
+      await startAgent(options).finally(() => setImmediate(() => process.exit()));
     });
 }

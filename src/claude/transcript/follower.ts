@@ -11,6 +11,8 @@ import { TranscriptTail } from './tail.ts';
 
 /** A watcher cannot watch a file that is not there yet, and misses changes on some file systems. */
 const POLL_MS = 200;
+/** A session that nothing has been heard of for this long is polled only this often. */
+const QUIET_MS = 3000;
 /** Claude Code writes every 100 ms, so a record's parent that is later than this is lost. */
 const PARENT_WAIT_MS = 1000;
 /** One of these is in each call that changes the task list, and in each result of one. */
@@ -34,7 +36,8 @@ export class TranscriptFollower {
   readonly #shownCalls = new Set<string>();
   readonly #unwatched = new Set<string>();
   readonly #watchers = new Map<string, FSWatcher>();
-  readonly #poll = setInterval(() => this.read(), POLL_MS).unref();
+  #poll: NodeJS.Timeout | undefined;
+  #heardAt = performance.now();
   #heldSince: number | undefined;
   #paused: Generator<TranscriptEntry> | undefined;
   #state: 'waiting' | 'reading' | 'closed' = 'waiting';
@@ -47,6 +50,7 @@ export class TranscriptFollower {
     if (fromBytes > 0) this.#skipPast(path, fromBytes);
     else this.#opening = new Opening();
     this.#unwatched.add(path);
+    this.#pollLater();
   }
 
   /** The length of the main transcript's complete lines that have been read. */
@@ -56,6 +60,11 @@ export class TranscriptFollower {
 
   /** Gives `onEntry` all that is new. Called from within `onEntry`, it leaves that to the read under way. */
   read(): void {
+    this.#heardAt = performance.now();
+    this.#look();
+  }
+
+  #look(): void {
     if (this.#state !== 'waiting') return;
     this.#state = 'reading';
     try {
@@ -65,7 +74,15 @@ export class TranscriptFollower {
       log.error('cannot read the transcript', error);
     } finally {
       if (this.#state === 'reading') this.#state = 'waiting';
+      this.#pollLater();
     }
+  }
+
+  #pollLater(): void {
+    clearTimeout(this.#poll);
+    if (this.#state === 'closed') return;
+    const isQuiet = performance.now() - this.#heardAt > QUIET_MS;
+    this.#poll = setTimeout(() => this.#look(), isQuiet ? QUIET_MS : POLL_MS).unref();
   }
 
   followSubagent(agentId: string): void {
@@ -92,7 +109,7 @@ export class TranscriptFollower {
 
   async close(): Promise<void> {
     this.#state = 'closed';
-    clearInterval(this.#poll);
+    clearTimeout(this.#poll);
     this.#paused?.return(undefined);
     await Promise.all([...this.#watchers.values()].map((watcher) => watcher.close()));
   }
@@ -138,6 +155,7 @@ export class TranscriptFollower {
   }
 
   #deliver(entry: TranscriptEntry): void {
+    this.#heardAt = performance.now();
     if (entry.type === 'tool') this.#shownCalls.add(entry.call.id);
     try {
       this.#onEntry(entry);
