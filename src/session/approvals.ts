@@ -97,12 +97,7 @@ export class Approvals {
   }
 
   observe(sight: Sight): void {
-    for (const approval of this.#open) {
-      if (approval.dialog.hasGone(sight)) this.#closeAsAnswered(approval);
-      // With no hook to answer through, the dialog that is left becomes a card of its own. A picker never does.
-      else if (approval.hooks === 0 && approval.card?.kind !== 'question')
-        this.#close(approval, 'Claude no longer waits for this card.');
-    }
+    for (const approval of this.#open) this.#closeIfGone(approval, sight);
   }
 
   /** Refuses all that waits, in the way that stops the turn. */
@@ -156,7 +151,7 @@ export class Approvals {
       verify: () => {
         const sight = supervisor.claude?.terminal.look();
         conversation.transcripts.read();
-        if (sight && approval.dialog.hasGone(sight)) this.#closeAsAnswered(approval);
+        this.#closeIfGone(approval, sight);
       },
       settle: (reply) => this.#settle(approval, card, reply, decisionFor(card, reply, suggestions)),
     });
@@ -221,9 +216,15 @@ export class Approvals {
     }
   }
 
-  #closeAsAnswered(approval: Approval): void {
-    this.#close(approval, ANSWERED_THERE);
-    if (approval.card) this.#parts.conversation.calls.advance(approval.card.call.id, 'allowed');
+  #closeIfGone(approval: Approval, sight: Sight | undefined): void {
+    const { card, dialog, hooks } = approval;
+    if (sight && dialog.hasGone(sight)) {
+      this.#close(approval, ANSWERED_THERE);
+      if (card) this.#parts.conversation.calls.advance(card.call.id, 'allowed');
+    } else if (hooks === 0 && card?.kind !== 'question') {
+      // With no hook to answer through, the dialog that is left becomes a card of its own. A picker never does.
+      this.#close(approval, 'Claude no longer waits for this card.');
+    }
   }
 
   #close(approval: Approval, outcome: string, reply: HookReply = passThrough()): void {
