@@ -77,10 +77,6 @@ export function withInput(call: ToolCall, input: Fields, cwd: string): ToolCall 
   };
 }
 
-export function isSubagentCall({ name }: ToolCall): boolean {
-  return name === 'Agent' || name === 'Task';
-}
-
 /** The title is the command itself: the model's description of it is not what runs. */
 function shell(input: Fields): Facts {
   const command = asText(input.command);
