@@ -25,7 +25,6 @@ import { Session } from './support/session.ts';
 
 const echo = ({ prompt }: ModelRequest) => [text(`Heard ${prompt.split('\n').at(-1)}.`)];
 const list = (editor: Editor, params = {}) => editor.request<ListSessionsResponse>('session/list', params);
-const claudes = (world: Scene) => world.processes().filter(({ isClaude }) => isClaude);
 const lastContext = (world: Scene) => JSON.stringify(world.model.requests.at(-1)?.body.messages);
 
 /** Until then a second Claude Code is running, to list its models and commands. */
@@ -68,7 +67,7 @@ describe.each(PROFILES)('in a %s client', (profile) => {
     expect(loaded.toolCalls().map(({ status }) => status)).toEqual(['completed', 'completed']);
     expect(JSON.stringify(question?.rawOutput)).toContain('SQLite');
     expect(command?.rawOutput).toMatchObject({ output: expect.stringContaining('made it') });
-    expect(claudes(world)).toEqual([]);
+    expect(world.claudes()).toEqual([]);
 
     const forked = await editor.request<NewSessionResponse>('session/fork', { ...setup, sessionId: first.id });
     const fork = new Session(editor, forked.sessionId, forked);
@@ -113,7 +112,7 @@ describe.each(PROFILES)('in a %s client', (profile) => {
     expect(userText(owner)).toBe('Three');
     expect(userText(guest)).toBe('OneTwo');
     expect(owner.cards()).toMatchObject([{ withdrawn: true }]);
-    expect(claudes(world)).toHaveLength(1);
+    expect(world.claudes()).toHaveLength(1);
   });
 });
 
@@ -195,7 +194,7 @@ test('a session keeps its id through /clear, and --continue is for the first new
   const loaded = await editor.loadSession(session.id);
   expect(loaded.text()).toMatch(/Heard before.*Heard after/s);
   await loaded.close();
-  await until(() => claudes(world).length === 0);
+  await until(() => world.claudes().length === 0);
 
   await (await editor.newSession()).prompt('continued');
   expect(lastContext(world)).toContain('Heard after');

@@ -25,7 +25,7 @@ test('sessions on one connection run side by side, and each is cancelled and clo
   expect(await thinker.close()).toEqual({});
   expect(await thinking).toEqual({ stopReason: 'cancelled' });
   await expect(thinker.prompt('Hello?')).rejects.toMatchObject({ code: -32002 });
-  await until(() => world.processes().filter(({ isClaude }) => isClaude).length === 1);
+  await until(() => world.claudes().length === 1);
 
   expect(card.withdrawn).toBe(false);
   card.choose('SQLite');

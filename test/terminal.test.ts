@@ -21,7 +21,6 @@ import { stateAfter } from './support/screen-state.ts';
 
 const PAGE_DOWN = '\x1b[6~';
 const echo = ({ prompt }: ModelRequest) => [text(`Heard: ${prompt}`)];
-const claudes = (s: Scene) => s.processes().filter(({ isClaude }) => isClaude);
 const prompts = (s: Scene) => s.model.requests.map(({ prompt }) => prompt);
 const inputLine = (terminal: Terminal) => terminal.lines()[terminal.cursor().y] ?? '';
 /** Claude draws a rule above its input box, as wide as it believes the terminal to be. */
@@ -121,12 +120,12 @@ describe('tandem run', () => {
     await say(continued, '/clear');
     await until(() => !continued.screen().includes('crane'));
     await session.prompt('after clearing');
-    const [claude] = claudes(s);
+    const [claude] = s.claudes();
     const claudeId = JSON.parse(s.read(`${s.home.configDir}/sessions/${claude?.pid}.json`) ?? '').sessionId;
     expect(claudeId).not.toBe(session.id);
     const resumed = s.terminal(['run', '--resume', claudeId]);
     await resumed.shows('❯ after clearing');
-    expect(claudes(s)).toEqual([claude]);
+    expect(s.claudes()).toEqual([claude]);
 
     await s.tandem(['stop', session.id]);
     await Promise.all([continued.exited, resumed.exited]);
@@ -161,7 +160,7 @@ describe('an editor and a terminal on one session', () => {
 
     terminal.type(KEYS.shiftTab);
     await until(() => session.updates('current_mode_update').at(-1)?.currentModeId === 'acceptEdits');
-    expect(claudes(s)).toHaveLength(1);
+    expect(s.claudes()).toHaveLength(1);
   });
 
   test("a card answered in Claude's own dialog is withdrawn from the editor, and the other way round", async () => {
@@ -275,7 +274,7 @@ describe('tandem attach', () => {
     await expectRestored(143);
 
     await attach();
-    process.kill(claudes(s)[0]?.pid ?? NaN, 'SIGKILL');
+    process.kill(s.claudes()[0]?.pid ?? NaN, 'SIGKILL');
     await expectRestored(137);
 
     // After being killed, Claude Code comes back on the main screen, so this covers its other renderer.

@@ -35,7 +35,6 @@ import {
 import { serveWeb, serveWebThroughTunnel } from './support/web.ts';
 
 const prompts = (world: Scene) => world.model.requests.map(({ prompt }) => prompt).filter(Boolean);
-const claudes = (world: Scene) => world.processes().filter(({ isClaude }) => isClaude);
 
 browserTest('a turn streams as Markdown, with its tools, tasks and context use, and can be stopped', async () => {
   const midway = hold();
@@ -239,7 +238,7 @@ browserTest('the list puts waiting sessions first, keeps none alive, and a messa
   await page.locator(`a[href="#${quiet.id}"]`).click();
   await shows(page, 'Re: Remember the number 7');
   await reachesState(page, 'Ended');
-  expect(claudes(world)).toEqual([]);
+  expect(world.claudes()).toEqual([]);
 
   await say(page, 'What was it?');
   await shows(page, 'Re: What was it?');
@@ -263,7 +262,7 @@ browserTest('the list puts waiting sessions first, keeps none alive, and a messa
   await button(page, 'Options').click();
   await button(page, 'End session').click();
   await reachesState(page, 'Ended');
-  await until(() => claudes(world).length === 0);
+  await until(() => world.claudes().length === 0);
 
   // An editor takes it up again, and the page follows without being asked.
   await (await (await world.editor()).loadSession(quiet.id)).prompt('From the editor');
@@ -318,7 +317,7 @@ browserTest("a plain claude's conversation of 5,000 messages is drawn a screenfu
     .getByText(/has this conversation open/)
     .waitFor();
   expect(await box.inputValue()).toBe('Go on');
-  expect(claudes(world)).toHaveLength(1);
+  expect(world.claudes()).toHaveLength(1);
 });
 
 browserTest('as the last viewer the page holds a session, and its goodbye ends only an idle one', async () => {

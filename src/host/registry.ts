@@ -47,7 +47,7 @@ export function registeredIds(): string[] {
   }
 }
 
-export function liveIds(): string[] {
+export function liveSessionIds(): string[] {
   return registeredIds().filter((id) => hostPid(id) !== undefined);
 }
 
@@ -65,8 +65,4 @@ export function assertSameProtocol(sessionId: string): void {
     `Session ${sessionId} was started by ${which} Tandem (protocol ${info.version}; this one speaks ${PROTOCOL_VERSION}). ` +
       `Use that version, or end it with "tandem stop ${sessionId}" and load it again.`,
   );
-}
-
-export function liveSessionIds(): string[] {
-  return registeredIds().filter((id) => hostPid(id) !== undefined);
 }

@@ -1,5 +1,6 @@
 import { appendFileSync, mkdirSync, readdirSync, renameSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { sizeOf } from './file-size.ts';
 import { statePath } from './paths.ts';
 
 /** A log and its one predecessor stay under twice this. */
@@ -39,7 +40,7 @@ function write(level: string, message: string): void {
   const path = file;
   if (!path) return;
   quietly(() => {
-    if ((statSync(path, { throwIfNoEntry: false })?.size ?? 0) > MAX_LOG_BYTES) renameSync(path, `${path}.1`);
+    if (sizeOf(path) > MAX_LOG_BYTES) renameSync(path, `${path}.1`);
     appendFileSync(path, `${new Date().toISOString()} ${process.pid} ${level} ${message}\n`, { mode: 0o600 });
   });
 }

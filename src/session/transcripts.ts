@@ -1,7 +1,8 @@
-import { existsSync, statSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import type { TranscriptEntry } from '../claude/transcript/entries.ts';
 import { TranscriptFollower } from '../claude/transcript/follower.ts';
 import { claudeIdOf } from '../claude/transcript/locations.ts';
+import { sizeOf } from '../lib/file-size.ts';
 import type { TranscriptSpan } from './feed.ts';
 import { recordTranscript } from './store.ts';
 
@@ -88,8 +89,4 @@ export class Transcripts {
     const isSame = (span: TranscriptSpan): boolean => claudeIdOf(span.path) === claudeIdOf(path);
     return this.spans.find((span) => isSame(span) && existsSync(span.path))?.path ?? path;
   }
-}
-
-function sizeOf(path: string): number {
-  return statSync(path, { throwIfNoEntry: false })?.size ?? 0;
 }

@@ -1,6 +1,6 @@
 import { cardOutcome, describeSession } from '../host/connect.ts';
 import type { LiveSession } from '../host/protocol.ts';
-import { liveIds } from '../host/registry.ts';
+import { liveSessionIds } from '../host/registry.ts';
 import { invalidInput, messageOf, TandemError } from '../lib/errors.ts';
 import { oneLine, quoted } from '../lib/text.ts';
 import type { Card } from '../model/cards.ts';
@@ -45,7 +45,7 @@ async function fitting({ session: operand, card: cardId }: CardOperands, verb: V
   if (operand === undefined) return allOpenCards();
   let sessionId: string;
   try {
-    sessionId = resolveSessionId(operand, liveIds());
+    sessionId = resolveSessionId(operand, liveSessionIds());
   } catch (error) {
     // A card's whole id needs no session before it, and settles which session a short prefix means.
     const all = operand ? await allOpenCards() : [];

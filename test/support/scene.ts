@@ -100,6 +100,11 @@ export class Scene {
     return processesWithHome(this.home.home);
   }
 
+  /** The processes that are a session's Claude Code. */
+  claudes() {
+    return this.processes().filter(({ isClaude }) => isClaude);
+  }
+
   /** An editor that has launched and initialized `tandem acp`. */
   async editor({ args = [], ...options }: EditorOptions = {}) {
     // Editors do not launch an agent in the session's folder.

@@ -1,5 +1,5 @@
-import { statSync } from 'node:fs';
 import { join } from 'node:path';
+import { sizeOf } from '../../lib/file-size.ts';
 import { namesIn, readJsonIfAny } from '../../lib/files.ts';
 import { hasEnded, type ToolCall } from '../../model/tools.ts';
 import { blocksOf, bounded, markdown } from '../tools/content.ts';
@@ -55,7 +55,7 @@ export class Subagents {
   /** Leaves out what has been written so far, as Claude can wake a subagent of an earlier run. */
   skipPast(): void {
     for (const path of namesIn(this.#folder).map((name) => join(this.#folder, name))) {
-      this.#pastBytes.set(path, statSync(path, { throwIfNoEntry: false })?.size ?? 0);
+      this.#pastBytes.set(path, sizeOf(path));
     }
   }
 

@@ -1,4 +1,4 @@
-import { statSync } from 'node:fs';
+import { sizeOf } from '../../lib/file-size.ts';
 import { parseJsonIfAny } from '../../lib/files.ts';
 import { oneLine } from '../../lib/text.ts';
 import { type Choices, isMode } from '../../model/session.ts';
@@ -46,8 +46,7 @@ export function lastChoices(path: string): Choices {
 }
 
 function readEnd(path: string): Iterable<Line> {
-  const size = statSync(path, { throwIfNoEntry: false })?.size ?? 0;
-  return readLines(path, { from: Math.max(0, size - END_BYTES) });
+  return readLines(path, { from: Math.max(0, sizeOf(path) - END_BYTES) });
 }
 
 function readOpening(path: string, titles: Titles): TranscriptSummary | undefined {
