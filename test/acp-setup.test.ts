@@ -2,11 +2,52 @@ import { pathToFileURL } from 'node:url';
 import type { ContentBlock, NewSessionResponse } from '@agentclientprotocol/sdk';
 import { describe, expect, test } from 'vitest';
 import { allow, PROFILES } from './support/clients.ts';
-import { mcpConfig, mcpServer, replies, scene, text, toolUse } from './support/index.ts';
+import { CLAUDES, mcpConfig, mcpServer, replies, scene, text, toolUse, until } from './support/index.ts';
 import { remoteMcpServer } from './support/mcp-http.ts';
 import { Session } from './support/session.ts';
 
 const PIXEL = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==';
+
+describe.each(CLAUDES)('on $version', ({ path: claude }) => {
+  const env = { ENABLE_TOOL_SEARCH: 'false' };
+
+  test('the first prompt waits for a slow MCP server, and one that fails is named', async () => {
+    const world = await scene(replies([text('Ready.')], [text('Still ready.')]), { claude, env });
+    const broken = { name: 'not there', command: world.path('missing'), args: [], env: [] };
+    const session = await world.session({ mcpServers: [mcpServer({ START_MS: '2000' }), broken] });
+    await session.prompt('Go');
+    await session.prompt('Again');
+
+    expect(world.model.requests[0]?.toolNames).toContain('mcp__test__echo');
+    expect(world.model.requests[0]?.texts.join()).not.toContain('<command-name>');
+    expect(session.text()).toMatch(/^The MCP server "not there" has not connected[^\n]*\n\nReady\.Still ready\.$/);
+  });
+
+  test('an MCP server that the settings rule out is named, and the prompt goes on', async () => {
+    const settings = { deniedMcpServers: [{ serverName: 'test' }] };
+    const world = await scene(replies([text('Ready.')]), { claude, env, settings });
+    const session = await world.session({ mcpServers: [mcpServer()] });
+    await session.prompt('Go');
+
+    expect(session.text()).toMatch(/^The MCP server "test" was not loaded[^\n]*\n\nReady\.$/);
+    expect(session.updates('user_message_chunk')).toEqual([]);
+  });
+});
+
+test('a prompt that waits for an MCP server can be cancelled, and the next one gets through', async () => {
+  const world = await scene(replies([text('Ready.')]), { env: { ENABLE_TOOL_SEARCH: 'false' } });
+  const session = await world.session({ mcpServers: [mcpServer({ START_MS: '3000' })] });
+  const turn = session.prompt('Never mind');
+  const terminal = world.terminal(['attach']);
+  await until(() => terminal.screen().includes('… test'));
+  session.cancel();
+
+  expect(await turn).toEqual({ stopReason: 'cancelled' });
+  await session.prompt('Go');
+  expect(world.model.requests.map(({ prompt, toolNames }) => [prompt, toolNames.includes('mcp__test__echo')])).toEqual([
+    ['Go', true],
+  ]);
+});
 
 describe.each(PROFILES)('in a %s client', (profile) => {
   test("MCP servers work over stdio, HTTP and SSE beside the user's own, with no secret in sight", async () => {

@@ -20,7 +20,7 @@ const TOOLS = [
   'failed: touch refused | Not that file.',
   'completed: Find files *.png | pixel.png',
   'completed: Search for fresh in new.txt | 1:fresh',
-  expect.stringMatching(/^completed: Load tools: NotebookEdit,.* \| NotebookEdit\nmcp__test__echo\n/),
+  expect.stringMatching(/^completed: Load tools: NotebookEdit,.* \| NotebookEdit\n(.*\n)*mcp__test__echo\b/),
   expect.stringMatching(/^completed: Read book.ipynb \| .*x = 1/),
   'completed: Edit cell c1 in book.ipynb | "x = 1" -> "x = 2"',
   'completed: echo (test) | hello',

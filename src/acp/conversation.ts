@@ -20,6 +20,7 @@ export class Conversation {
   readonly #can: Abilities;
   /** The text that the client's view ends with, if it ends with text. */
   #tail: { kind: ChunkKind; messageId: string; ending: string } | undefined;
+  #noticeId = '';
 
   constructor(can: Abilities) {
     this.#can = can;
@@ -43,7 +44,8 @@ export class Conversation {
       case 'thought':
         return this.#text('agent_thought_chunk', event.text, event.messageId);
       case 'notice':
-        return this.#text('agent_message_chunk', plainText(event.text), randomUUID());
+        this.#noticeId = randomUUID();
+        return this.#text('agent_message_chunk', plainText(event.text), this.#noticeId);
       case 'compaction':
         return this.#compaction(event);
       case 'tasks': {
@@ -56,7 +58,7 @@ export class Conversation {
       }
       case 'tool': {
         const updates = this.calls.update(event.call);
-        if (updates[0]?.sessionUpdate === 'tool_call') this.endText();
+        if (updates[0]?.sessionUpdate === 'tool_call') this.#endText();
         return updates;
       }
       case 'tool-output':
@@ -68,11 +70,16 @@ export class Conversation {
 
   forget(): void {
     this.calls.forget();
-    this.endText();
+    this.#endText();
+  }
+
+  /** The client drew its own message as it sent it, which was before any notice about that message's delivery. */
+  passOverOwnMessage(): void {
+    if (this.#tail?.messageId !== this.#noticeId) this.#endText();
   }
 
   /** Something else now stands after the last text, so the next needs no paragraph break. */
-  endText(): void {
+  #endText(): void {
     this.#tail = undefined;
   }
 
@@ -99,7 +106,7 @@ export class Conversation {
 
   #compaction({ id, status, summary }: EventOf<'compaction'>): SessionUpdate[] {
     if (!this.#can.compaction) return this.#text('agent_message_chunk', COMPACTION_TEXTS[status], `${id}-${status}`);
-    this.endText();
+    this.#endText();
     return [
       {
         sessionUpdate: 'compaction_update',

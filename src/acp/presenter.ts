@@ -71,7 +71,7 @@ export class Presenter {
       case 'turn-end':
         return this.#endTurn(event, viewer);
       default:
-        if (event.type === 'user' && event.viewerId === viewer.id) return this.#conversation.endText();
+        if (event.type === 'user' && event.viewerId === viewer.id) return this.#conversation.passOverOwnMessage();
         return this.#send(this.#conversation.live(event));
     }
   }

@@ -1,4 +1,4 @@
-import { TandemError } from '../lib/errors.ts';
+import { invalidInput, TandemError } from '../lib/errors.ts';
 import { parseCommand } from './commands.ts';
 import { type Draft, draftOf } from './draft.ts';
 import type { EditorBridge } from './editor-bridge.ts';
@@ -73,6 +73,11 @@ export class Input {
       });
       if (isSent) return true;
     }
+  }
+
+  /** Submits a slash command of Tandem's own. */
+  sendCommand(text: string, signal: AbortSignal): Promise<boolean> {
+    return this.send({ text, images: [], context: [] }, signal, () => undefined);
   }
 
   /** Empties Claude's own queue, which an interrupt would otherwise send. */
@@ -181,10 +186,7 @@ export class Input {
 
   #refuseImage(signal: AbortSignal): false {
     if (signal.aborted || this.#terminal.gone.aborted) return false;
-    throw new TandemError(
-      'invalid-input',
-      'Claude Code could not read an attached image, so nothing was sent. Send it as PNG or JPEG.',
-    );
+    throw invalidInput('Claude Code could not read an attached image, so nothing was sent. Send it as PNG or JPEG.');
   }
 
   /** Submitting an empty box does nothing, so a repeat cannot double the prompt. */

@@ -13,8 +13,7 @@ const MAX_EFFORT_LEVELS = 6;
  * background commands. False if the picker does not offer it.
  */
 export async function pickModel({ terminal, keyboard, input }: Claude, wanted: Choices): Promise<boolean> {
-  const command = { text: '/model', images: [], context: [] };
-  if (!(await input.send(command, AbortSignal.timeout(PICKER_TIMEOUT_MS), () => undefined))) return false;
+  if (!(await input.sendCommand('/model', AbortSignal.timeout(PICKER_TIMEOUT_MS)))) return false;
   return keyboard.borrow(async () => {
     try {
       return await work(terminal, wanted);

@@ -16,6 +16,8 @@ import { Transcripts } from './transcripts.ts';
 
 /** A card carries this much of the text before it: about a screenful. */
 const EXPLANATION_LENGTH = 2000;
+/** A command's record is written a moment after it has ended. */
+const ERRAND_RECORD_MS = 1500;
 const USER_RECORD = 'user';
 
 /** `aftermath`: what a cancelled turn still writes. `errand`: the records of a command that Tandem ran for itself. */
@@ -138,12 +140,19 @@ export class Conversation {
   }
 
   /** Runs a command of Tandem's own, whose records no viewer should see. */
-  async hiding<T>(errand: () => Promise<T>): Promise<T> {
+  async hiding<T>(errand: () => Promise<T>, leavesRecord: (result: T) => boolean = () => true): Promise<T> {
     this.transcripts.read();
     this.#muting = 'errand';
+    let isRecorded = false;
+    const stopListening = this.markers.on(({ type }) => {
+      isRecorded ||= type === 'command-over';
+    });
     try {
-      return await errand();
+      const result = await errand();
+      if (leavesRecord(result)) await this.markers.until(() => isRecorded, { timeoutMs: ERRAND_RECORD_MS });
+      return result;
     } finally {
+      stopListening();
       this.transcripts.read();
       this.#muting = 'none';
     }

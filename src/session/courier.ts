@@ -8,6 +8,7 @@ import { messageOf, TandemError } from '../lib/errors.ts';
 import { Serial } from '../lib/waiting.ts';
 import { promptText } from '../model/prompt.ts';
 import { answerHere } from './commands.ts';
+import { McpServers } from './mcp-servers.ts';
 import type { SessionParts } from './parts.ts';
 import type { Request } from './turns.ts';
 
@@ -20,6 +21,7 @@ const STEERING_MS = 2000;
 export class Courier {
   readonly #parts: SessionParts;
   readonly #deliveries = new Serial();
+  readonly #mcpServers: McpServers;
   #underWay = 0;
   #count = 0;
   /** For the UserPromptSubmit of each message that is on its way, oldest first. */
@@ -33,6 +35,7 @@ export class Courier {
 
   constructor(parts: SessionParts) {
     this.#parts = parts;
+    this.#mcpServers = new McpServers(parts);
     parts.turns.ending.on(() => {
       this.#contexts = [];
       this.#isUnsent = false;
@@ -140,13 +143,14 @@ export class Courier {
     );
   }
 
-  /** A Claude that has its input box up and the user's choices in effect, unless `signal` aborts first. */
+  /** A Claude that has its input box up, its MCP servers and the user's choices, unless `signal` aborts first. */
   async #ready(signal: AbortSignal): Promise<Claude | undefined> {
     const { supervisor, switcher } = this.#parts;
     while (!signal.aborted) {
       await switcher.applyWhileIdle();
       const claude = await supervisor.ensure();
       if (!(await becomeReady(claude, signal))) await this.#failIfGone(claude, signal);
+      else if (this.#mcpServers.areUnchecked(claude)) await this.#mcpServers.check(claude, signal);
       else if (!switcher.isPending) return claude;
       // A turn that Claude began by itself goes on. The mode then changes under its next hook.
       else if (

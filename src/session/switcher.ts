@@ -15,8 +15,6 @@ import type { StartingChoices } from './starting-choices.ts';
 
 /** A released call that needs a permission has asked for it by now. */
 const CALL_SETTLE_MS = 1000;
-/** For the picker's own record, which is written a moment after it closes. */
-const PICKER_RECORD_MS = 1500;
 
 /** Brings Claude to the mode, model and effort that the user chose, each at the first moment that is safe. */
 export class Switcher {
@@ -115,11 +113,7 @@ export class Switcher {
   applyWhileIdle(): Promise<void> {
     return this.#steps.run(async () => {
       const { supervisor, turns } = this.#parts;
-      for (
-        let claude = supervisor.claude;
-        claude && Object.values(this.#wanted).some(Boolean);
-        claude = supervisor.claude
-      ) {
+      for (let claude = supervisor.claude; claude && this.isPending; claude = supervisor.claude) {
         const { box, activity } = claude.terminal.look();
         const isBetweenTurns = turns.phase === 'idle' || turns.phase === 'delivering';
         if (!isBetweenTurns || (claude.hasStarted() && (!box || activity !== 'idle'))) return;
@@ -179,15 +173,7 @@ export class Switcher {
     if (!model && !effort) return true;
     // Before its first prompt a Claude has nothing to lose by a restart, and the picker would leave a history.
     if (!conversation.transcripts.isRemembered) return false;
-    const isPicked = await conversation.hiding(async () => {
-      let isRecorded = false;
-      const stopListening = conversation.markers.on(({ type }) => {
-        isRecorded ||= type === 'command-over';
-      });
-      const isDone = await pickModel(claude, { model, effort });
-      await conversation.markers.until(() => isRecorded, { timeoutMs: PICKER_RECORD_MS }).finally(stopListening);
-      return isDone;
-    });
+    const isPicked = await conversation.hiding(() => pickModel(claude, { model, effort }));
     if (isPicked && this.#wanted.model === model) this.#wanted.model = undefined;
     if (isPicked && this.#wanted.effort === effort) this.#wanted.effort = undefined;
     this.#reported = undefined;

@@ -1,5 +1,6 @@
 // A stdio MCP server for tests. `mcp.ts` says how to register it.
 import { createInterface } from 'node:readline';
+import { setTimeout as sleep } from 'node:timers/promises';
 
 const FORM = {
   message: 'Where should this be deployed?',
@@ -54,6 +55,7 @@ function askClient(method, params) {
   return new Promise((resolve) => awaitingClient.set(id, resolve));
 }
 
+await sleep(Number(process.env.START_MS ?? 0));
 createInterface({ input: process.stdin }).on('line', async (line) => {
   const { id, method, params, result, error } = JSON.parse(line);
   if (id === undefined) return;

@@ -4,7 +4,7 @@ const launch = { command: process.execPath, args: [fileURLToPath(new URL('mcp-se
 
 /**
  * The test server as an entry of ACP's `mcpServers`. Its tools are `mcp__test__echo {text}`, `mcp__test__env {name}`,
- * `mcp__test__elicit`, `mcp__test__permit` and `mcp__test__AskUserQuestion`.
+ * `mcp__test__elicit`, `mcp__test__permit` and `mcp__test__AskUserQuestion`. `START_MS` in `env` delays its start.
  */
 export function mcpServer(env: Record<string, string> = {}) {
   return { name: 'test', ...launch, env: Object.entries(env).map(([name, value]) => ({ name, value })) };
