@@ -1,47 +1,15 @@
 import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
+import { COMMAND_BUNDLE } from './command-bundle.mjs';
 
 /** The folder of every package that has code in a bundle. */
 const bundledPackages = new Set();
 
-/**
- * Loads Node's own modules and the PTY module with require(). An `import` reads every export, and so loads all that
- * Node would otherwise load on first use: for `node:http`, a whole HTTP client.
- */
-const requireExternals = {
-  name: 'require-externals',
-  setup({ onResolve, onLoad }) {
-    onResolve({ filter: /^(node:|node-pty$)/ }, ({ path, kind }) =>
-      kind === 'require-call' ? { path, external: true } : { path, namespace: 'external', sideEffects: false },
-    );
-    onLoad({ filter: /./, namespace: 'external' }, ({ path }) => ({
-      contents: `module.exports = require('${path}');`,
-    }));
-  },
-};
-
 rmSync('dist', { recursive: true, force: true });
 
-const forNode = {
-  outdir: 'dist',
-  splitting: true,
-  platform: 'node',
-  target: 'node20.19',
-  external: ['node-pty'],
-  // Bundled CommonJS libraries still call require() for Node's own modules.
-  banner: {
-    js: "import { createRequire as __require_from } from 'node:module'; const require = __require_from(import.meta.url);",
-  },
-};
-await bundle({ ...forNode, entryPoints: { cli: 'src/cli/main.ts', testing: 'src/testing/index.ts' } });
-// The host needs nearly all of its code at once, and one file loads faster than the two dozen that it would share.
-await bundle({
-  ...forNode,
-  entryPoints: { host: 'src/host/main.ts' },
-  chunkNames: 'host-[name]-[hash]',
-  plugins: [requireExternals],
-});
+await bundle({ ...COMMAND_BUNDLE, entryPoints: { cli: 'src/cli/main.ts', host: 'src/host/main.ts' } });
+await bundle({ entryPoints: { testing: 'src/testing/index.ts' }, outdir: 'dist', platform: 'node' });
 
 await bundle({
   entryPoints: ['main.tsx', 'style.css', 'index.html', 'icon.svg'].map((name) => `src/web/page/${name}`),

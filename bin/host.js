@@ -1,3 +1,1 @@
-import './compile-cache.js';
-
-await import('../dist/host.js');
+require('./run-bundle.js')('host');

@@ -1,4 +1,4 @@
 #!/usr/bin/env node
-import './compile-cache.js';
+const command = /^[a-z]+$/.exec(process.argv[2] ?? 'acp')?.[0];
 
-await import('../dist/cli.js');
+require('./run-bundle.js')('cli', command);

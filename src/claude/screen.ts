@@ -2,7 +2,7 @@ import serialize from '@xterm/addon-serialize';
 import xterm from '@xterm/headless';
 import { Emitter } from '../lib/waiting.ts';
 import type { TerminalSize } from '../model/session.ts';
-import { characterWidths } from './character-widths.ts';
+import { loadCharacterWidths } from './character-widths.ts';
 
 /** Only Claude's inline renderer scrolls. A terminal that attaches gets this much of the past. */
 const SCROLLBACK_LINES = 1000;
@@ -30,7 +30,12 @@ export class Screen {
   readonly #settings = new Map<string, string>();
   #title = '';
 
-  constructor(size: TerminalSize) {
+  static async open(size: TerminalSize): Promise<Screen> {
+    const CharacterWidths = await loadCharacterWidths();
+    return new Screen(size, new CharacterWidths());
+  }
+
+  private constructor(size: TerminalSize, characterWidths: xterm.ITerminalAddon) {
     this.#terminal = new xterm.Terminal({
       ...size,
       scrollback: SCROLLBACK_LINES,
@@ -38,7 +43,7 @@ export class Screen {
       logLevel: 'off',
     });
     this.#terminal.loadAddon(this.#serializer);
-    this.#terminal.loadAddon(characterWidths());
+    this.#terminal.loadAddon(characterWidths);
     this.#terminal.onData((data) => this.replied.emit(data));
     this.#terminal.onTitleChange((title) => {
       this.#title = title;

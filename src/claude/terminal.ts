@@ -44,7 +44,7 @@ export class ClaudeTerminal {
     const early: string[] = [];
     const collecting = pty.onData((data) => early.push(data));
     // The emulator takes a while to load, so it does that while Claude starts.
-    const screen = new (await import('./screen.ts')).Screen(size);
+    const screen = await (await import('./screen.ts')).Screen.open(size);
     collecting.dispose();
     for (const data of early) screen.write(data);
     return new ClaudeTerminal(pty, screen, exited, configFolder);

@@ -14,9 +14,7 @@ for (const register of commandGroups) register(program);
 const args = process.argv.slice(2);
 // An editor may be configured with the bare command, to which it appends a flag for signing in.
 const fromEditor = args[0] === undefined ? !process.stdin.isTTY : args[0].startsWith('--login=');
-try {
-  await program.parseAsync(fromEditor ? ['acp', ...args] : args, { from: 'user' });
-} catch (error) {
+program.parseAsync(fromEditor ? ['acp', ...args] : args, { from: 'user' }).catch((error: unknown) => {
   process.stderr.write(`tandem: ${printable(messageOf(error))}\n`);
   process.exitCode = 1;
-}
+});

@@ -20,20 +20,21 @@ process.on('uncaughtException', (error) => {
   void lifetime.end();
 });
 
-const input = await text(process.stdin);
-// A spare that was not needed.
-if (!input) process.exit();
+// A spare that was not needed gets no spec.
+void text(process.stdin).then((input) => (input ? host(input) : process.exit()));
 
-try {
-  const spec = JSON.parse(input) as SessionSpec;
-  openLog(`session-${spec.id}`);
-  const isHost = await hostSession(spec, lifetime);
-  report(HOST_READY);
-  if (!isHost) await lifetime.end();
-} catch (error) {
-  log.error('the host did not start', error);
-  report(JSON.stringify(failureOf(error)));
-  await lifetime.end();
+async function host(input: string): Promise<void> {
+  try {
+    const spec = JSON.parse(input) as SessionSpec;
+    openLog(`session-${spec.id}`);
+    const isHost = await hostSession(spec, lifetime);
+    report(HOST_READY);
+    if (!isHost) await lifetime.end();
+  } catch (error) {
+    log.error('the host did not start', error);
+    report(JSON.stringify(failureOf(error)));
+    await lifetime.end();
+  }
 }
 
 function report(outcome: string): void {

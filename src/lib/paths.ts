@@ -1,6 +1,5 @@
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
-import { fileURLToPath } from 'node:url';
 
 /** A path in Tandem's state folder. It depends on no other variable, as editors and shells differ in theirs. */
 export function statePath(...parts: string[]): string {
@@ -9,5 +8,5 @@ export function statePath(...parts: string[]): string {
 
 /** A path in the installed package. Every bundled module lies directly in `dist`. */
 export function packagePath(...parts: string[]): string {
-  return resolve(fileURLToPath(new URL('..', import.meta.url)), ...parts);
+  return resolve(import.meta.dirname, '..', ...parts);
 }

@@ -50,7 +50,7 @@ export async function runDemo({ claudePath, questions }: SessionOptions): Promis
 async function findClaude(named: string | undefined): Promise<{ path: string; version: string }> {
   const platformPackage = `@anthropic-ai/claude-code-${process.platform}-${process.arch}`;
   const inPackage = (name: string): string =>
-    join(dirname(createRequire(import.meta.url).resolve(`${name}/package.json`)), 'claude');
+    join(dirname(createRequire(import.meta.filename).resolve(`${name}/package.json`)), 'claude');
   const inCheckout = [platformPackage, `${platformPackage}-musl`].map((name) => (): string => inPackage(name));
 
   let firstProblem: unknown;

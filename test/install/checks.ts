@@ -6,7 +6,8 @@ import { CLAUDE, PROJECT_ROOT, replies, text, until } from '../support/index.ts'
 import { inScene } from '../support/scene.ts';
 import { run } from './routes.ts';
 
-const SHIPPED = /^(package\.json|README\.md|LICENSE|bin\/.+\.js|dist\/.+\.(js|css|html|svg|d\.ts|txt|webmanifest))$/;
+const SHIPPED =
+  /^(package\.json|README\.md|LICENSE|bin\/.+\.js(on)?|dist\/.+\.(c?js|css|html|svg|d\.ts|txt|webmanifest))$/;
 
 /** The package holds only what runs, brings no Claude Code, and needed no compiler. */
 export function checkContents(tandem: string) {

@@ -1,6 +1,7 @@
 import { cpSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
+import { COMMAND_BUNDLE } from '../../command-bundle.mjs';
 import { PROJECT_ROOT } from './paths.ts';
 import type { Scene } from './scene.ts';
 
@@ -13,7 +14,7 @@ export const WITHOUT_STREAMING: Mutation = ['claude/hooks.ts', "  'MessageDispla
 export async function mutant(scene: Scene, ...mutations: Mutation[]) {
   const root = join(scene.home.root, 'mutant');
   for (const name of ['bin', 'dist', 'package.json'])
-    cpSync(join(PROJECT_ROOT, name), join(root, name), { recursive: true });
+    cpSync(join(PROJECT_ROOT, name), join(root, name), { recursive: true, filter: (path) => !path.endsWith('/cache') });
   symlinkSync(join(PROJECT_ROOT, 'node_modules'), join(root, 'node_modules'));
 
   const sources = new Map<string, string>();
@@ -24,13 +25,10 @@ export async function mutant(scene: Scene, ...mutations: Mutation[]) {
     sources.set(path, source.replace(from, to));
   }
   await build({
-    entryPoints: [join(PROJECT_ROOT, 'src/host/main.ts')],
-    outfile: join(root, 'dist/host.js'),
+    ...COMMAND_BUNDLE,
+    entryPoints: { host: join(PROJECT_ROOT, 'src/host/main.ts') },
+    outdir: join(root, 'dist'),
     bundle: true,
-    format: 'esm',
-    platform: 'node',
-    external: ['node-pty'],
-    banner: { js: "const require = (await import('node:module')).createRequire(import.meta.url);" },
     plugins: [
       {
         name: 'mutate',

@@ -1,7 +1,9 @@
 import headless from '@xterm/headless';
 import { spawn } from 'node-pty';
-import { characterWidths } from '../../src/claude/character-widths.ts';
+import { loadCharacterWidths } from '../../src/claude/character-widths.ts';
 import { until } from './until.ts';
+
+const CharacterWidths = await loadCharacterWidths();
 
 export const KEYS = {
   enter: '\r',
@@ -28,7 +30,7 @@ export interface TerminalOptions {
 /** Runs a program in a PTY, and shows its screen as a person would see it. */
 export function openTerminal(file: string, args: string[], { cwd, env, cols = 120, rows = 40 }: TerminalOptions) {
   const xterm = new headless.Terminal({ cols, rows, allowProposedApi: true });
-  xterm.loadAddon(characterWidths());
+  xterm.loadAddon(new CharacterWidths());
   const pty = spawn(file, args, { cols, rows, cwd, env });
   let output = '';
   pty.onData((data) => {
