@@ -1,7 +1,6 @@
-import type { AuthMethod, InitializeResponse } from '@agentclientprotocol/sdk/unstable';
+import type { AuthMethod, InitializeRequest, InitializeResponse } from '@agentclientprotocol/sdk/unstable';
 import manifest from '../../package.json' with { type: 'json' };
 import { ACCOUNTS, type Account } from '../claude/account.ts';
-import { asFields } from '../claude/tools/fields.ts';
 
 const PROTOCOL_VERSION = 1;
 
@@ -11,9 +10,8 @@ const LOGINS: Record<Account, { id: string; name: string; description: string }>
 };
 
 /** The response to `initialize`: all that we can do for this client. */
-export function greeting({ clientCapabilities }: { clientCapabilities?: unknown }): InitializeResponse {
-  const { auth, _meta } = asFields(clientCapabilities);
-  const hasTerminal = asFields(auth).terminal === true || asFields(_meta)['terminal-auth'] === true;
+export function greeting({ clientCapabilities }: InitializeRequest): InitializeResponse {
+  const hasTerminal = clientCapabilities?.auth?.terminal || clientCapabilities?._meta?.['terminal-auth'] === true;
   return {
     protocolVersion: PROTOCOL_VERSION,
     agentInfo: { name: manifest.name, title: 'Tandem', version: manifest.version },

@@ -6,7 +6,6 @@ import { openLog } from '../lib/log.ts';
 import type { SessionOptions } from '../model/session.ts';
 import { createAgent } from './agent.ts';
 import { type ShowMenu, showMenu } from './cards/buttons.ts';
-import { type RequestId, respondsTo } from './early-greeting.ts';
 import { paseoLaunch } from './paseo/launch.ts';
 
 /** Room for a prompt with a dozen large photographs in base64. */
@@ -14,12 +13,12 @@ const MAX_MESSAGE_MB = 128;
 /** Clients kill an agent 1.5 s after closing its stdin, and a host also notices a viewer that just vanishes. */
 const GOODBYE_TIMEOUT_MS = 500;
 
-/** Speaks ACP on stdio until the client closes it or a signal asks us to go. `answered` has had its response. */
-export async function serveAcp(options: SessionOptions, answered: RequestId | undefined): Promise<void> {
+/** Speaks ACP on stdio until the client closes it or a signal asks us to go. */
+export async function serveAcp(options: SessionOptions): Promise<void> {
   openLog('acp');
   const { app, leave } = createAgent(options, await menusFor(process.env));
   const input = Readable.toWeb(process.stdin) as ReadableStream<Uint8Array>;
-  const connection = app.connect(ndJsonStream(stdout(answered), input, { maxMessageBytes: MAX_MESSAGE_MB * 2 ** 20 }));
+  const connection = app.connect(ndJsonStream(stdout(), input, { maxMessageBytes: MAX_MESSAGE_MB * 2 ** 20 }));
   for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, () => connection.close());
   await connection.closed;
   await Promise.race([leave(), sleep(GOODBYE_TIMEOUT_MS)]);
@@ -33,15 +32,11 @@ async function menusFor(env: NodeJS.ProcessEnv): Promise<ShowMenu> {
 }
 
 /** A write ends only when the pipe has taken it, so a client that stops reading slows us and fills no buffer. */
-function stdout(answered: RequestId | undefined): WritableStream<Uint8Array> {
-  let toDrop = answered;
+function stdout(): WritableStream<Uint8Array> {
+  // The failed write reports the error, and that closes the connection.
+  process.stdout.on('error', () => undefined);
   return new WritableStream({
-    write: async (frame) => {
-      if (toDrop !== undefined && respondsTo(frame, toDrop)) toDrop = undefined;
-      else
-        await new Promise((resolve, reject) =>
-          process.stdout.write(frame, (error) => (error ? reject(error) : resolve(null))),
-        );
-    },
+    write: (frame) =>
+      new Promise((resolve, reject) => process.stdout.write(frame, (error) => (error ? reject(error) : resolve()))),
   });
 }

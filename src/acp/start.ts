@@ -1,13 +1,10 @@
+import { prepareHost } from '../host/spawn.ts';
 import type { SessionOptions } from '../model/session.ts';
-import { greetEarly } from './early-greeting.ts';
 
-/** Serves an editor. What it waits for first comes first, and what its first session needs loads side by side. */
+/** Serves an editor. The two processes that its first session needs start first, and load side by side with this one. */
 export async function startAgent(options: SessionOptions): Promise<void> {
-  // The failed write reports the error, and that closes the connection.
-  process.stdout.on('error', () => undefined);
-  const answered = await greetEarly();
-  (await import('../host/spawn.ts')).prepareHost();
+  prepareHost();
   // A session that opens asks again, and that time a failure is logged.
   (await import('../claude/catalog.ts')).generalCatalog(options).catch(() => undefined);
-  await (await import('./serve.ts')).serveAcp(options, answered);
+  await (await import('./serve.ts')).serveAcp(options);
 }

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, rmSync, unlinkSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { writePrivateFile } from '../lib/files.ts';
 import { shellQuote } from '../lib/text.ts';
@@ -10,12 +10,15 @@ import { shellQuote } from '../lib/text.ts';
 export class EditorBridge {
   readonly command: string;
   readonly #offer: string;
+  /** Whoever creates this file has the offer: the script, or `withdraw`. */
+  readonly #claim: string;
   readonly #draft: string;
   readonly #watched: string;
 
   constructor(folder: string, usersEditor: string | undefined) {
     this.command = join(folder, 'editor');
     this.#offer = join(folder, 'offer');
+    this.#claim = join(folder, 'claim');
     this.#draft = join(folder, 'draft');
     this.#watched = join(folder, 'watched');
     writePrivateFile(this.command, this.#script(usersEditor), 0o700);
@@ -30,12 +33,14 @@ export class EditorBridge {
   offer(text: string): void {
     rmSync(this.#draft, { force: true });
     writePrivateFile(this.#offer, text);
+    rmSync(this.#claim, { force: true });
   }
 
-  /** Takes the offer back. False if the script has taken it: its `mv` and this cannot both succeed. */
+  /** Takes the offer back. False if the script has taken it. */
   withdraw(): boolean {
     try {
-      unlinkSync(this.#offer);
+      writeFileSync(this.#claim, '', { flag: 'wx' });
+      rmSync(this.#offer);
       return true;
     } catch {
       return false;
@@ -44,17 +49,20 @@ export class EditorBridge {
 
   /** What the box held, once the swap is complete. */
   swappedOut(): string | undefined {
-    return existsSync(this.#draft) ? readFileSync(this.#draft, 'utf8') : undefined;
+    return !existsSync(this.#offer) && existsSync(this.#draft) ? readFileSync(this.#draft, 'utf8') : undefined;
   }
 
   #script(usersEditor: string | undefined): string {
-    const [offer, draft, watched] = [this.#offer, this.#draft, this.#watched].map(shellQuote);
+    const [offer, claim, draft, watched] = [this.#offer, this.#claim, this.#draft, this.#watched].map(shellQuote);
     return `#!/bin/sh
 case \${1##*/} in claude-prompt-*.md)
-  if /bin/mv ${offer} ${offer}.taken 2>/dev/null; then
-    /bin/mv "$1" ${draft}.new && /bin/mv ${offer}.taken "$1" && exec /bin/mv ${draft}.new ${draft}
+  set -C
+  if [ -e ${offer} ] && { true >${claim}; } 2>/dev/null; then
+    # Each program that this starts adds 2 ms to the turn.
+    if [ -s "$1" ]; then /bin/mv "$1" ${draft}; else true >${draft}; fi && exec /bin/mv -f ${offer} "$1"
     exit 1
   fi
+  set +C
 esac
 # On a terminal it is Claude that calls, and otherwise one of its commands.
 if [ -t 0 ]; then [ -e ${watched} ] || exit 0

@@ -45,7 +45,7 @@ export async function listLiveSessions(): Promise<Listing> {
       }
     }),
   );
-  listing.sessions.sort((a, b) => a.id.localeCompare(b.id));
+  listing.sessions.sort((a, b) => (a.id < b.id ? -1 : 1));
   return listing;
 }
 

@@ -47,9 +47,11 @@ export function quoted(...words: string[]): string {
   return words.map((word) => JSON.stringify(word)).join(', ');
 }
 
-/** Compares dotted version numbers. */
+/** Compares dotted version numbers. A numeric `localeCompare` would too, but takes 20 ms to load its tables. */
 export function isAtLeast(version: string, oldest: string): boolean {
-  return version.localeCompare(oldest, 'en', { numeric: true }) >= 0;
+  const parts = version.split('.').map((part) => Number.parseInt(part, 10));
+  const differences = oldest.split('.').map((part, index) => (parts[index] ?? 0) - Number(part));
+  return (differences.find((difference) => difference !== 0) ?? 0) >= 0;
 }
 
 /** A Markdown code block, with a fence longer than any run of backticks inside so that the text cannot close it. */
