@@ -88,8 +88,10 @@ export class Switcher {
 
   observe({ box }: Sight): void {
     if (!box?.mode || box.mode === this.#shown) return;
+    const isFirstSight = this.#shown === undefined;
     this.#shown = box.mode;
     if (!this.#wanted.mode) this.#set({ mode: box.mode });
+    else if (isFirstSight) this.applySoon();
   }
 
   /** Follows a change that was made in Claude's own picker. */
@@ -117,6 +119,7 @@ export class Switcher {
         const { box, activity } = claude.terminal.look();
         const isBetweenTurns = turns.phase === 'idle' || turns.phase === 'delivering';
         if (!isBetweenTurns || (claude.hasStarted() && (!box || activity !== 'idle'))) return;
+        if (!box && this.#wantsOnlyCycling) return;
         if (box && (await this.#cycle(claude)) && (await this.#pick(claude))) continue;
         await this.#restart(claude);
       }
@@ -126,6 +129,10 @@ export class Switcher {
   /** Whether a prompt must wait for `applyWhileIdle`. */
   get isPending(): boolean {
     return Object.values(this.#wanted).some(Boolean);
+  }
+
+  get #wantsOnlyCycling(): boolean {
+    return this.modeForApproval !== undefined && !this.#wanted.model && !this.#wanted.effort;
   }
 
   /** While a hook is held in mid-turn. Auto mode can be entered only between two requests to the API. */
