@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ask, bareClaude, KEYS, type Scene, type Script, text, WHICH_DATABASE } from '../support/index.ts';
+import { ask, type Scene, type Script, text, WHICH_DATABASE } from '../support/index.ts';
 import { inScene } from '../support/scene.ts';
+import { adapter, bareTerminal, type Contender, floor } from './contenders.ts';
 import { median, ownPids, pssMb, type Row, type Section } from './measure.ts';
 import { officialAdapter } from './official.ts';
 
@@ -14,57 +15,6 @@ const script: Script = ({ prompt }) => {
   if (prompt === 'lines') return [text('A line.\n'.repeat(LINES), { gapMs: LINE_GAP_MS })];
   return prompt === 'ask' ? [text('Here is why.\n'), ask(WHICH_DATABASE)] : [text('Done.')];
 };
-
-/** One way to talk to Claude Code. Times are on this process's clock. */
-interface Contender {
-  initializedAt?: number;
-  /** Resolves with the time at which the turn ended. */
-  say(prompt: string): Promise<number>;
-  textTimes(): number[];
-  lastCardTime(): number | undefined;
-}
-
-async function adapter(world: Scene, command?: string[]): Promise<Contender> {
-  const editor = await world.editor({
-    command,
-    profile: 'zed',
-    onCard: (card) => card.submit({ question_0: 'SQLite' }),
-  });
-  const session = await editor.newSession({ mode: null });
-  const isText = (update: unknown) => (update as { sessionUpdate?: string })?.sessionUpdate === 'agent_message_chunk';
-  return {
-    initializedAt: editor.frames[0]?.at,
-    say: (prompt) => session.prompt(prompt).then(() => performance.now()),
-    textTimes: () => editor.frames.filter(({ params }) => isText(params?.update)).map(({ at }) => at),
-    lastCardTime: () => editor.frames[editor.cards.at(-1)?.index ?? -1]?.at,
-  };
-}
-
-/** Claude Code's own terminal, with only the hooks that take the times. No wrapper of it can be faster. */
-async function bareTerminal(world: Scene): Promise<Contender> {
-  const textTimes: number[] = [];
-  let cardTime: number | undefined;
-  let endTurn = (_at: number) => {};
-  const claude = await bareClaude(world, {
-    events: ['MessageDisplay', 'PermissionRequest', 'Stop'],
-    onHook({ hook_event_name: hookEventName }) {
-      if (hookEventName === 'MessageDisplay') textTimes.push(performance.now());
-      if (hookEventName === 'Stop') endTurn(performance.now());
-      if (hookEventName !== 'PermissionRequest') return {};
-      cardTime = performance.now();
-      const updatedInput = { questions: [WHICH_DATABASE], answers: { [WHICH_DATABASE.question]: 'SQLite' } };
-      return { hookSpecificOutput: { hookEventName, decision: { behavior: 'allow', updatedInput } } };
-    },
-  });
-  await claude.ready();
-  const say = (prompt: string) =>
-    new Promise<number>((resolve) => {
-      endTurn = resolve;
-      claude.paste(prompt);
-      claude.type(KEYS.enter);
-    });
-  return { say, textTimes: () => textTimes, lastCardTime: () => cardTime };
-}
 
 async function medianOf(times: number, measure: () => Promise<number>) {
   const values: number[] = [];
@@ -110,13 +60,14 @@ type Round = Awaited<ReturnType<typeof measureRound>>;
 
 export const conversation: Section = async ({ rounds }) => {
   const officialCommand = [process.execPath, officialAdapter()];
-  const results: Record<'tandem' | 'official' | 'bare', Round>[] = [];
+  const results: Record<'tandem' | 'official' | 'bare' | 'floor', Round>[] = [];
   // The first round fills the caches, this process's included, and does not count.
   for (let round = 0; round <= rounds; round++) {
     const official = await measureRound((world) => adapter(world, officialCommand));
     const bare = await measureRound(bareTerminal);
+    const least = await measureRound(floor);
     const tandem = await measureRound(adapter);
-    if (round > 0) results.push({ official, bare, tandem });
+    if (round > 0) results.push({ official, bare, floor: least, tandem });
   }
   const of = (who: keyof (typeof results)[0], key: keyof Round) => median(results.map((result) => result[who][key]));
   const row = (what: string, key: keyof Round, target: Row['target']): Row => ({
@@ -126,6 +77,7 @@ export const conversation: Section = async ({ rounds }) => {
     beside: {
       official: of('official', key),
       ...(key !== 'memory' && key !== 'initialize' && { bare: of('bare', key) }),
+      ...(['firstText', 'laterText', 'turn'].includes(key) && { floor: of('floor', key) }),
     },
     target,
   });
