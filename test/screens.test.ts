@@ -39,6 +39,13 @@ test('the idle screen is an empty input box, with its mode', () => {
   });
 });
 
+test('a panel that has only its tabs so far is unfinished', () => {
+  const panel = (...lines: string[]) =>
+    readDialog({ lines: ['─'.repeat(80), ...lines], cursor: { x: 0, y: 1 }, title: '' });
+  expect(panel('Settings  Status  Config')?.looksUnfinished).toBe(true);
+  expect(panel('Settings  Status  Config', '', 'Version: 2.1.358', 'Esc to cancel')?.looksUnfinished).toBe(false);
+});
+
 test('each recorded dialog gives its own lines, and is not taken for the input box', () => {
   const sights = DIALOGS.map((frame) => sightOf(frame, undefined));
   expect(sights.map(({ box, activity }) => [box, activity])).toEqual(Array(4).fill([undefined, 'elsewhere']));

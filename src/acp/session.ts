@@ -27,7 +27,9 @@ export class AcpSession {
     this.#spec = spec;
     this.#offers = new Offers(spec);
     this.#presenter = new Presenter(spec.id, client, showMenu, this.#offers);
-    this.#link = new HostLink(spec, client.name, this.#presenter);
+    // The first response ever waits for the list of models, and Claude can start meanwhile.
+    const start = spec.start === 'soon' && !this.#offers.catalog ? 'now' : spec.start;
+    this.#link = new HostLink({ ...spec, start }, client.name, this.#presenter);
     this.#stopListening = this.#offers.changed.on(() => void this.#link.show(() => this.#presenter.status()));
     this.#link.cutShort.on(() => {
       // A prompt of this client's reports the loss as its error.

@@ -26,7 +26,7 @@ export interface Dialog {
   confirmKeys: string;
   /** It only shows something, or has tabs and switches that a card cannot work. */
   isPanel: boolean;
-  /** It is still loading, or has a list whose highlight comes only once it takes keys. */
+  /** It is still loading, has only its heading so far, or has a list whose highlight comes only once it takes keys. */
   looksUnfinished: boolean;
 }
 
@@ -60,7 +60,7 @@ export function readDialog({ lines, cursor }: Frame): Dialog | undefined {
     actions,
     confirmKeys: /\bs to use this session only/i.test(hints) ? 's' : KEYS.enter,
     isPanel: rows.length === 0 && (actions.length === 0 || /to switch|to adjust/i.test(hints)),
-    looksUnfinished: LOADING.test(text) || (row < 0 && /\benter to confirm/i.test(hints)),
+    looksUnfinished: LOADING.test(text) || !text.includes('\n') || (row < 0 && /\benter to confirm/i.test(hints)),
   };
 }
 

@@ -41,7 +41,7 @@ export async function hostSession(spec: SessionSpec, lifetime: Lifetime): Promis
   });
   // Whatever keeps Claude from starting now is reported to the first prompt.
   const warmUp = (): unknown => session.supervisor.ensure().catch(() => log.info('Claude did not warm up'));
-  if (spec.start === 'soon') setTimeout(warmUp, WARM_UP_AFTER_MS);
+  if (spec.start !== 'on-demand') setTimeout(warmUp, spec.start === 'now' ? 0 : WARM_UP_AFTER_MS);
   return true;
 }
 

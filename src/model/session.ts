@@ -78,8 +78,8 @@ export interface TerminalSize {
 export interface SessionSpec extends SessionOptions, Choices {
   id: string;
   cwd: string;
-  /** `soon` warms Claude up in the background. Any session starts it for a prompt or a terminal. */
-  start: 'soon' | 'on-demand';
+  /** `now` and `soon` warm Claude up in the background. Any session starts it for a prompt or a terminal. */
+  start: 'now' | 'soon' | 'on-demand';
   mcpServers?: Record<string, McpServer>;
   additionalDirectories?: string[];
   systemPrompt?: { text: string; replace: boolean };

@@ -2,7 +2,7 @@ import { parseCommand } from '../claude/commands.ts';
 import type { Claude } from '../claude/instance.ts';
 import { claudeEnvironment } from '../claude/launch.ts';
 import { isOnboarded } from '../claude/preflight.ts';
-import { composeMessage } from '../claude/prompt-text.ts';
+import { composeMessage, type Message } from '../claude/prompt-text.ts';
 import { becomeReady, explainExit } from '../claude/readiness.ts';
 import { messageOf, TandemError } from '../lib/errors.ts';
 import { Serial } from '../lib/waiting.ts';
@@ -127,7 +127,7 @@ export class Courier {
     conversation.expectEcho();
     this.#sendInTurn(async (signal) => {
       const claude = await this.#ready(signal);
-      const message = composeMessage(request.prompt, this.#parts.folder, `${++this.#count}.`);
+      const message = this.#compose(request);
       await claude?.input.send({ ...message, text: ` ${message.text}` }, signal, () =>
         this.#parts.turns.tell({ type: 'submitted' }),
       );
@@ -150,20 +150,23 @@ export class Courier {
       await switcher.applyWhileIdle();
       const claude = await supervisor.ensure();
       if (!(await becomeReady(claude, signal))) await this.#failIfGone(claude, signal);
-      else if (this.#mcpServers.areUnchecked(claude)) await this.#mcpServers.check(claude, signal);
-      else if (!switcher.isPending) return claude;
-      // A turn that Claude began by itself goes on. The mode then changes under its next hook.
-      else if (
-        !(await claude.terminal.until(({ activity }) => activity === 'idle', { signal, timeoutMs: IDLE_SOON_MS }))
-      )
-        return claude;
+      else if (switcher.isPending) {
+        // A turn that Claude began by itself goes on. The mode then changes under its next hook.
+        if (!(await becomesIdle(claude, signal))) return claude;
+      } else if (this.#mcpServers.areUnchecked(claude)) await this.#mcpServers.check(claude, signal);
+      else return claude;
     }
     return undefined;
   }
 
-  #send(claude: Claude, { prompt, viewerId }: Request, signal: AbortSignal): Promise<boolean> {
-    const { conversation, folder, status, turns } = this.#parts;
-    const message = composeMessage(prompt, folder, `${++this.#count}.`);
+  #compose({ prompt }: Request): Message {
+    return composeMessage(prompt, this.#parts.folder, `${++this.#count}.`);
+  }
+
+  #send(claude: Claude, request: Request, signal: AbortSignal): Promise<boolean> {
+    const { conversation, status, turns } = this.#parts;
+    const { prompt, viewerId } = request;
+    const message = this.#compose(request);
     return claude.input.send(message, signal, () => {
       this.#isUnsent = false;
       status.awaitMessage(false);
@@ -187,4 +190,8 @@ export class Courier {
       this.#underWay--;
     }
   }
+}
+
+function becomesIdle({ terminal }: Claude, signal: AbortSignal): Promise<boolean | undefined> {
+  return terminal.until(({ activity }) => activity === 'idle', { signal, timeoutMs: IDLE_SOON_MS });
 }

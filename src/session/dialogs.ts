@@ -24,7 +24,7 @@ export class Dialogs {
   /** Set while the turn is a slash command, whose panel is its output. */
   isCommand = false;
   readonly #parts: SessionParts;
-  #seen: { identity: string; since: number; cardId?: string } | undefined;
+  #seen: { identity: string; since: number; height: number; cardId?: string } | undefined;
 
   constructor(parts: SessionParts) {
     this.#parts = parts;
@@ -36,7 +36,10 @@ export class Dialogs {
     const identity = dialog && dialogIdentity(dialog);
     if (identity !== this.#seen?.identity) this.forget('The dialog has closed.');
     if (!dialog || !identity) return;
-    this.#seen ??= { identity, since: performance.now() };
+    const height = dialog.text.split('\n').length;
+    // One that still grows is not drawn yet.
+    if (!this.#seen || height > this.#seen.height)
+      this.#seen = { ...this.#seen, identity, height, since: performance.now() };
     if (this.#seen.cardId || performance.now() - this.#seen.since < settlingTime(dialog, sight, claude)) return;
 
     const { approvals, spec, turns } = this.#parts;
