@@ -119,3 +119,30 @@ test('a model that Claude Code does not list is in the picker, and "default" lea
   expect(lastAsked(world).model).toContain('opus');
   expect(picker(session, 'model')?.currentValue).toBe('default');
 });
+
+test('a mode that is chosen while Claude is starting is reached without a second start', async () => {
+  const starts = { type: 'command', command: 'echo start >> starts' };
+  const world = await scene(replies([toolUse('Write', { file_path: 'made', content: 'by Claude' })]), {
+    settings: { permissions: { defaultMode: 'manual' }, hooks: { SessionStart: [{ hooks: [starts] }] } },
+  });
+  // With a default mode of the user's own, Claude Code asks about Auto just after it has drawn its input box.
+  const session = await world.session({ mode: null, onCard: (card) => card.choose(/^no\b/i) });
+  const { pid } = await until(() => world.claudes()[0]);
+  await session.setMode('acceptEdits');
+  await session.prompt('Make it');
+
+  expect(world.read('made')).toBe('by Claude');
+  expect([world.claudes()[0]?.pid, world.read('starts')]).toEqual([pid, 'start\n']);
+});
+
+test('/model with a name that Claude Code does not list is taken, with a warning', async () => {
+  const world = await scene();
+  const session = await world.session();
+  await until(() => picker(session, 'model')?.values.includes('opus'));
+  await session.prompt('/model sonnet');
+  expect(session.text()).not.toContain('does not list');
+  await session.prompt('/model claude-house-blend');
+  expect(session.text()).toContain('does not list that model');
+  await session.prompt('Hello');
+  expect(lastAsked(world).model).toBe('claude-house-blend');
+});

@@ -3,9 +3,9 @@ import { describe, expect, test } from 'vitest';
 import {
   apiError,
   ask,
+  echo,
   hold,
   KEYS,
-  type ModelRequest,
   replies,
   type Scene,
   scene,
@@ -18,7 +18,6 @@ import {
 
 const MANUAL = ['--', '--permission-mode', 'manual'];
 const CTRL_D = '\x04';
-const echo = ({ prompt }: ModelRequest) => [text(`Heard: ${prompt}`)];
 const prompts = (s: Scene) => s.model.requests.map(({ prompt }) => prompt).filter(Boolean);
 
 describe('tandem chat on a terminal', () => {

@@ -1,9 +1,7 @@
-import { chmodSync, readFileSync, utimesSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { splitClaudeArgs } from '../src/claude/arguments.ts';
 import { opensSession, parseInvocation } from '../src/claude/invocation.ts';
-import { isSupported, OLDEST_SUPPORTED, readClaudeVersion } from '../src/claude/version.ts';
+import { askClaudeVersion, isSupported, OLDEST_SUPPORTED } from '../src/claude/version.ts';
 import { resolveSessionId } from '../src/session/session-id.ts';
 import { CLAUDE, CLAUDES, scene } from './support/index.ts';
 
@@ -75,38 +73,12 @@ describe("the user's arguments for Claude", () => {
   });
 });
 
-describe("Claude Code's version", () => {
-  async function scratch() {
-    const { home } = await scene();
-    vi.stubEnv('TANDEM_HOME', join(home.home, '.tandem'));
-    onTestFinished(() => void vi.unstubAllEnvs());
-    return home;
-  }
-
-  test('is read from each real binary, and the oldest supported is one that is tested', async () => {
-    const { env } = await scratch();
-    for (const { path, version } of CLAUDES) expect(await readClaudeVersion(path, env)).toBe(version);
-    expect(CLAUDES.at(-1)?.version).toBe(OLDEST_SUPPORTED);
-    expect(await readClaudeVersion(process.execPath, env)).toBeUndefined();
-    expect(['2.1.99', '2.1.305', '2.1.306', '2.10.0'].map(isSupported)).toEqual([false, false, true, true]);
-  });
-
-  test('is asked once for a binary until it changes, and each time behind a wrapper', async () => {
-    const { env, root } = await scratch();
-    const [launcher, calls] = [join(root, 'claude'), join(root, 'calls')];
-    const script = `#!/bin/sh\nprintf x >> '${calls}'\nexec '${CLAUDE}' "$@"\n`;
-    const callsAfterAskingTwice = async () => {
-      for (const _ of [1, 2]) expect(await readClaudeVersion(launcher, env)).toBe(CLAUDES[0]?.version);
-      return readFileSync(calls, 'utf8').length;
-    };
-    writeFileSync(launcher, script.padEnd(2_000_000, '#'));
-    chmodSync(launcher, 0o755);
-    expect(await callsAfterAskingTwice()).toBe(1);
-    utimesSync(launcher, 1, 1);
-    expect(await callsAfterAskingTwice()).toBe(2);
-    writeFileSync(launcher, script);
-    expect(await callsAfterAskingTwice()).toBe(4);
-  });
+test('the version is read from each real binary, and the oldest supported is one that is tested', async () => {
+  const { env } = (await scene()).home;
+  for (const { path, version } of CLAUDES) expect(await askClaudeVersion(path, env)).toBe(version);
+  expect(CLAUDES.at(-1)?.version).toBe(OLDEST_SUPPORTED);
+  expect(await askClaudeVersion(process.execPath, env)).toBeUndefined();
+  expect(['2.1.99', '2.1.305', '2.1.306', '2.10.0', '3'].map(isSupported)).toEqual([false, false, true, true, true]);
 });
 
 test('a SESSION operand is an id, a unique prefix, or left out where only one fits', () => {

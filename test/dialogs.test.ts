@@ -9,6 +9,7 @@ import {
   mcpConfig,
   mcpServer,
   message,
+  pong,
   replies,
   scene,
   text,
@@ -18,7 +19,6 @@ import {
 } from './support/index.ts';
 import { mutant } from './support/mutant.ts';
 
-const pong = () => [text('pong')];
 const wordsOf = (card: Card) => JSON.stringify(card.toolCall?.content);
 const touchAtStart = JSON.stringify({
   hooks: { SessionStart: [{ hooks: [{ type: 'command', command: 'touch ran' }] }] },

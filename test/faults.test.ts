@@ -2,9 +2,8 @@ import { readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
 import { request } from 'node:http';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { replies, type Scene, scene, text, toolUse, until } from './support/index.ts';
+import { pong, replies, type Scene, scene, text, toolUse, until } from './support/index.ts';
 
-const pong = () => [text('pong')];
 const find = (world: Scene, pattern: RegExp) => world.processes().find(({ command }) => pattern.test(command));
 const CLAUDE = /--settings=/;
 const HOST = /bin\/host\.js/;

@@ -7,7 +7,7 @@ import { expect, test, vi } from 'vitest';
 import { listTranscripts, projectFolder } from '../src/claude/transcript/locations.ts';
 import { summarize } from '../src/claude/transcript/summary.ts';
 import { hostPid } from '../src/host/registry.ts';
-import { listConversations } from '../src/session/history.ts';
+import { listConversations } from '../src/session/history-list.ts';
 import { TANDEM } from './support/index.ts';
 import { writeLongTranscript } from './support/long-transcript.ts';
 import { sceneHere } from './support/scene-here.ts';

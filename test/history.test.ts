@@ -7,15 +7,20 @@ import {
   deleteConversation,
   findConversation,
   forkConversation,
-  listConversations,
   openElsewhere,
   replayHistory,
 } from '../src/session/history.ts';
+import { listConversations } from '../src/session/history-list.ts';
 import { recordTranscript } from '../src/session/store.ts';
 import { bareClaude, message, type Script, text } from './support/index.ts';
 import { FIXTURE_CWD, fixtureTranscript, outline } from './support/recordings.ts';
 import { sceneHere } from './support/scene-here.ts';
 import { turn, written } from './support/stories.ts';
+
+async function holderOf(id: string) {
+  const conversation = await findConversation(id);
+  return conversation && openElsewhere(conversation);
+}
 
 const echo: Script = ({ prompt }) => [text(`Heard ${prompt.split('\n').at(-1)}`)];
 const listedIds = async (cwd?: string) => (await listConversations({ cwd })).conversations.map(({ id }) => id);
@@ -51,11 +56,11 @@ describe('on the real Claude Code', () => {
     expect((await listConversations({ cwd })).conversations).toEqual([
       { id, cwd, title: 'the original', updatedAt: expect.stringMatching(/^\d{4}-.*Z$/) },
     ]);
-    expect(await openElsewhere(id)).toBe(claude.pid);
+    expect(await holderOf(id)).toBe(claude.pid);
     await expect(deleteConversation(id)).rejects.toThrow(`pid ${claude.pid}`);
 
     const forkId = await forkConversation(id, cwd);
-    expect(await openElsewhere(forkId)).toBeUndefined();
+    expect(await holderOf(forkId)).toBeUndefined();
     const fork = await bareClaude(world, { args: ['--resume', forkId] });
     await fork.shows('Heard the original');
     await fork.say('the fork');
@@ -67,7 +72,7 @@ describe('on the real Claude Code', () => {
     // A killed Claude leaves its status file behind.
     claude.kill('SIGKILL');
     await claude.exited;
-    expect(await openElsewhere(id)).toBeUndefined();
+    expect(await holderOf(id)).toBeUndefined();
     await deleteConversation(id);
     await deleteConversation(id);
     expect(await listedIds()).toEqual([forkId]);

@@ -4,9 +4,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import {
   ask,
+  echo,
   hold,
   KEYS,
-  type ModelRequest,
   replies,
   type Scene,
   scene,
@@ -20,7 +20,6 @@ import {
 import { stateAfter } from './support/screen-state.ts';
 
 const PAGE_DOWN = '\x1b[6~';
-const echo = ({ prompt }: ModelRequest) => [text(`Heard: ${prompt}`)];
 const prompts = (s: Scene) => s.model.requests.map(({ prompt }) => prompt);
 const inputLine = (terminal: Terminal) => terminal.lines()[terminal.cursor().y] ?? '';
 /** Claude draws a rule above its input box, as wide as it believes the terminal to be. */

@@ -1,18 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import type { SessionUpdate } from '@agentclientprotocol/sdk';
-import type { SessionEvent } from '../model/events.ts';
+import { COMPACTION_TEXTS, type SessionEvent } from '../model/events.ts';
 import type { Abilities } from './client.ts';
 import { plainText } from './content.ts';
 import { ToolCalls } from './tool-calls.ts';
 
 type EventOf<Type> = Extract<SessionEvent, { type: Type }>;
 type ChunkKind = 'user_message_chunk' | 'agent_message_chunk' | 'agent_thought_chunk';
-
-const COMPACTION_TEXTS: Record<EventOf<'compaction'>['status'], string> = {
-  running: 'Compacting the conversation…',
-  completed: 'The conversation was compacted.',
-  failed: 'The conversation was not compacted.',
-};
 
 /** Turns a conversation's events into the updates that one client can show. It does no I/O. */
 export class Conversation {

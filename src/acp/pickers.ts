@@ -1,11 +1,9 @@
 import type { SessionConfigOption, SessionModeState } from '@agentclientprotocol/sdk';
-import type { Catalog, CatalogModel } from '../claude/catalog.ts';
+import type { Catalog } from '../claude/catalog.ts';
+import { DEFAULT, effortsOf, findModel } from '../claude/models.ts';
 import { invalidInput } from '../lib/errors.ts';
 import { quoted } from '../lib/text.ts';
 import { type Choices, isMode, MODE_LABELS, MODES, offeredModes, type SessionStatus } from '../model/session.ts';
-
-/** The model or effort that Claude Code picks by itself. */
-const DEFAULT = 'default';
 
 interface Option {
   value: string;
@@ -65,23 +63,8 @@ export function choiceFor(picker: string, value: string, status: SessionStatus, 
   }
 }
 
-/** By the name that `--model` takes, or by the API's. */
-function findModel(name: string | undefined, catalog: Catalog | undefined): CatalogModel | undefined {
-  const models = catalog?.models ?? [];
-  return (
-    models.find(({ value }) => value === (name ?? DEFAULT)) ??
-    models.findLast(({ resolvedModel }) => resolvedModel === name)
-  );
-}
-
 function modelOptions(catalog: Catalog | undefined): Option[] {
   return (catalog?.models ?? []).map(({ value, name, description }) => ({ value, name, description }));
-}
-
-/** A model that the user named and the catalog lacks may take any level. */
-function effortsOf(model: CatalogModel | undefined, catalog: Catalog | undefined): string[] {
-  const levels = model?.effortLevels ?? catalog?.models.flatMap(({ effortLevels }) => effortLevels) ?? [];
-  return [...new Set([DEFAULT, ...levels])];
 }
 
 /** A picker must list its current value, also one from the user's settings that Claude Code does not offer. */

@@ -1,10 +1,11 @@
 import type { ListSessionsRequest, ListSessionsResponse } from '@agentclientprotocol/sdk';
 import { stopSession } from '../host/connect.ts';
-import { sessionHolding } from '../host/holder.ts';
+import { liveSessionOn } from '../host/holder.ts';
 import { hostPid } from '../host/registry.ts';
 import { TandemError } from '../lib/errors.ts';
 import { isSessionId } from '../model/session.ts';
-import { deleteConversation, findConversation, listConversations, openElsewhere } from '../session/history.ts';
+import { deleteConversation, findConversation, openElsewhere } from '../session/history.ts';
+import { listConversations } from '../session/history-list.ts';
 import { absolutePath, isFolder } from './spec.ts';
 
 export async function listSessions({ cwd, cursor }: ListSessionsRequest): Promise<ListSessionsResponse> {
@@ -20,10 +21,10 @@ export async function resumableFolder(sessionId: string): Promise<string | undef
   if (hostPid(sessionId) !== undefined) return undefined;
   const conversation = await findConversation(sessionId);
   if (!conversation) throw new TandemError('not-found', `There is no session ${sessionId}. Start a new one.`);
-  const holder = await sessionHolding(sessionId);
-  if (holder !== sessionId)
+  const holder = liveSessionOn(conversation);
+  if (holder && holder !== sessionId)
     throw new TandemError('unavailable', `The live session ${holder} has gone on with this conversation. Load that.`);
-  const pid = await openElsewhere(sessionId);
+  const pid = openElsewhere(conversation);
   if (pid === undefined) return isFolder(conversation.cwd) ? conversation.cwd : undefined;
   throw new TandemError(
     'unavailable',

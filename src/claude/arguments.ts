@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { hasCode, invalidInput, messageOf } from '../lib/errors.ts';
-import { isRecord } from '../lib/files.ts';
+import { isRecord } from '../lib/fields.ts';
 import { decodeText, oneLine, quoted } from '../lib/text.ts';
 import { type Choices, isMode, isSessionId, MODES, type Mode } from '../model/session.ts';
 import { type Flag, parseInvocation } from './invocation.ts';

@@ -1,5 +1,6 @@
 import { execFile } from 'node:child_process';
-import { isRecord } from '../lib/files.ts';
+import { asFields } from '../lib/fields.ts';
+import { parseJsonIfAny } from '../lib/files.ts';
 
 /** Leaves time for a keychain that is slow to open. */
 const AUTH_STATUS_TIMEOUT_MS = 15_000;
@@ -16,11 +17,6 @@ export async function readAuthStatus(path: string, env: NodeJS.ProcessEnv): Prom
   const stdout = await new Promise<string>((resolve) => {
     execFile(path, ['auth', 'status'], { cwd: '/', env, timeout: AUTH_STATUS_TIMEOUT_MS }, (_, out) => resolve(out));
   });
-  try {
-    const status: unknown = JSON.parse(stdout);
-    if (!isRecord(status) || typeof status.loggedIn !== 'boolean') return undefined;
-    return { loggedIn: status.loggedIn, method: String(status.authMethod) };
-  } catch {
-    return undefined;
-  }
+  const { loggedIn, authMethod } = asFields(parseJsonIfAny(stdout));
+  return typeof loggedIn === 'boolean' ? { loggedIn, method: String(authMethod) } : undefined;
 }

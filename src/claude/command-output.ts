@@ -1,6 +1,7 @@
 import { closeSync, lstatSync, openSync, readSync } from 'node:fs';
 import { join } from 'node:path';
 import { StringDecoder } from 'node:string_decoder';
+import { sizeOf } from '../lib/file-size.ts';
 import { namesIn } from '../lib/files.ts';
 import { temporaryFolder } from './session-files.ts';
 
@@ -36,7 +37,7 @@ export class CommandOutput {
 
   /** What is new since the last call. */
   read(): string {
-    const size = this.#path ? (lstatSync(this.#path, { throwIfNoEntry: false })?.size ?? 0) : 0;
+    const size = this.#path ? sizeOf(this.#path) : 0;
     const buffer = Buffer.alloc(Math.max(0, Math.min(size, MAX_LIVE_BYTES) - this.#offset));
     if (!this.#path || buffer.length === 0) return '';
     try {

@@ -1,6 +1,6 @@
-import { readdirSync, rmSync, watch } from 'node:fs';
+import { rmSync, watch } from 'node:fs';
 import { join } from 'node:path';
-import { makePrivateFolder, readJsonIfAny } from '../lib/files.ts';
+import { makePrivateFolder, namesIn, readJsonIfAny } from '../lib/files.ts';
 import type { Lifetime } from '../lib/lifetime.ts';
 import { log } from '../lib/log.ts';
 import { shellQuote } from '../lib/text.ts';
@@ -35,19 +35,11 @@ export class DropBox {
   }
 
   collect(): void {
-    for (const name of this.#names()) {
+    for (const name of namesIn(this.#folder).filter((file) => file.endsWith('.json'))) {
       const path = join(this.#folder, name);
       const payload = readJsonIfAny(path);
       rmSync(path, { force: true });
       this.#receive(name.startsWith('session-start') ? 'session-start' : 'status-line', payload);
-    }
-  }
-
-  #names(): string[] {
-    try {
-      return readdirSync(this.#folder).filter((name) => name.endsWith('.json'));
-    } catch {
-      return [];
     }
   }
 }

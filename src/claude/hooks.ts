@@ -1,5 +1,4 @@
 import * as z from 'zod/mini';
-import type { ApiErrorKind } from './transcript/entries.ts';
 
 const text = z.string();
 const maybeText = z.catch(z.optional(text), undefined);
@@ -89,9 +88,4 @@ export function parseHook(payload: unknown): Hook | undefined {
 /** Claude prompts itself in this way when background work ends. */
 export function isTaskNotification(prompt: string): boolean {
   return prompt.trimStart().startsWith('<task-notification>');
-}
-
-export function errorKindOf({ error }: HookOf<'StopFailure'>): ApiErrorKind {
-  if (error === 'authentication_failed') return 'login';
-  return error === 'max_output_tokens' ? 'max_tokens' : 'other';
 }

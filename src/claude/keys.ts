@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { TandemError } from '../lib/errors.ts';
-import { isRecord, readJsonIfAny } from '../lib/files.ts';
+import { asFields, asFieldsList } from '../lib/fields.ts';
+import { readJsonIfAny } from '../lib/files.ts';
 
 export const KEYS = {
   enter: '\r',
@@ -49,11 +50,11 @@ export function keysFor(action: Action, configFolder: string): string {
 }
 
 function userBindings(file: unknown): Record<string, unknown> {
-  const blocks = isRecord(file) && Array.isArray(file.bindings) ? file.bindings.filter(isRecord) : [];
+  const blocks = asFieldsList(asFields(file).bindings);
   return Object.fromEntries(
     ['Global', 'Chat']
       .flatMap((wanted) => blocks.filter(({ context }) => context === wanted))
-      .flatMap(({ bindings }) => Object.entries(isRecord(bindings) ? bindings : {}))
+      .flatMap(({ bindings }) => Object.entries(asFields(bindings)))
       .map(([chord, action]) => [normalise(chord), action]),
   );
 }

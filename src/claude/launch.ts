@@ -1,11 +1,11 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { asFields, asList } from '../lib/fields.ts';
 import { writePrivateFile } from '../lib/files.ts';
 import type { Choices, SessionSpec } from '../model/session.ts';
 import type { DropBox } from './drop-box.ts';
 import type { HookEndpoint } from './hook-server.ts';
 import { HTTP_HOOKS } from './hooks.ts';
-import { asFields } from './tools/fields.ts';
 import type { Settings } from './user-settings.ts';
 
 /** A card has no timeout, but a hook must have one. Timers overflow at 24 days. */
@@ -49,7 +49,7 @@ export function usersEditor(effective: Settings, env: NodeJS.ProcessEnv): string
 export function settingsFor(given: Settings, effective: Settings, { hooks, dropBox, editorCommand }: Wiring): Settings {
   const all = { ...asFields(given.hooks) };
   const add = (event: string, hook: object): void => {
-    all[event] = [...listOf(all[event]), { hooks: [hook] }];
+    all[event] = [...asList(all[event]), { hooks: [hook] }];
   };
   add('SessionStart', { type: 'command', command: dropBox.command('session-start') });
   for (const event of HTTP_HOOKS) add(event, { type: 'http', ...hooks, timeout: HOOK_TIMEOUT_SECONDS });
@@ -64,7 +64,7 @@ export function settingsFor(given: Settings, effective: Settings, { hooks, dropB
     env: { ...asFields(given.env), VISUAL: editorCommand },
     // Defining this list where the user has none would block their own hooks.
     ...(Array.isArray(effective.allowedHttpHookUrls) && {
-      allowedHttpHookUrls: [...listOf(given.allowedHttpHookUrls), hooks.url],
+      allowedHttpHookUrls: [...asList(given.allowedHttpHookUrls), hooks.url],
     }),
   };
 }
@@ -94,8 +94,4 @@ export function argumentsFor(
     settings: file('settings.json', JSON.stringify(settings)),
   };
   return Object.entries(flags).flatMap(([flag, values = []]) => [values].flat().map((value) => `--${flag}=${value}`));
-}
-
-function listOf(value: unknown): unknown[] {
-  return Array.isArray(value) ? value : [];
 }

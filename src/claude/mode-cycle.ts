@@ -1,13 +1,14 @@
 import type { Mode } from '../model/session.ts';
 import { keysFor } from './keys.ts';
+import type { Sight } from './sight.ts';
 import type { ClaudeTerminal } from './terminal.ts';
 
 /** A step takes 20 ms, and more on a loaded machine. */
 const STEP_TIMEOUT_MS = 3000;
 
 /**
- * Steps through the modes until the footer names `target`. False if it is not in the cycle, which then ends where it
- * began. The key approves a permission dialog, so call this only where none can come up.
+ * Steps through the modes until the footer names `target`. False if a dialog comes up, or if it is not in the cycle,
+ * which then ends where it began. The key approves a permission dialog, so call this only where none can come up.
  */
 export async function cycleToMode(terminal: ClaudeTerminal, target: Mode): Promise<boolean> {
   const seen = new Set<Mode>();
@@ -16,7 +17,9 @@ export async function cycleToMode(terminal: ClaudeTerminal, target: Mode): Promi
     seen.add(mode);
     terminal.press(keysFor('cycleMode', terminal.configFolder));
     const before: Mode = mode;
-    mode = await terminal.until(({ box }) => box?.mode !== before && box?.mode, { timeoutMs: STEP_TIMEOUT_MS });
+    const hasStepped = ({ box, dialog }: Sight): unknown => dialog ?? (box?.mode !== before && box?.mode);
+    const isOver = await terminal.until(hasStepped, { timeoutMs: STEP_TIMEOUT_MS });
+    mode = isOver ? terminal.look().box?.mode : undefined;
   }
   return false;
 }

@@ -5,7 +5,9 @@ import type { Claude } from './instance.ts';
 import { KEYS } from './keys.ts';
 import type { ClaudeTerminal } from './terminal.ts';
 
+/** It opens in a tenth of this. A picker that does not is given up for a restart. */
 const PICKER_TIMEOUT_MS = 5000;
+/** Ends the search where the levels go round. */
 const MAX_EFFORT_LEVELS = 6;
 
 /**

@@ -1,5 +1,6 @@
 import { TandemError } from '../lib/errors.ts';
-import { isRecord, readJsonIfAny } from '../lib/files.ts';
+import { isRecord } from '../lib/fields.ts';
+import { readJsonIfAny } from '../lib/files.ts';
 import type { Mode } from '../model/session.ts';
 import { type Flag, parseInvocation } from './invocation.ts';
 import { claudeStateFile } from './locate.ts';

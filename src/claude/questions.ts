@@ -1,4 +1,4 @@
-import { isRecord } from '../lib/files.ts';
+import { isRecord } from '../lib/fields.ts';
 import { type Answer, answerNote, answerText, describeAnswers, type Question } from '../model/questions.ts';
 import { NOT_A_FAILURE_MARK } from './tools/redirect.ts';
 

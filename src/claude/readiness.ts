@@ -3,7 +3,7 @@ import { oneLine } from '../lib/text.ts';
 import type { Dialog } from './dialog-reader.ts';
 import type { Claude } from './instance.ts';
 import type { Exit } from './terminal.ts';
-import { isSupported, OLDEST_SUPPORTED, readClaudeVersion } from './version.ts';
+import { askClaudeVersion, isSupported, OLDEST_SUPPORTED } from './version.ts';
 
 /** Claude draws something within a second, and within this on a machine that is swapping. */
 const FIRST_SCREEN_MS = 30_000;
@@ -40,7 +40,7 @@ export async function explainExit(claude: Claude, { code, wasKilled }: Exit): Pr
   }
   const lastWords = oneLine(claude.terminal.screen.frame().lines.join(' ').replace(/─+/g, ''), LAST_WORDS_LENGTH);
   return (
-    versionProblem(await readClaudeVersion(claude.path, claude.env)) ??
+    versionProblem(await askClaudeVersion(claude.path, claude.env)) ??
     new TandemError(
       'claude-failed',
       `Claude Code ${how} while starting${lastWords ? `: ${lastWords}` : '.'}\nRun "claude" in this folder, or "tandem doctor", to see why.`,

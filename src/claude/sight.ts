@@ -1,9 +1,9 @@
 import { join } from 'node:path';
-import { isRecord, readJsonIfAny } from '../lib/files.ts';
+import { asText, isRecord } from '../lib/fields.ts';
+import { readJsonIfAny } from '../lib/files.ts';
 import { type Dialog, readDialog } from './dialog-reader.ts';
 import type { Frame } from './screen.ts';
 import { type InputBox, readInputBox, titleLooksBusy } from './screen-reader.ts';
-import { asText } from './tools/fields.ts';
 
 const STATUSES = ['idle', 'busy', 'shell', 'waiting'] as const;
 

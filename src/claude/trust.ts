@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { asFields } from '../lib/fields.ts';
 import { readJsonIfAny, realFolder } from '../lib/files.ts';
 import { claudeStateFile } from './locate.ts';
-import { asFields } from './tools/fields.ts';
 
 /** Whether the user has told Claude Code to trust this folder, or one around it in the same repository. */
 export function isTrusted(cwd: string, env: NodeJS.ProcessEnv = process.env): boolean {

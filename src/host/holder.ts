@@ -1,14 +1,16 @@
 import { claudeIdOf } from '../claude/transcript/locations.ts';
-import { findConversation } from '../session/history.ts';
+import { findConversation, type StoredConversation } from '../session/history.ts';
 import { transcriptsOf } from '../session/store.ts';
 import { hostPid, liveSessionIds } from './registry.ts';
 
-/** `/clear` and `/resume` give Claude another id than its session's, and Claude names its own when it exits. */
+/** The session to open for this id, if that is live or has a conversation. */
 export async function sessionHolding(id: string | undefined): Promise<string | undefined> {
   if (id === undefined || hostPid(id) !== undefined) return id;
   const conversation = await findConversation(id);
-  if (!conversation) return undefined;
-  const isOnIt = (live: string): boolean =>
-    claudeIdOf(transcriptsOf(live).at(-1)?.path ?? '') === conversation.resumeId;
-  return liveSessionIds().find(isOnIt) ?? id;
+  return conversation && (liveSessionOn(conversation) ?? id);
+}
+
+/** `/clear` and `/resume` give Claude another id than its session's, and Claude names its own when it exits. */
+export function liveSessionOn({ resumeId }: StoredConversation): string | undefined {
+  return liveSessionIds().find((live) => claudeIdOf(transcriptsOf(live).at(-1)?.path ?? '') === resumeId);
 }

@@ -4,6 +4,7 @@ import type { Session } from '../session/session.ts';
 const FIRST_VIEWER_MS = 3000;
 /** A phone that went to sleep is usually back within this. */
 const LINGER_MS = 10 * 60_000;
+/** An idle Claude holds 170 MB, and its conversation can be loaded again. */
 const KEEP_ALIVE_IDLE_MS = 60 * 60_000;
 
 /** Decides when a session that nobody watches has to end. */

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
-import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { TandemError } from '../lib/errors.ts';
-import { isRecord, readJsonIfAny } from '../lib/files.ts';
+import { isRecord } from '../lib/fields.ts';
+import { namesIn, readJsonIfAny } from '../lib/files.ts';
 import { lockOwner } from '../lib/lock.ts';
 import { statePath } from '../lib/paths.ts';
 import { isSessionId } from '../model/session.ts';
@@ -39,12 +39,8 @@ export function hostFiles(sessionId: string): HostFiles {
 
 /** Every session that a host has left files for, whether or not that host still lives. */
 export function registeredIds(): string[] {
-  try {
-    const ids = readdirSync(statePath('live')).map((name) => name.replace(/\.lock$/, ''));
-    return [...new Set(ids.filter(isSessionId))];
-  } catch {
-    return [];
-  }
+  const ids = namesIn(statePath('live')).map((name) => name.replace(/\.lock$/, ''));
+  return [...new Set(ids.filter(isSessionId))];
 }
 
 export function liveSessionIds(): string[] {

@@ -31,6 +31,10 @@ export function invalidInput(message: string): TandemError {
   return new TandemError('invalid-input', message);
 }
 
+export function alreadyAnswered(outcome: string): TandemError {
+  return new TandemError('already-answered', `This card was already answered. ${outcome}`);
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

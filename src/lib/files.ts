@@ -54,5 +54,3 @@ export function realFolder(path: string): string {
     return resolve(path);
   }
 }
-
-export { isRecord } from './records.ts';

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import { readdirSync, renameSync, rmdirSync, rmSync } from 'node:fs';
+import { renameSync, rmdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { hasCode } from './errors.ts';
-import { writePrivateFile } from './files.ts';
+import { namesIn, writePrivateFile } from './files.ts';
 import { identify, isRunning, type ProcessIdentity } from './processes.ts';
 
 // A lock is a folder with one file, named after its owner. Renaming onto a folder works only while that is empty,
@@ -10,7 +10,7 @@ import { identify, isRunning, type ProcessIdentity } from './processes.ts';
 
 /** Takes the lock and returns the function that releases it, or `undefined` while a living process holds it. */
 export function tryLock(path: string): (() => void) | undefined {
-  for (const name of entriesOf(path)) {
+  for (const name of namesIn(path)) {
     if (isRunning(ownerNamed(name))) return undefined;
     rmSync(join(path, name), { force: true });
   }
@@ -36,18 +36,10 @@ export function tryLock(path: string): (() => void) | undefined {
 
 /** The living process that holds the lock. */
 export function lockOwner(path: string): ProcessIdentity | undefined {
-  return entriesOf(path).map(ownerNamed).find(isRunning);
+  return namesIn(path).map(ownerNamed).find(isRunning);
 }
 
 function ownerNamed(name: string): ProcessIdentity {
   const [pid, started = ''] = name.split('@');
   return { pid: Number(pid), started: decodeURIComponent(started) };
-}
-
-function entriesOf(path: string): string[] {
-  try {
-    return readdirSync(path);
-  } catch {
-    return [];
-  }
 }

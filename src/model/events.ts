@@ -32,3 +32,9 @@ export type SessionEvent =
   | { type: 'status'; status: SessionStatus }
   /** Comes after all else of its turn. `promptId` is unset for a turn begun in the terminal or by Claude itself. */
   | { type: 'turn-end'; outcome: TurnOutcome; promptId?: string };
+
+export const COMPACTION_TEXTS: Record<Extract<ConversationEvent, { type: 'compaction' }>['status'], string> = {
+  running: 'Compacting the conversation…',
+  completed: 'The conversation was compacted.',
+  failed: 'The conversation could not be compacted.',
+};

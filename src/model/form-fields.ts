@@ -1,4 +1,4 @@
-import { isRecord } from '../lib/records.ts';
+import { asList, isRecord } from '../lib/fields.ts';
 
 export interface Choice {
   value: string;
@@ -31,7 +31,7 @@ export function formFields({ properties, required }: Record<string, unknown>): F
       name,
       title: stringOf(property.title) || name,
       description: stringOf(property.description) ?? '',
-      required: listOf(required).includes(name),
+      required: asList(required).includes(name),
       type: TYPES.find((type) => type === property.type) ?? 'string',
       choices: choicesOf(isRecord(property.items) ? property.items : property),
       min: numberOf(property.minimum ?? property.minLength ?? property.minItems),
@@ -75,16 +75,12 @@ const FORMATS = new Map([
 ]);
 
 function choicesOf(property: Record<string, unknown>): Choice[] {
-  const titled = listOf(property.oneOf ?? property.anyOf).filter(isRecord);
-  const values = titled.length > 0 ? titled.map((choice) => choice.const) : listOf(property.enum);
-  const titles = titled.length > 0 ? titled.map((choice) => choice.title) : listOf(property.enumNames);
+  const titled = asList(property.oneOf ?? property.anyOf).filter(isRecord);
+  const values = titled.length > 0 ? titled.map((choice) => choice.const) : asList(property.enum);
+  const titles = titled.length > 0 ? titled.map((choice) => choice.title) : asList(property.enumNames);
   return values.flatMap((value, index) =>
     typeof value === 'string' ? [{ value, title: stringOf(titles[index]) || value }] : [],
   );
-}
-
-function listOf(value: unknown): unknown[] {
-  return Array.isArray(value) ? value : [];
 }
 
 function stringOf(value: unknown): string | undefined {

@@ -1,5 +1,5 @@
 import { invalidInput } from '../lib/errors.ts';
-import { isRecord } from '../lib/files.ts';
+import { isRecord } from '../lib/fields.ts';
 import { quoted } from '../lib/text.ts';
 import { bestMatches, fold, foldQuestion, labelsOf, matchPiece, type Piece, pickedBy, piecesOf } from './matching.ts';
 import type { Answer, Question } from './questions.ts';

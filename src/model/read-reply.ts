@@ -1,5 +1,5 @@
 import { invalidInput } from '../lib/errors.ts';
-import { isRecord } from '../lib/files.ts';
+import { isRecord } from '../lib/fields.ts';
 import { quoted } from '../lib/text.ts';
 import type { Card, CardOption, PermissionCard, QuestionCard, Reply } from './cards.ts';
 import { formFields } from './form-fields.ts';

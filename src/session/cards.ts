@@ -1,4 +1,4 @@
-import { invalidInput, messageOf, TandemError } from '../lib/errors.ts';
+import { alreadyAnswered, invalidInput, messageOf, TandemError } from '../lib/errors.ts';
 import { log } from '../lib/log.ts';
 import { quoted } from '../lib/text.ts';
 import { Emitter } from '../lib/waiting.ts';
@@ -80,7 +80,7 @@ export class Cards {
 
   #notOpen(cardId: string): TandemError {
     const outcome = this.#outcomes.get(cardId);
-    if (outcome) return new TandemError('already-answered', `This card was already answered. ${outcome}`);
+    if (outcome) return alreadyAnswered(outcome);
     return new TandemError('not-found', `There is no card ${quoted(cardId)}. "tandem permit ls" lists the open ones.`);
   }
 }

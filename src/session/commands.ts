@@ -1,5 +1,6 @@
 import { cachedCatalog } from '../claude/catalog.ts';
 import { type Command, needsTerminal } from '../claude/commands.ts';
+import { effortsOf, findModel } from '../claude/models.ts';
 import { invalidInput } from '../lib/errors.ts';
 import { quoted } from '../lib/text.ts';
 import type { SessionParts } from './parts.ts';
@@ -11,21 +12,25 @@ import type { Request } from './turns.ts';
  * `/effort LEVEL` would write the user's settings.
  */
 export function answerHere(parts: SessionParts, { name, argument }: Command, { prompt, viewerId }: Request): boolean {
-  const { conversation, spec, switcher, turns } = parts;
+  const { conversation, spec, status, switcher, turns } = parts;
   if (needsTerminal(name))
     throw invalidInput(`/${name} is Claude Code's own flow. Run "claude auth ${name}" in a terminal.`);
   if ((name !== 'model' && name !== 'effort') || !argument) return false;
   if (!/^[\w.:@/[\]-]+$/.test(argument))
     throw invalidInput(`/${name} takes one name, such as /${name} ${name === 'model' ? 'sonnet' : 'high'}.`);
-  if (name === 'effort') {
-    const catalog = cachedCatalog({ cwd: spec.cwd, claudePath: spec.claudePath });
-    const levels = new Set(['default', ...(catalog?.models.flatMap(({ effortLevels }) => effortLevels) ?? [argument])]);
-    if (!levels.has(argument))
-      throw invalidInput(`There is no effort ${quoted(argument)}. Pick one of: ${[...levels].join(', ')}.`);
-  }
+  const catalog = cachedCatalog({ cwd: spec.cwd, claudePath: spec.claudePath });
+  const levels = effortsOf(findModel(status.current.model, catalog), catalog);
+  if (name === 'effort' && catalog && !levels.includes(argument))
+    throw invalidInput(`There is no effort ${quoted(argument)}. Pick one of: ${levels.join(', ')}.`);
   conversation.sent(prompt, viewerId, false);
   switcher.choose({ [name]: argument });
   conversation.say(`The ${name} is now \`${argument}\`, for this session only.`);
+  // The API has more models than Claude Code lists, so only a request can tell a wrong name.
+  if (name === 'model' && catalog && !findModel(argument, catalog))
+    conversation.notice(
+      'warning',
+      'Claude Code does not list that model. If the name is wrong, the next message fails.',
+    );
   turns.tell({ type: 'abort', outcome: END_TURN });
   return true;
 }

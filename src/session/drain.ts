@@ -6,6 +6,7 @@ import type { Conversation } from './conversation.ts';
 const DRAIN_TIMEOUT_MS = 60_000;
 /** A PermissionRequest can overtake its PreToolUse, but only by a moment. */
 const OVERTAKE_MS = 300;
+/** Past this its PreToolUse is lost, and the card goes up without the call's id. */
 const ANNOUNCE_TIMEOUT_MS = 5000;
 /** The watcher is told of a write a little late, and someone is waiting for this one. */
 const READ_AGAIN_MS = 10;

@@ -12,9 +12,9 @@ import { isSessionId } from '../model/session.ts';
 import type { TranscriptSpan } from './feed.ts';
 import { forgetSession, readSession, transcriptsOf, writeSession } from './store.ts';
 
-export { listConversations } from './history-list.ts';
-
-export interface Conversation {
+export interface StoredConversation {
+  /** The session's. */
+  id: string;
   cwd: string;
   /** The newest of its Claude ids that can be resumed. */
   resumeId: string;
@@ -24,7 +24,7 @@ export interface Conversation {
 }
 
 /** The stored conversation with this id, whether Tandem or a plain `claude` began it. */
-export async function findConversation(sessionId: string): Promise<Conversation | undefined> {
+export async function findConversation(sessionId: string): Promise<StoredConversation | undefined> {
   if (!isSessionId(sessionId)) return undefined;
   const found = transcriptsOf(sessionId).flatMap(({ path }) => {
     const summary = summarize(path);
@@ -33,6 +33,7 @@ export async function findConversation(sessionId: string): Promise<Conversation 
   const newest = found.at(-1);
   if (!newest) return undefined;
   return {
+    id: sessionId,
     cwd: readSession(sessionId)?.cwd ?? newest.cwd,
     resumeId: claudeIdOf(newest.path),
     transcripts: found.map(({ path }) => ({ path })),
@@ -45,9 +46,8 @@ export async function* replayHistory(spans: TranscriptSpan[], cwd: string): Asyn
 }
 
 /** The pid of a Claude that has this conversation open and is not this session's own. */
-export async function openElsewhere(sessionId: string): Promise<number | undefined> {
-  const conversation = await findConversation(sessionId);
-  return conversation && foreignHolder(sessionId, [conversation.resumeId]);
+export function openElsewhere({ id, resumeId }: StoredConversation): number | undefined {
+  return foreignHolder(id, [resumeId]);
 }
 
 /** Deletes the session's transcripts, but none that it only visited. Does nothing for an unknown id. */

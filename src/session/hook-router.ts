@@ -1,5 +1,6 @@
 import { addContext, denyCall, type HookReply, passThrough } from '../claude/hook-replies.ts';
-import { errorKindOf, type Hook, type HookOf, isTaskNotification } from '../claude/hooks.ts';
+import { type Hook, type HookOf, isTaskNotification } from '../claude/hooks.ts';
+import { apiErrorKind } from '../claude/transcript/entries.ts';
 import { log } from '../lib/log.ts';
 import { askForm } from './forms.ts';
 import { LiveOutput } from './live-output.ts';
@@ -58,7 +59,7 @@ export class HookRouter {
         break;
       case 'StopFailure':
         if (!hook.agent_id)
-          turns.tell({ type: 'stop', outcome: apiErrorOutcome(errorKindOf(hook), hook.last_assistant_message) });
+          turns.tell({ type: 'stop', outcome: apiErrorOutcome(apiErrorKind(hook.error), hook.last_assistant_message) });
         break;
     }
     return passThrough();

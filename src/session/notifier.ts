@@ -1,22 +1,16 @@
-import { spawn } from 'node:child_process';
 import type { Lifetime } from '../lib/lifetime.ts';
-import { log } from '../lib/log.ts';
-import { signalProcess } from '../lib/processes.ts';
 import { oneLine } from '../lib/text.ts';
-import { Debounce, Emitter } from '../lib/waiting.ts';
+import { Debounce } from '../lib/waiting.ts';
 import { type Card, cardSummary } from '../model/cards.ts';
 import type { SessionEvent, TurnOutcome } from '../model/events.ts';
 import type { SessionStatus } from '../model/session.ts';
 import type { Feed } from './feed.ts';
+import { NotifyCommand } from './notify-command.ts';
 
 /** Someone who is watching answers sooner than this. */
 const WAITED_MS = 10_000;
 /** After this much work without a word from the user, they have probably turned to something else. */
 const LONG_TURN_MS = 30_000;
-/** Ample for a push over a slow network. */
-const COMMAND_TIMEOUT_MS = 30_000;
-/** A session often ends right after its last turn, and that notification should still get out. */
-const END_GRACE_MS = 2000;
 /** About what a lock screen shows. */
 const MESSAGE_LENGTH = 200;
 
@@ -39,7 +33,7 @@ export interface NotifierOptions {
 
 /** Runs the user's `--notify` command whenever the session needs them. */
 export function startNotifier({ command, feed, lifetime, present }: NotifierOptions): void {
-  const runner = new CommandRunner(command);
+  const runner = new NotifyCommand(command);
   lifetime.onEnd(() => runner.stop());
   const watcher = new Watcher((notification) => runner.run(notification));
   lifetime.onEnd(() => watcher.stop());
@@ -119,53 +113,5 @@ class Watcher {
     const { id, title, cwd } = this.#status;
     const message = oneLine(occasion.message, MESSAGE_LENGTH);
     this.#notify({ version: 1, ...occasion, message, sessionId: id, title, cwd });
-  }
-}
-
-/** Runs each command in a process group of its own, so that all it has started can be ended with it. */
-class CommandRunner {
-  readonly #command: string;
-  readonly #running = new Set<() => void>();
-  readonly #finished = new Emitter();
-
-  constructor(command: string) {
-    this.#command = command;
-  }
-
-  run(notification: Notification): void {
-    try {
-      this.#spawn(notification);
-    } catch (error) {
-      log.error('the notify command did not start', error);
-    }
-  }
-
-  async stop(): Promise<void> {
-    await this.#finished.until(() => this.#running.size === 0, { timeoutMs: END_GRACE_MS });
-    for (const kill of this.#running) kill();
-  }
-
-  #spawn(notification: Notification): void {
-    const child = spawn('/bin/sh', ['-c', this.#command], { cwd: notification.cwd, detached: true });
-    child.on('error', (error) => log.error('the notify command did not start', error));
-    const { pid } = child;
-    if (pid === undefined) return;
-    const kill = (): void => {
-      signalProcess(-pid, 'SIGKILL');
-      child.stdout.destroy();
-      child.stderr.destroy();
-    };
-    const timer = setTimeout(kill, COMMAND_TIMEOUT_MS);
-    this.#running.add(kill);
-    child.stdin.on('error', () => undefined).end(`${JSON.stringify(notification)}\n`);
-    child.stdout.resume();
-    child.stderr.on('data', (data) => log.text('the notify command said', () => String(data)));
-    // Unlike `exit`, this also waits for what the command left running in the background.
-    child.on('close', (code, signal) => {
-      if (code !== 0) log.info(`the notify command ended with ${signal ?? `exit code ${code}`}`);
-      clearTimeout(timer);
-      this.#running.delete(kill);
-      this.#finished.emit();
-    });
   }
 }

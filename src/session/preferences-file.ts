@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { hasCode, messageOf, TandemError } from '../lib/errors.ts';
-import { isRecord, writePrivateFile } from '../lib/files.ts';
+import { isRecord } from '../lib/fields.ts';
+import { writePrivateFile } from '../lib/files.ts';
 import { tryLock } from '../lib/lock.ts';
 import { statePath } from '../lib/paths.ts';
 import { decodeText } from '../lib/text.ts';

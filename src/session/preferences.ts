@@ -1,7 +1,8 @@
-import { existsSync, realpathSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { dirname, join, resolve } from 'node:path';
+import { dirname, join } from 'node:path';
 import { messageOf } from '../lib/errors.ts';
+import { realFolder } from '../lib/files.ts';
 import type { PreferenceScope } from '../model/cards.ts';
 import { foldQuestion, pickedBy, piecesOf } from '../model/matching.ts';
 import { type Answer, answerText, type Question } from '../model/questions.ts';
@@ -62,9 +63,9 @@ export function storedAnswers(cwd: string, questions: Question[]): StoredAnswers
 
 /** The root of the Git work tree that holds a folder, or else the folder itself. */
 export function projectOf(cwd: string): string {
-  const start = realPath(cwd);
+  const start = realFolder(cwd);
   // A home folder under Git holds dotfiles, and does not make one project of everything in it.
-  const home = realPath(homedir());
+  const home = realFolder(homedir());
   for (let folder = start; folder !== home && folder !== dirname(folder); folder = dirname(folder)) {
     if (existsSync(join(folder, '.git'))) return folder;
   }
@@ -89,12 +90,4 @@ function applied(preference: Preference | undefined, question: Question): Answer
   const picked = pickedBy(preference.picked.flatMap((label) => piecesOf(question, label)));
   if (!picked || (picked.length > 1 && !question.multiSelect)) return undefined;
   return { picked, text: preference.text };
-}
-
-function realPath(path: string): string {
-  try {
-    return realpathSync(path);
-  } catch {
-    return resolve(path);
-  }
 }

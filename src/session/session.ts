@@ -5,7 +5,6 @@ import { checkPrompt } from '../claude/prompt-text.ts';
 import { explainExit } from '../claude/readiness.ts';
 import type { StatusLine } from '../claude/status-line.ts';
 import type { Exit } from '../claude/terminal.ts';
-import type { TranscriptMarker } from '../claude/transcript/entries.ts';
 import { failureOf, messageOf } from '../lib/errors.ts';
 import type { TurnOutcome } from '../model/events.ts';
 import { promptText } from '../model/prompt.ts';
@@ -18,11 +17,12 @@ import { Conversation } from './conversation.ts';
 import { Courier } from './courier.ts';
 import { Dialogs } from './dialogs.ts';
 import { Feed } from './feed.ts';
-import type { Conversation as StoredConversation } from './history.ts';
+import type { StoredConversation } from './history.ts';
 import { HookRouter } from './hook-router.ts';
 import { Interrupter } from './interrupter.ts';
 import { Lookout } from './lookout.ts';
-import { apiErrorOutcome, wasCutShort } from './outcomes.ts';
+import { routeMarker } from './marker-router.ts';
+import { wasCutShort } from './outcomes.ts';
 import type { SessionParts } from './parts.ts';
 import { startingChoices } from './starting-choices.ts';
 import { Status } from './status.ts';
@@ -80,7 +80,7 @@ export class Session implements SessionParts {
     this.turns.changed.on(() => this.#phaseChanged());
     this.turns.beginning.on(() => this.conversation.beginTurn());
     this.turns.ending.on((outcome) => this.#endTurn(outcome));
-    this.conversation.markers.on((marker) => this.#takeMarker(marker));
+    this.conversation.markers.on((marker) => routeMarker(this, marker));
     this.supervisor.lost.on(({ claude, exit }) => void this.#lost(claude, exit));
   }
 
@@ -161,40 +161,6 @@ export class Session implements SessionParts {
     this.conversation.endTurn(wasCutShort(outcome));
     if (wasCutShort(outcome)) this.status.awaitMessage(false);
     this.switcher.applySoon();
-  }
-
-  #takeMarker(marker: TranscriptMarker): void {
-    const { turns, status, conversation, courier } = this;
-    const { usage } = status.current;
-    switch (marker.type) {
-      case 'turn-over': {
-        const isMoreComing = marker.subagents > 0 || conversation.isMoreComing || courier.isSteering;
-        turns.tell({ type: 'recorded', outcome: END_TURN, isMoreComing });
-        break;
-      }
-      case 'api-error': {
-        // A subagent works on, and may have a card open. Its report starts the main conversation again.
-        const isMoreComing = conversation.hasBackgroundSubagent;
-        const outcome = apiErrorOutcome(marker.kind, marker.message);
-        if (isMoreComing || 'stopReason' in outcome) conversation.notice('warning', marker.message);
-        turns.tell({ type: 'recorded', outcome, isMoreComing });
-        break;
-      }
-      case 'interrupted':
-        turns.tell({ type: 'stop', outcome: CANCELLED });
-        break;
-      case 'command-unknown':
-      case 'command-over':
-        if (marker.type === 'command-unknown' && courier.resendAsText()) break;
-        if (this.dialogs.isCommand) turns.tell({ type: 'stop', outcome: END_TURN });
-        break;
-      case 'title':
-        status.update({ title: marker.title });
-        break;
-      case 'context-used':
-        if (usage) status.update({ usage: { ...usage, contextUsed: marker.tokens } });
-        break;
-    }
   }
 
   #takeStatusLine(line: StatusLine): void {

@@ -3,7 +3,7 @@ import { needsLaunchFlag } from '../claude/mode-cycle.ts';
 import { lastChoices } from '../claude/transcript/summary.ts';
 import { forbiddenModes, userDefaults } from '../claude/user-settings.ts';
 import type { Choices, Mode, SessionSpec } from '../model/session.ts';
-import type { Conversation } from './history.ts';
+import type { StoredConversation } from './history.ts';
 
 export interface StartingChoices {
   /** What Claude is started with. */
@@ -15,7 +15,11 @@ export interface StartingChoices {
 }
 
 /** A new session has the user's defaults, and a stored one goes on as it was left. */
-export function startingChoices(spec: SessionSpec, given: ClaudeArguments, stored?: Conversation): StartingChoices {
+export function startingChoices(
+  spec: SessionSpec,
+  given: ClaudeArguments,
+  stored?: StoredConversation,
+): StartingChoices {
   const { mode, model, effort } = spec;
   const chosen = { ...given.choices, ...(mode && { mode }), ...(model && { model }), ...(effort && { effort }) };
   const path = stored?.transcripts.at(-1)?.path;

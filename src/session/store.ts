@@ -3,7 +3,8 @@ import * as z from 'zod/mini';
 import { claudeIdOf, findTranscript } from '../claude/transcript/locations.ts';
 import { summarize } from '../claude/transcript/summary.ts';
 import { TandemError } from '../lib/errors.ts';
-import { isRecord, namesIn, readJsonIfAny, writePrivateFile } from '../lib/files.ts';
+import { isRecord } from '../lib/fields.ts';
+import { namesIn, readJsonIfAny, writePrivateFile } from '../lib/files.ts';
 import { statePath } from '../lib/paths.ts';
 import { isSessionId } from '../model/session.ts';
 

@@ -106,7 +106,7 @@ export class Supervisor {
   async #conversationArguments(): Promise<string[]> {
     const { spec, given } = this.#options;
     const stored = await findConversation(spec.id);
-    const holder = stored && (await openElsewhere(spec.id));
+    const holder = stored && openElsewhere(stored);
     if (holder)
       throw new TandemError(
         'unavailable',

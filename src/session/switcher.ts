@@ -119,8 +119,10 @@ export class Switcher {
         const { box, activity } = claude.terminal.look();
         const isBetweenTurns = turns.phase === 'idle' || turns.phase === 'delivering';
         if (!isBetweenTurns || (claude.hasStarted() && (!box || activity !== 'idle'))) return;
-        if (!box && this.#wantsOnlyCycling) return;
+        if (!box && this.#canWaitForStart(claude)) return;
         if (box && (await this.#cycle(claude)) && (await this.#pick(claude))) continue;
+        // Some dialogs come up a moment after the box. The choice then waits for their answer.
+        if (box && !claude.terminal.look().box) return;
         await this.#restart(claude);
       }
     });
@@ -131,8 +133,10 @@ export class Switcher {
     return Object.values(this.#wanted).some(Boolean);
   }
 
-  get #wantsOnlyCycling(): boolean {
-    return this.modeForApproval !== undefined && !this.#wanted.model && !this.#wanted.effort;
+  /** A mode alone needs no restart, unless this start would stop at the warning about Bypass. */
+  #canWaitForStart({ launchedWith }: Claude): boolean {
+    const isModeAlone = this.modeForApproval !== undefined && !this.#wanted.model && !this.#wanted.effort;
+    return isModeAlone && launchedWith.mode !== 'bypassPermissions';
   }
 
   /** While a hook is held in mid-turn. Auto mode can be entered only between two requests to the API. */

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { PermissionDecision } from '../claude/hook-replies.ts';
 import { isRejection } from '../claude/rejection.ts';
-import { asFields } from '../claude/tools/fields.ts';
+import { asFields } from '../lib/fields.ts';
 import type { Reply } from '../model/cards.ts';
 import type { ApprovalCard } from './approval-cards.ts';
 import type { Conversation } from './conversation.ts';

@@ -1,10 +1,10 @@
 import { createInterface } from 'node:readline/promises';
 import { cardOutcome } from '../host/connect.ts';
-import { invalidInput } from '../lib/errors.ts';
+import { alreadyAnswered, invalidInput } from '../lib/errors.ts';
 import type { Reply } from '../model/cards.ts';
 import { askCard } from './ask-card.ts';
 import { explanationText, lines } from './card-text.ts';
-import { alreadyAnswered, type OpenCard } from './find-card.ts';
+import type { OpenCard } from './find-card.ts';
 import { cardHeading } from './listings.ts';
 
 /** Asks a card on this terminal, until the user answers or gives up, or the card is answered elsewhere. */

@@ -62,7 +62,7 @@ export function inline(text: string): string {
   return printable(text.replace(/\s+/g, ' ').trim());
 }
 
-export function withMargin(margin: string, text: string): string {
+function withMargin(margin: string, text: string): string {
   const rows = text ? printable(text).replace(/\n$/, '').split('\n') : [];
   return rows.map((row) => (row ? margin + row : margin.trimEnd())).join('\n');
 }

@@ -1,5 +1,5 @@
 import { oneLine, printable } from '../lib/text.ts';
-import type { SessionEvent, StopReason } from '../model/events.ts';
+import { COMPACTION_TEXTS, type SessionEvent, type StopReason } from '../model/events.ts';
 import { hasEnded, type Task, type ToolCall } from '../model/tools.ts';
 import type { Paint } from './style.ts';
 
@@ -14,11 +14,6 @@ export const STOP_MESSAGES: Record<Exclude<StopReason, 'end_turn'>, string> = {
 };
 
 const NOTICE_COLOURS = { info: 'dim', warning: 'yellow', error: 'red' } as const;
-const COMPACTION_MESSAGES = {
-  running: 'Compacting the conversation…',
-  completed: 'Compacted the conversation.',
-  failed: 'The conversation could not be compacted.',
-};
 
 export interface PrinterOutput {
   /** What Claude wrote. */
@@ -65,7 +60,7 @@ export class ConversationPrinter {
         this.notice(event.text, event.level);
         break;
       case 'compaction':
-        this.notice(COMPACTION_MESSAGES[event.status]);
+        this.notice(COMPACTION_TEXTS[event.status]);
         break;
       case 'turn-end':
         this.#running.clear();

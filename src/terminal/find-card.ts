@@ -1,7 +1,7 @@
 import { cardOutcome, describeSession } from '../host/connect.ts';
 import type { LiveSession } from '../host/protocol.ts';
 import { liveSessionIds } from '../host/registry.ts';
-import { invalidInput, messageOf, TandemError } from '../lib/errors.ts';
+import { alreadyAnswered, invalidInput, messageOf, TandemError } from '../lib/errors.ts';
 import { oneLine, quoted } from '../lib/text.ts';
 import type { Card } from '../model/cards.ts';
 import { exampleCommand, type Verb } from '../session/card-commands.ts';
@@ -35,10 +35,6 @@ export async function findCard(operands: CardOperands, verb: Verb): Promise<Open
   );
   const list = named.slice(0, MAX_CARDS_NAMED).join(', ') + (named.length > MAX_CARDS_NAMED ? ', …' : '');
   throw withExample(`${matches.length} open cards fit. Name one of: ${list}`, verb, match);
-}
-
-export function alreadyAnswered(outcome: string): TandemError {
-  return new TandemError('already-answered', `This card was already answered. ${outcome}`);
 }
 
 async function fitting({ session: operand, card: cardId }: CardOperands, verb: Verb): Promise<OpenCard[]> {

@@ -1,6 +1,6 @@
 import { buffer } from 'node:stream/consumers';
 import { type HookReply, passThrough } from '../claude/hook-replies.ts';
-import { isRecord } from '../lib/files.ts';
+import { isRecord } from '../lib/fields.ts';
 import { decodeText, printable } from '../lib/text.ts';
 import { storedAnswers } from '../session/preferences.ts';
 import { routeQuestion } from '../session/question-route.ts';

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { fstatSync } from 'node:fs';
 import { text } from 'node:stream/consumers';
 import type { Viewer } from '../host/viewer.ts';
-import { hasCode, TandemError } from '../lib/errors.ts';
+import { hasCode, invalidInput, TandemError } from '../lib/errors.ts';
 import type { Lifetime } from '../lib/lifetime.ts';
 import type { Card } from '../model/cards.ts';
 import type { Prompt } from '../model/prompt.ts';
@@ -17,10 +17,7 @@ export async function readPipedPrompt(words: string | undefined): Promise<Prompt
   if (words === undefined) {
     const piped = process.stdin.isTTY ? '' : await text(process.stdin);
     if (piped.trim()) return [{ type: 'text', text: piped }];
-    throw new TandemError(
-      'invalid-input',
-      'There is no prompt. Without a terminal, give one as an argument or on stdin.',
-    );
+    throw invalidInput('There is no prompt. Without a terminal, give one as an argument or on stdin.');
   }
   const content = (await hasPipedInput()) ? await text(process.stdin) : '';
   const attached: Prompt = content.trim() ? [{ type: 'attachment', uri: 'stdin', content, encoding: 'utf8' }] : [];

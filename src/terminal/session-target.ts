@@ -7,7 +7,8 @@ import { hostPid, liveSessionIds } from '../host/registry.ts';
 import type { Viewer } from '../host/viewer.ts';
 import { invalidInput, TandemError } from '../lib/errors.ts';
 import type { Choices, SessionOptions, SessionSpec } from '../model/session.ts';
-import { findConversation, listConversations } from '../session/history.ts';
+import { findConversation } from '../session/history.ts';
+import { listConversations } from '../session/history-list.ts';
 import { resolveSessionId } from '../session/session-id.ts';
 import { storedSessionIds } from '../session/store.ts';
 

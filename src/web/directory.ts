@@ -5,7 +5,7 @@ import { messageOf } from '../lib/errors.ts';
 import { oneLine } from '../lib/text.ts';
 import { Emitter } from '../lib/waiting.ts';
 import { cardSummary } from '../model/cards.ts';
-import { listConversations } from '../session/history.ts';
+import { listConversations } from '../session/history-list.ts';
 import type { ListedSession, SessionListing } from './protocol.ts';
 
 /** Hosts tell only their viewers of a change, and a viewer would keep every session alive. So the list asks. */

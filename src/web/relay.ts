@@ -1,12 +1,12 @@
 import type { FeedPosition } from '../host/protocol.ts';
 import type { Viewer } from '../host/viewer.ts';
 import type { SessionEvent } from '../model/events.ts';
-import { type Conversation, replayHistory } from '../session/history.ts';
+import { replayHistory, type StoredConversation } from '../session/history.ts';
 import { HistoryTail } from './history-tail.ts';
 import type { PageSocket } from './page-socket.ts';
 
 /** Sends a conversation that has no host. */
-export async function sendStored(page: PageSocket, { transcripts, cwd }: Conversation): Promise<void> {
+export async function sendStored(page: PageSocket, { transcripts, cwd }: StoredConversation): Promise<void> {
   const history = new HistoryTail();
   for await (const event of replayHistory(transcripts, cwd)) history.add(event);
   await sendHistory(page, history);

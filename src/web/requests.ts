@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { parseJsonIfAny } from '../lib/files.ts';
 import { MODES } from '../model/session.ts';
 import type { PageRequest } from './protocol.ts';
 
@@ -34,9 +35,5 @@ const RequestSchema = z.object({
 
 /** The request in a frame, or `undefined` for anything that the page would not send. */
 export function parseRequest(frame: string): PageRequest | undefined {
-  try {
-    return RequestSchema.parse(JSON.parse(frame));
-  } catch {
-    return undefined;
-  }
+  return RequestSchema.safeParse(parseJsonIfAny(frame)).data;
 }

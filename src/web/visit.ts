@@ -6,7 +6,7 @@ import { hasCode, messageOf, TandemError } from '../lib/errors.ts';
 import { log } from '../lib/log.ts';
 import { Serial } from '../lib/waiting.ts';
 import type { SessionOptions, View } from '../model/session.ts';
-import { type Conversation, findConversation, openElsewhere } from '../session/history.ts';
+import { findConversation, openElsewhere, type StoredConversation } from '../session/history.ts';
 import type { Deliveries } from './deliveries.ts';
 import type { Directory } from './directory.ts';
 import type { PageSocket } from './page-socket.ts';
@@ -131,8 +131,9 @@ export class Visit {
   }
 
   async #resume(): Promise<Viewer> {
-    const { cwd } = await this.#conversation();
-    const pid = await openElsewhere(this.#id);
+    const conversation = await this.#conversation();
+    const { cwd } = conversation;
+    const pid = openElsewhere(conversation);
     if (pid)
       throw new TandemError(
         'unavailable',
@@ -143,7 +144,7 @@ export class Visit {
     return this.#attach(await openSession(spec, this.#identity));
   }
 
-  async #conversation(): Promise<Conversation> {
+  async #conversation(): Promise<StoredConversation> {
     const conversation = await findConversation(this.#id);
     if (conversation) return conversation;
     throw new TandemError('not-found', 'This session is not live and has no stored conversation. Choose another one.');

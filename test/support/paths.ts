@@ -23,7 +23,6 @@ const current = installedClaude('@anthropic-ai/claude-code');
 const previous = installedClaude('claude-code-previous');
 
 export const CLAUDE = current.path;
-export const PREVIOUS_CLAUDE = previous.path;
 
 /** For `describe.each(CLAUDES)('on $version', ({ path }) => …)`. */
 export const CLAUDES = [current, previous];

@@ -1,6 +1,6 @@
 import type { ElicitationPropertySchema, ElicitationSchema } from '@agentclientprotocol/sdk';
 import * as z from 'zod/mini';
-import { isRecord } from '../../lib/files.ts';
+import { isRecord } from '../../lib/fields.ts';
 import { codeBlock } from '../../lib/text.ts';
 import type { FormCard, QuestionCard, Reply } from '../../model/cards.ts';
 import { type Answer, answerText, type Question } from '../../model/questions.ts';

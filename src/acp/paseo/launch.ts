@@ -1,7 +1,8 @@
 import { isIPv4 } from 'node:net';
 import { homedir, networkInterfaces } from 'node:os';
 import { join } from 'node:path';
-import { isRecord, readJsonIfAny } from '../../lib/files.ts';
+import { isRecord } from '../../lib/fields.ts';
+import { readJsonIfAny } from '../../lib/files.ts';
 
 /** What Paseo tells an agent that it launches. */
 export interface PaseoLaunch {

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import * as z from 'zod/mini';
+import { parseJsonIfAny } from '../../lib/files.ts';
 
 const Resolution = z.object({
   /** The button that was pressed in the app. The command line sends none. */
@@ -40,11 +41,7 @@ export type DaemonMessage = z.infer<typeof Message>;
 
 /** The message in a frame, if it is one of the few that concern us. */
 export function parseFrame(frame: string): DaemonMessage | undefined {
-  try {
-    return Frame.safeParse(JSON.parse(frame)).data?.message;
-  } catch {
-    return undefined;
-  }
+  return Frame.safeParse(parseJsonIfAny(frame)).data?.message;
 }
 
 // These two frames are all that Tandem ever sends to the daemon.

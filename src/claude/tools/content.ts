@@ -1,5 +1,5 @@
+import { asFields, asFieldsList, asText, type Fields } from '../../lib/fields.ts';
 import type { ToolContent } from '../../model/tools.ts';
-import { asFields, asFieldsList, asText, type Fields } from './fields.ts';
 
 /** More than a person reads of one result, and little enough for any viewer to draw. */
 export const MAX_RESULT_CHARACTERS = 100_000;

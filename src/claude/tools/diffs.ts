@@ -1,5 +1,5 @@
+import { asCount, asFieldsList, asText, asTexts } from '../../lib/fields.ts';
 import type { ToolCall } from '../../model/tools.ts';
-import { asCount, asFieldsList, asText, asTexts } from './fields.ts';
 
 const CONTEXT_LINES = 3;
 

@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
+import { asFields, asFieldsList, asText, asTexts, type Fields } from '../../lib/fields.ts';
 import type { ToolCall, ToolContent } from '../../model/tools.ts';
 import {
   blocksOf,
@@ -11,7 +12,6 @@ import {
   withoutReminders,
 } from './content.ts';
 import { type Change, changeInPatch, changeTo } from './diffs.ts';
-import { asFields, asFieldsList, asText, asTexts, type Fields } from './fields.ts';
 import { redirectSummary } from './redirect.ts';
 
 /** A file that is written whole can be of any size, and what has been done needs no diff past this. */

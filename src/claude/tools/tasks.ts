@@ -1,5 +1,5 @@
+import { asFields, asFieldsList, asText, type Fields } from '../../lib/fields.ts';
 import type { Task, ToolCall } from '../../model/tools.ts';
-import { asFields, asFieldsList, asText, type Fields } from './fields.ts';
 
 const TASK_TOOLS = new Set(['TodoWrite', 'TaskCreate', 'TaskUpdate']);
 

@@ -1,4 +1,4 @@
-import { asText } from '../tools/fields.ts';
+import { asText } from '../../lib/fields.ts';
 import { IdIndex } from './id-index.ts';
 import type { TranscriptRecord } from './records.ts';
 import { utteranceOf } from './user-words.ts';

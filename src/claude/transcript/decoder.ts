@@ -1,8 +1,8 @@
+import { asCount, asFields, asText, type Fields } from '../../lib/fields.ts';
 import { codeBlock } from '../../lib/text.ts';
 import { blocksOf, bounded, textsOf, withoutReminders } from '../tools/content.ts';
-import { asCount, asFields, asText, type Fields } from '../tools/fields.ts';
 import { OpenCalls, taskReportsIn } from './calls.ts';
-import type { TranscriptEntry } from './entries.ts';
+import { apiErrorKind, type TranscriptEntry } from './entries.ts';
 import { noticesOf } from './notices.ts';
 import type { TranscriptRecord } from './records.ts';
 import { Titles } from './titles.ts';
@@ -95,7 +95,8 @@ export class TranscriptDecoder {
     const message = asFields(record.message);
     const blocks = blocksOf(message.content);
     if (record.isApiErrorMessage) {
-      return [{ type: 'api-error', kind: errorKind(record), message: textsOf(blocks).join('\n') }];
+      const kind = message.stop_reason === 'refusal' ? 'refusal' : apiErrorKind(record.error);
+      return [{ type: 'api-error', kind, message: textsOf(blocks).join('\n') }];
     }
     if (message.model === '<synthetic>' && textsOf(blocks).join('') === FILLER_REPLY) return [];
     const entries = blocks.flatMap((block, index) => this.#block(block, `${asText(record.uuid)}:${index}`));
@@ -131,12 +132,6 @@ function commandOutput(text: string): string {
   if (text.startsWith('Compacted (')) return 'Compacted.';
   if (text === '(no content)') return '';
   return text.includes('\n') ? codeBlock(bounded(text)) : bounded(text.trim());
-}
-
-function errorKind({ error, message }: TranscriptRecord): 'login' | 'refusal' | 'max_tokens' | 'other' {
-  if (asFields(message).stop_reason === 'refusal') return 'refusal';
-  if (error === 'authentication_failed') return 'login';
-  return error === 'max_output_tokens' ? 'max_tokens' : 'other';
 }
 
 /** The summary comes wrapped in instructions for the model. */

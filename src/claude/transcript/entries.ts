@@ -2,6 +2,12 @@ import type { ConversationEvent } from '../../model/events.ts';
 
 export type ApiErrorKind = 'login' | 'refusal' | 'max_tokens' | 'other';
 
+/** A record and the StopFailure hook name an error alike. */
+export function apiErrorKind(error: unknown): ApiErrorKind {
+  if (error === 'authentication_failed') return 'login';
+  return error === 'max_output_tokens' ? 'max_tokens' : 'other';
+}
+
 /** What a transcript says about the run itself, beside the conversation. */
 export type TranscriptMarker =
   /** `turn_duration`: the main conversation has stopped, with this many subagents still at work. */

@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
+import { asFields, asText, asTexts } from '../../lib/fields.ts';
 import { bounded } from '../tools/content.ts';
-import { asFields, asText, asTexts } from '../tools/fields.ts';
 import type { TranscriptEntry } from './entries.ts';
 import type { TranscriptRecord } from './records.ts';
 

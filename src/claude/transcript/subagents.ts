@@ -1,9 +1,9 @@
 import { join } from 'node:path';
+import { asFields, asText, type Fields } from '../../lib/fields.ts';
 import { sizeOf } from '../../lib/file-size.ts';
 import { namesIn, readJsonIfAny } from '../../lib/files.ts';
 import { hasEnded, type ToolCall } from '../../model/tools.ts';
 import { blocksOf, bounded, markdown } from '../tools/content.ts';
-import { asFields, asText, type Fields } from '../tools/fields.ts';
 import { TranscriptDecoder } from './decoder.ts';
 import type { TranscriptEntry } from './entries.ts';
 import { companionFolder } from './locations.ts';

@@ -1,8 +1,8 @@
+import { asFields, asText } from '../../lib/fields.ts';
 import { sizeOf } from '../../lib/file-size.ts';
 import { parseJsonIfAny } from '../../lib/files.ts';
 import { oneLine } from '../../lib/text.ts';
 import { type Choices, isMode } from '../../model/session.ts';
-import { asFields, asText } from '../tools/fields.ts';
 import { type Line, readLines } from './lines.ts';
 import { parseRecord } from './records.ts';
 import { MAX_TITLE_CHARACTERS, Titles } from './titles.ts';

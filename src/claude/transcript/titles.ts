@@ -1,5 +1,5 @@
+import { asText } from '../../lib/fields.ts';
 import { oneLine } from '../../lib/text.ts';
-import { asText } from '../tools/fields.ts';
 import type { TranscriptRecord } from './records.ts';
 
 export const MAX_TITLE_CHARACTERS = 100;

@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
+import { asFields, asText, type Fields } from '../../lib/fields.ts';
 import { blocksOf, type Image, imagesOf, tagged, textsOf, unescapeXml, withoutReminders } from '../tools/content.ts';
-import { asFields, asText, type Fields } from '../tools/fields.ts';
 import type { TranscriptRecord } from './records.ts';
 
 /** Claude Code files much under the role `user`, and little of it is the user's. */

@@ -1,16 +1,11 @@
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
+import { COMPACTION_TEXTS } from '../../../model/events.ts';
 import type { Entry } from '../state/timeline.ts';
 import { Fold } from './fold.tsx';
 import { Markdown } from './markdown.tsx';
 import { Picture } from './picture.tsx';
 import { ToolRow } from './tool-row.tsx';
-
-const COMPACTION = {
-  running: 'Compacting the conversation…',
-  completed: 'The conversation was compacted',
-  failed: 'The conversation could not be compacted',
-};
 
 export function EntryView({ entry }: { entry: Entry }): VNode {
   return useMemo(() => <div class={`entry ${entry.type}-entry`}>{draw(entry)}</div>, [entry]);
@@ -37,8 +32,8 @@ function draw(entry: Entry): VNode {
       return <p class={`notice ${entry.level}`}>{entry.text}</p>;
     case 'compaction': {
       const { status, summary } = entry;
-      if (!summary) return <p class="notice">{COMPACTION[status]}</p>;
-      return <Fold summary={COMPACTION[status]}>{() => <Markdown text={summary} />}</Fold>;
+      if (!summary) return <p class="notice">{COMPACTION_TEXTS[status]}</p>;
+      return <Fold summary={COMPACTION_TEXTS[status]}>{() => <Markdown text={summary} />}</Fold>;
     }
   }
 }
