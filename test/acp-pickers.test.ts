@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { PROFILES, picker } from './support/clients.ts';
-import { hold, replies, type Scene, type Session, scene, text, toolUse, until } from './support/index.ts';
+import { hold, pong, replies, type Scene, type Session, scene, text, toolUse, until } from './support/index.ts';
 
 const set = (session: Session, configId: string, value: string) =>
   session.request('session/set_config_option', { configId, value });
@@ -145,4 +145,24 @@ test('/model with a name that Claude Code does not list is taken, with a warning
   expect(session.text()).toContain('does not list that model');
   await session.prompt('Hello');
   expect(lastAsked(world).model).toBe('claude-house-blend');
+});
+
+test("a project's own /model command is not run to change the model", async () => {
+  const world = await scene(pong, { files: { '.claude/commands/model.md': 'Draw the data model.' } });
+  const session = await world.session();
+  await session.prompt('One');
+  const claudes = world.claudes();
+  await set(session, 'model', 'sonnet');
+  await session.prompt('Two');
+
+  expect(world.model.requests.map(({ prompt }) => prompt)).toEqual(['One', 'Two']);
+  expect([lastAsked(world).model, world.claudes()]).toEqual([expect.stringContaining('sonnet'), claudes]);
+});
+
+test('leaving a default of Bypass while Claude is starting spares the user its warning', async () => {
+  const settings = { permissions: { defaultMode: 'bypassPermissions' } };
+  const world = await scene(pong, { settings, env: { IS_SANDBOX: '1' } });
+  const session = await world.session({ mode: 'default', onCard: (card) => card.choose(/^no\b/i) });
+  expect(await session.prompt('Go')).toEqual({ stopReason: 'end_turn' });
+  expect(JSON.stringify(session.cards().map(({ params }) => params))).not.toContain('WARNING');
 });

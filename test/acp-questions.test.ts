@@ -179,3 +179,12 @@ test('the first of two editors to answer wins, and a late answer is told so', as
     { text: expect.stringContaining('"Which database?"="SQLite"') },
   ]);
 });
+
+test('Claude is told which questions were skipped', async () => {
+  const world = await scene(replies([ask(WHICH_DATABASE, question('Which cache?', ['Redis', 'None']))]));
+  const session = await world.session({ profile: 'zed', onCard: (card) => card.submit({ question_0: 'SQLite' }) });
+  await session.prompt('Set it up');
+  const told = JSON.stringify(world.model.requests.at(-1)?.blocks).replaceAll('\\"', '"');
+  expect(told).toContain('"Which database?"="SQLite"');
+  expect(told).toContain('skipped these questions. Do not assume an answer:\\n- "Which cache?"');
+});

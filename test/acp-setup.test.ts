@@ -2,51 +2,67 @@ import { pathToFileURL } from 'node:url';
 import type { ContentBlock, NewSessionResponse } from '@agentclientprotocol/sdk';
 import { describe, expect, test } from 'vitest';
 import { allow, PROFILES } from './support/clients.ts';
-import { CLAUDES, mcpConfig, mcpServer, replies, scene, text, toolUse, until } from './support/index.ts';
+import {
+  CLAUDES,
+  mcpConfig,
+  mcpServer,
+  pong,
+  replies,
+  type Scene,
+  scene,
+  text,
+  toolUse,
+  until,
+} from './support/index.ts';
 import { remoteMcpServer } from './support/mcp-http.ts';
 import { Session } from './support/session.ts';
 
 const PIXEL = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==';
 
-describe.each(CLAUDES)('on $version', ({ path: claude }) => {
-  const env = { ENABLE_TOOL_SEARCH: 'false' };
+const ALL_TOOLS_AT_ONCE = { ENABLE_TOOL_SEARCH: 'false' };
+const hadEcho = (world: Scene) =>
+  world.model.requests.map(({ prompt, toolNames }) => [prompt, toolNames.includes('mcp__test__echo')]);
 
-  test('the first prompt waits for a slow MCP server, and one that fails is named', async () => {
-    const world = await scene(replies([text('Ready.')], [text('Still ready.')]), { claude, env });
+test.each(CLAUDES)(
+  'on $version, a prompt waits for a slow MCP server, and one that fails is named',
+  async ({ path }) => {
+    const world = await scene(pong, { claude: path, env: ALL_TOOLS_AT_ONCE });
     const broken = { name: 'not there', command: world.path('missing'), args: [], env: [] };
     const session = await world.session({ mcpServers: [mcpServer({ START_MS: '2000' }), broken] });
     await session.prompt('Go');
     await session.prompt('Again');
 
-    expect(world.model.requests[0]?.toolNames).toContain('mcp__test__echo');
-    expect(world.model.requests[0]?.texts.join()).not.toContain('<command-name>');
-    expect(session.text()).toMatch(/^The MCP server "not there" has not connected[^\n]*\n\nReady\.Still ready\.$/);
-  });
+    expect(hadEcho(world)).toEqual([
+      ['Go', true],
+      ['Again', true],
+    ]);
+    expect(session.text().match(/The MCP server .*/g)).toEqual([
+      expect.stringContaining('"not there" has not connected'),
+    ]);
+    expect(session.text()).toMatch(/\n\npongpong$/);
+  },
+);
 
-  test('an MCP server that the settings rule out is named, and the prompt goes on', async () => {
-    const settings = { deniedMcpServers: [{ serverName: 'test' }] };
-    const world = await scene(replies([text('Ready.')]), { claude, env, settings });
-    const session = await world.session({ mcpServers: [mcpServer()] });
-    await session.prompt('Go');
-
-    expect(session.text()).toMatch(/^The MCP server "test" was not loaded[^\n]*\n\nReady\.$/);
-    expect(session.updates('user_message_chunk')).toEqual([]);
-  });
+test('an MCP server that the settings rule out does not stop the prompt', async () => {
+  const world = await scene(pong, { env: ALL_TOOLS_AT_ONCE, settings: { deniedMcpServers: [{ serverName: 'test' }] } });
+  await (await world.session({ mcpServers: [mcpServer()] })).prompt('Go');
+  expect(hadEcho(world)).toEqual([['Go', false]]);
 });
 
-test('a prompt that waits for an MCP server can be cancelled, and the next one gets through', async () => {
-  const world = await scene(replies([text('Ready.')]), { env: { ENABLE_TOOL_SEARCH: 'false' } });
-  const session = await world.session({ mcpServers: [mcpServer({ START_MS: '3000' })] });
-  const turn = session.prompt('Never mind');
-  const terminal = world.terminal(['attach']);
-  await until(() => terminal.screen().includes('… test'));
+test("a long wait for an MCP server is explained, and a cancel or Claude's death ends it", async () => {
+  const world = await scene(pong);
+  const session = await world.session({ mcpServers: [mcpServer({ START_MS: '60000' })] });
+  const cancelled = session.prompt('Never mind');
+  await until(() => session.text().includes('Waiting for MCP servers: "test".'));
   session.cancel();
+  expect(await cancelled).toEqual({ stopReason: 'cancelled' });
 
-  expect(await turn).toEqual({ stopReason: 'cancelled' });
-  await session.prompt('Go');
-  expect(world.model.requests.map(({ prompt, toolNames }) => [prompt, toolNames.includes('mcp__test__echo')])).toEqual([
-    ['Go', true],
-  ]);
+  const after = session.mark();
+  const doomed = session.prompt('Go');
+  await until(() => session.text({ after }).includes('Waiting for MCP servers'));
+  process.kill((await until(() => world.claudes()[0])).pid, 'SIGKILL');
+  await expect(doomed).rejects.toThrow('ended by signal 9');
+  expect(world.model.requests).toEqual([]);
 });
 
 describe.each(PROFILES)('in a %s client', (profile) => {

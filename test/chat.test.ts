@@ -21,6 +21,18 @@ const CTRL_D = '\x04';
 const prompts = (s: Scene) => s.model.requests.map(({ prompt }) => prompt).filter(Boolean);
 
 describe('tandem chat on a terminal', () => {
+  test('/exit leaves, and is no answer to an open question', async () => {
+    const s = await scene(replies([ask(WHICH_DATABASE)]));
+    const chat = s.terminal(['chat', '--keep-alive', 'pick', 'one']);
+    await chat.shows('A number');
+    chat.type('/exit\r');
+    expect((await chat.exited).exitCode).toBe(0);
+    expect((await s.tandem(['permit', 'ls'])).stdout).toContain('Which database?');
+    expect((await s.tandem(['permit', 'allow', '--option', 'sqllite'])).stderr).toContain(
+      'It has "Postgres", "SQLite"',
+    );
+  });
+
   test('streams text, asks numbered cards after it, cancels, and comes back to the conversation', async () => {
     const [midText, endless] = [hold(), hold()];
     const s = await scene(

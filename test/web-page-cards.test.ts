@@ -66,7 +66,7 @@ browserTest('a phone opens on the one waiting session, reads the explanation and
   await form.getByRole('textbox', { name: 'Note' }).fill('in WAL mode');
   await form.getByRole('checkbox', { name: 'Tests' }).check();
   await form.getByRole('checkbox', { name: 'Lint' }).check();
-  await form.getByText('1 question will be skipped.').waitFor();
+  await button(form, 'Answer 2 of 3').waitFor();
   const name = form.getByRole('group', { name: 'Which name?' });
   await name.getByRole('radio', { name: 'Alpha' }).check();
   await button(name, 'Clear choice').click();

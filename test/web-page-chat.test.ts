@@ -59,7 +59,10 @@ browserTest('a turn streams as Markdown, with its tools, tasks and context use, 
     },
   );
   const session = await world.session({ mode: 'acceptEdits' });
-  const page = await openPage(`${(await serveWeb(world)).url}#${session.id}`, { ...PHONE, colorScheme: 'dark' });
+  const page = await openPage(`${(await serveWeb(world)).url}#${session.id.slice(0, 8)}`, {
+    ...PHONE,
+    colorScheme: 'dark',
+  });
   await reachesState(page, 'Idle');
   await say(page, 'Fix it');
   const log = conversation(page);

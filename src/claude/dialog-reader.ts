@@ -69,6 +69,12 @@ export function dialogIdentity({ title, items, actions }: Dialog): string {
   return JSON.stringify([title, items, actions]);
 }
 
+/** A panel's text for someone who gets it after the panel has closed. */
+export function withoutKeyHints(text: string): string {
+  const lines = text.split('\n');
+  return KEY_HINT.test(lines.at(-1) ?? '') ? lines.slice(0, -1).join('\n').trimEnd() : text;
+}
+
 function listRows(body: string[], highlighted: number): number[] {
   const line = (y: number): string => body[y] ?? '';
   const column = line(highlighted).indexOf('❯') + 2;

@@ -75,11 +75,6 @@ export class Input {
     }
   }
 
-  /** Submits a slash command of Tandem's own. */
-  sendCommand(text: string, signal: AbortSignal): Promise<boolean> {
-    return this.send({ text, images: [], context: [] }, signal, () => undefined);
-  }
-
   /** Empties Claude's own queue, which an interrupt would otherwise send. */
   dropQueued(): Promise<void> {
     return this.#keyboard.borrow(async () => {

@@ -31,16 +31,24 @@ export interface StartOptions {
   onStatusLine(line: StatusLine): void;
 }
 
-/** One run of Claude Code, wired up. */
+/** Claude's first SessionStart. */
+export interface Start {
+  at: number;
+  claudeId: string;
+}
+
+/** One run of Claude Code, wired up. Times are in milliseconds since the epoch. */
 export interface Claude {
   path: string;
   env: NodeJS.ProcessEnv;
   launchedWith: Choices;
+  launchedAt: number;
   terminal: ClaudeTerminal;
   keyboard: Keyboard;
   input: Input;
   /** Whether SessionStart has come, which shows that the startup dialogs are over and that hooks run. */
   hasStarted(): boolean;
+  start(): Start | undefined;
   /** Resolves once it has exited and nothing of it is left. */
   ended: Promise<Exit>;
 }
@@ -64,12 +72,14 @@ async function start(options: StartOptions, lifetime: Lifetime): Promise<Claude>
   const obstacle = findObstacle({ cwd, env, args: options.args, settings: options.settings, mode: choices.mode });
   if (obstacle) throw obstacle;
 
-  let hasStarted = false;
+  const launchedAt = Date.now();
+  let started: Start | undefined;
   let transcriptPath: string | undefined;
   const receive = (kind: Parcel, payload: unknown): void => {
     if (kind === 'status-line') options.onStatusLine(parseStatusLine(payload));
-    hasStarted ||= kind === 'session-start';
-    const hook = kind === 'session-start' && parseHook(payload);
+    if (kind !== 'session-start') return;
+    const hook = parseHook(payload);
+    started ??= { at: Date.now(), claudeId: hook?.session_id ?? '' };
     if (!hook) return;
     transcriptPath = hook.transcript_path;
     void onHook(hook, lifetime.signal);
@@ -98,6 +108,7 @@ async function start(options: StartOptions, lifetime: Lifetime): Promise<Claude>
     path,
     env,
     launchedWith: choices,
+    launchedAt,
     terminal,
     keyboard,
     input: new Input(
@@ -107,9 +118,10 @@ async function start(options: StartOptions, lifetime: Lifetime): Promise<Claude>
       () => transcriptPath && temporaryFolder('images', transcriptPath, env),
     ),
     hasStarted: () => {
-      if (!hasStarted) dropBox.collect();
-      return hasStarted;
+      if (!started) dropBox.collect();
+      return started !== undefined;
     },
+    start: () => started,
     ended: terminal.exited.then(async (exit) => {
       if (exit.wasKilled) await endOrphans(folder);
       await lifetime.end();

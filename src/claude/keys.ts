@@ -22,6 +22,7 @@ const DEFAULT_BINDINGS: Record<string, string> = {
   'ctrl+x enter': 'chat:queueSubmit',
   enter: 'chat:submit',
   'shift+tab': 'chat:cycleMode',
+  'alt+p': 'chat:modelPicker',
 };
 
 /** The best action comes first: a bare Enter would approve a permission dialog that came up in the same instant. */
@@ -29,24 +30,35 @@ const ACTIONS = {
   editor: ['chat:externalEditor'],
   submit: ['chat:queueSubmit', 'chat:submit'],
   cycleMode: ['chat:cycleMode'],
+  modelPicker: ['chat:modelPicker'],
 };
 
 export type Action = keyof typeof ACTIONS;
 
 /** The keys for an action under the user's own bindings, which Claude reloads whenever their file changes. */
-export function keysFor(action: Action, configFolder: string): string {
-  const file = join(configFolder, 'keybindings.json');
-  const bindings = Object.entries({ ...DEFAULT_BINDINGS, ...userBindings(readJsonIfAny(file)) });
+export function boundKeys(action: Action, configFolder: string): string | undefined {
+  const bindings = Object.entries({ ...DEFAULT_BINDINGS, ...userBindings(readJsonIfAny(bindingsFile(configFolder))) });
   for (const wanted of ACTIONS[action]) {
     for (const [chord, bound] of bindings) {
       const strokes = chord.split(' ').map(encode);
       if (bound === wanted && strokes.every(Boolean)) return strokes.join('');
     }
   }
+  return undefined;
+}
+
+/** For an action that Tandem cannot do without. */
+export function keysFor(action: Action, configFolder: string): string {
+  const keys = boundKeys(action, configFolder);
+  if (keys) return keys;
   throw new TandemError(
     'unavailable',
-    `Tandem needs a key for ${ACTIONS[action][0]}. Bind one, such as ctrl+y, in ${file}.`,
+    `Tandem needs a key for ${ACTIONS[action][0]}. Bind one, such as ctrl+y, in ${bindingsFile(configFolder)}.`,
   );
+}
+
+function bindingsFile(configFolder: string): string {
+  return join(configFolder, 'keybindings.json');
 }
 
 function userBindings(file: unknown): Record<string, unknown> {

@@ -2,42 +2,38 @@ import type { Choices } from '../model/session.ts';
 import { chooseItem, dismissAll, highlightItem, pressToClose, step } from './dialog-driver.ts';
 import type { Dialog } from './dialog-reader.ts';
 import type { Claude } from './instance.ts';
-import { KEYS } from './keys.ts';
+import { boundKeys, KEYS } from './keys.ts';
 import type { ClaudeTerminal } from './terminal.ts';
 
 /** It opens in a tenth of this. A picker that does not is given up for a restart. */
-const PICKER_TIMEOUT_MS = 5000;
+const WAIT = { timeoutMs: 5000 };
 /** Ends the search where the levels go round. */
 const MAX_EFFORT_LEVELS = 6;
 
 /**
- * Switches the model or effort through `/model`'s picker, the one way that neither writes the user's settings nor ends
- * background commands. False if the picker does not offer it.
+ * Switches the model or effort through the picker, the one way that neither writes the user's settings nor ends
+ * background commands. False if it does not offer them. Its key opens it: `/model` may be a command of the project's.
  */
-export async function pickModel({ terminal, keyboard, input }: Claude, wanted: Choices): Promise<boolean> {
-  if (!(await input.sendCommand('/model', AbortSignal.timeout(PICKER_TIMEOUT_MS)))) return false;
+export function pickModel({ terminal, keyboard }: Claude, wanted: Choices): Promise<boolean> {
   return keyboard.borrow(async () => {
-    try {
-      return await work(terminal, wanted);
-    } finally {
-      await dismissAll(terminal);
-    }
+    const keys = boundKeys('modelPicker', terminal.configFolder);
+    if (!keys || !terminal.look().box) return false;
+    terminal.press(keys);
+    const picker = await terminal.until(({ dialog }) => dialog?.confirmKeys === 's' && dialog, WAIT);
+    return !!picker && work(terminal, picker, wanted).finally(() => dismissAll(terminal));
   });
 }
 
-async function work(terminal: ClaudeTerminal, { model, effort }: Choices): Promise<boolean> {
-  const wait = { timeoutMs: PICKER_TIMEOUT_MS };
-  const picker = await terminal.until(({ dialog }) => dialog?.confirmKeys === 's' && dialog, wait);
-  if (!picker) return false;
+async function work(terminal: ClaudeTerminal, picker: Dialog, { model, effort }: Choices): Promise<boolean> {
   const index = model === undefined ? picker.highlighted : picker.items.findIndex((item) => aliasOf(item) === model);
   if (index < 0 || !(await highlightItem(terminal, picker, index))) return false;
   if (effort !== undefined && !(await setEffort(terminal, effort))) return false;
   if (!(await pressToClose(terminal, picker, 's', ({ highlighted }) => highlighted === index))) return false;
 
-  // In mid-conversation Claude warns that the prompt cache will be lost.
+  // In mid-conversation Claude may warn that the prompt cache will be lost.
   const isWarning = (dialog?: Dialog): boolean =>
     /^yes\b/i.test(dialog?.items[0] ?? '') && /^(switch|change) /i.test(dialog?.title ?? '');
-  const next = await terminal.until((sight) => (sight.box || isWarning(sight.dialog)) && sight, wait);
+  const next = await terminal.until((sight) => (sight.box || isWarning(sight.dialog)) && sight, WAIT);
   return !!next && (!next.dialog || chooseItem(terminal, next.dialog, 0));
 }
 
@@ -50,7 +46,7 @@ function aliasOf(item: string): string {
 async function setEffort(terminal: ClaudeTerminal, effort: string): Promise<boolean> {
   for (const keys of [KEYS.left, KEYS.right]) {
     for (let presses = 0, last = ''; presses < MAX_EFFORT_LEVELS; presses++) {
-      const dialog = await terminal.until((sight) => sight.dialog, { timeoutMs: PICKER_TIMEOUT_MS });
+      const dialog = await terminal.until((sight) => sight.dialog, WAIT);
       const [line = '', level = '', isDefault] = /(\w+) effort( \(default\))? ←\/→/.exec(dialog?.text ?? '') ?? [];
       if (effort === 'default' ? isDefault : level.toLowerCase() === effort) return true;
       if (!dialog || line === last) break;

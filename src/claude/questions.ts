@@ -61,6 +61,19 @@ export function answeredInput(
   return { ...asked, answers: byQuestion(answerText), ...(Object.keys(annotations).length > 0 && { annotations }) };
 }
 
+/** Claude Code lists only the questions that have an answer. Empty where all of them do. */
+export function skippedNote(questions: Question[], answers: Answer[]): string {
+  return section('The user skipped these questions. Do not assume an answer:', unanswered(questions, answers)).join(
+    '\n',
+  );
+}
+
+function unanswered(questions: Question[], answers: Answer[]): string[] {
+  return questions.flatMap(({ question }, index) =>
+    answerText(answers[index] ?? { picked: [] }) ? [] : JSON.stringify(question),
+  );
+}
+
 export interface AskInText {
   questions: Question[];
   /** What the user has answered so far, in the order of `questions`. */
@@ -72,7 +85,6 @@ export interface AskInText {
 /** Has Claude ask again as an ordinary message. */
 export function askInTextReason({ questions, answers = [], noneFit = false }: AskInText): string {
   const given = describeAnswers(questions, answers);
-  const open = questions.filter((_, index) => !answerText(answers[index] ?? { picked: [] }));
   return [
     noneFit
       ? `${NOT_A_FAILURE_MARK} None of the options fit, so the question will be asked in plain text.`
@@ -80,7 +92,7 @@ export function askInTextReason({ questions, answers = [], noneFit = false }: As
     ...section('The user has already given these answers. Keep them, and do not ask for them again:', given),
     ...section(
       'The user has neither answered nor refused the following. Do not pick an answer for them:',
-      open.map(({ question }) => JSON.stringify(question)),
+      unanswered(questions, answers),
     ),
     'Ask in plain text in your reply, with numbered options, and say that the user may answer in their own words. ' +
       'Then end your turn and wait for their message. Do not call this tool again for it.',

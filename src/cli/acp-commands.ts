@@ -18,6 +18,7 @@ export function acpCommands(program: Command): void {
         process.exitCode = await logIn(account, options.claudePath);
         return;
       }
+      if (process.stdin.isTTY) console.error('This is for an editor to run, and waits for one. Ctrl+C ends it.');
       const { startAgent } = await import('../acp/start.ts');
       // Output that a client no longer reads would keep the process alive.
       await startAgent(options).finally(() => setImmediate(() => process.exit()));

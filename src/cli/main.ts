@@ -10,6 +10,8 @@ const program = new Command('tandem')
   .showSuggestionAfterError()
   .addHelpText('after', '\nExample:\n  tandem chat --demo');
 for (const register of commandGroups) register(program);
+// Only now, or the commands would inherit it.
+program.showHelpAfterError('To talk to Claude, use "tandem run" or "tandem chat". --help lists the commands.');
 
 const args = process.argv.slice(2);
 // An editor may be configured with the bare command, to which it appends a flag for signing in.

@@ -23,7 +23,7 @@ export function permitCommands(program: Command): void {
     .argument(...SESSION)
     .argument(...CARD)
     .option('--input <json|@file|->', "the answers, the form's content, or a replacement for the tool's input")
-    .option('--option <id>', "pick one of the card's options")
+    .option('--option <id>', "pick one of the card's options by its id, or a question's by its label")
     .option('--remember', 'give the same answers whenever Claude asks these questions in that project')
     .option('--global', 'with --remember: in every project')
     .addHelpText('after', `\nExample:\n  tandem permit allow 3f2a --input '{"answers":{"Which database?":"SQLite"}}'`)

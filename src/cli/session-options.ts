@@ -31,7 +31,8 @@ export function withSessionOptions(command: Command): Command {
     )
     .addOption(notifyOption())
     .addOption(claudeOption())
-    .allowExcessArguments();
+    .allowExcessArguments()
+    .showHelpAfterError('Arguments for Claude go after "--". --help lists those of this command.');
 }
 
 /** The session's options, with all after `--` for Claude itself, and the command's own operands. */

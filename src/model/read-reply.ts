@@ -57,7 +57,10 @@ function readOption(card: Card, typed: string): Reading {
   const [only, second] = card.kind === 'question' ? card.questions : [];
   const picked = only && !second ? matchPiece(typed, labelsOf(only)).labels : [];
   if (picked.length === 1) return plainly({ type: 'answers', answers: [{ picked }] });
-  return plainly({ type: 'option', optionId: optionNamed(card, typed).id });
+  if (!only || optionsNamed(card, typed).length > 0)
+    return plainly({ type: 'option', optionId: optionNamed(card, typed).id });
+  if (second) throw invalidInput('This card has several questions, so its answers go in --input.');
+  throw invalidInput(`${quoted(typed)} names no option of this question. It has ${quoted(...labelsOf(only))}.`);
 }
 
 /** The values are a command or a file's content, so they go on exactly as they are. */
@@ -100,11 +103,15 @@ function approvalOf(card: Card): CardOption {
   return approval;
 }
 
-function optionNamed({ options }: Card, typed: string): CardOption {
+function optionsNamed({ options }: Card, typed: string): CardOption[] {
   const byId = bestMatches(typed, options, ({ id }) => [id]);
-  const [option, other] = byId.length > 0 ? byId : bestMatches(typed, options, ({ label }) => [label]);
+  return byId.length > 0 ? byId : bestMatches(typed, options, ({ label }) => [label]);
+}
+
+function optionNamed(card: Card, typed: string): CardOption {
+  const [option, other] = optionsNamed(card, typed);
   if (option && !other) return option;
-  const ids = quoted(...options.map(({ id }) => id));
+  const ids = quoted(...card.options.map(({ id }) => id));
   throw invalidInput(`${quoted(typed)} names ${option ? 'several options' : 'no option'} of this card. It has ${ids}.`);
 }
 

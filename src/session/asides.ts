@@ -1,18 +1,25 @@
 import { addContext, type HookReply, type PermissionDecision, passThrough } from '../claude/hook-replies.ts';
+import { skippedNote } from '../claude/questions.ts';
 import type { Reply } from '../model/cards.ts';
 import type { ApprovalCard } from './approval-cards.ts';
 import type { SessionParts } from './parts.ts';
 
 /**
- * The parts of a reply that Claude Code does not tell the model: that a call was edited, and the message of a refusal
- * which ends the turn. Each is kept for the next hook that can carry it.
+ * The parts of a reply that Claude Code does not tell the model: that a call was edited or a question skipped, and the
+ * message of a refusal which ends the turn. Each is kept for the next hook that can carry it.
  */
 export class Asides {
-  readonly #edits = new Map<string, Record<string, unknown>>();
+  readonly #afterCall = new Map<string, string>();
   readonly #partingWords: string[] = [];
 
   note(card: ApprovalCard, reply: Reply, decision: PermissionDecision): void {
-    if (reply.type === 'option' && reply.input) this.#edits.set(card.call.id, reply.input);
+    if (reply.type === 'option' && reply.input)
+      this.#afterCall.set(
+        card.call.id,
+        `The user edited this call before it ran. Its input was: ${JSON.stringify(reply.input)}`,
+      );
+    const skipped = card.kind === 'question' && reply.type === 'answers' && skippedNote(card.questions, reply.answers);
+    if (skipped) this.#afterCall.set(card.call.id, skipped);
     if (reply.type === 'refuse' && reply.message && decision.behavior === 'deny' && decision.interrupt)
       this.keepPartingWords(`your ${card.call.name} call`, reply.message);
   }
@@ -22,10 +29,9 @@ export class Asides {
   }
 
   afterCall(event: 'PostToolUse' | 'PostToolUseFailure', callId: string): HookReply {
-    const input = this.#edits.get(callId);
-    this.#edits.delete(callId);
-    if (!input) return passThrough();
-    return addContext(event, `The user edited this call before it ran. Its input was: ${JSON.stringify(input)}`);
+    const aside = this.#afterCall.get(callId);
+    this.#afterCall.delete(callId);
+    return aside ? addContext(event, aside) : passThrough();
   }
 
   /** What goes along with the next prompt. */

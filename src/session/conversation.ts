@@ -16,12 +16,7 @@ import { Transcripts } from './transcripts.ts';
 
 /** A card carries this much of the text before it: about a screenful. */
 const EXPLANATION_LENGTH = 2000;
-/** A command's record is written a moment after it has ended. */
-const ERRAND_RECORD_MS = 1500;
 const USER_RECORD = 'user';
-
-/** `aftermath`: what a cancelled turn still writes. `errand`: the records of a command that Tandem ran for itself. */
-type Muting = 'none' | 'aftermath' | 'errand';
 
 /** Puts what hooks and the transcript tell into one order, and gives it to the feed. */
 export class Conversation {
@@ -31,7 +26,8 @@ export class Conversation {
   readonly #feed: Feed;
   #merger = this.#newMerger();
   #said: Piece = { messageId: '', text: '' };
-  #muting: Muting = 'none';
+  /** What a cancelled turn still writes is not shown. */
+  #isInAftermath = false;
   /** Messages that viewers have been shown, and whose records are still to come. */
   #echoes = 0;
   #compactionId: string | undefined;
@@ -139,25 +135,6 @@ export class Conversation {
     this.#feed.add({ type: 'compaction', id: this.#compactionId, status: 'running' });
   }
 
-  /** Runs a command of Tandem's own, whose records no viewer should see. */
-  async hiding<T>(errand: () => Promise<T>, leavesRecord: (result: T) => boolean = () => true): Promise<T> {
-    this.transcripts.read();
-    this.#muting = 'errand';
-    let isRecorded = false;
-    const stopListening = this.markers.on(({ type }) => {
-      isRecorded ||= type === 'command-over';
-    });
-    try {
-      const result = await errand();
-      if (leavesRecord(result)) await this.markers.until(() => isRecorded, { timeoutMs: ERRAND_RECORD_MS });
-      return result;
-    } finally {
-      stopListening();
-      this.transcripts.read();
-      this.#muting = 'none';
-    }
-  }
-
   beginTurn(): void {
     this.transcripts.read();
     this.#echoes = 0;
@@ -173,7 +150,7 @@ export class Conversation {
     this.#subagents.clear();
     this.#noticesByCall.clear();
     this.#changedInputs.clear();
-    if (wasCutShort) this.#muting = 'aftermath';
+    if (wasCutShort) this.#isInAftermath = true;
     else this.#echoes = 0;
     this.#feed.markHistory(this.transcripts.spans);
   }
@@ -208,13 +185,12 @@ export class Conversation {
   }
 
   #isMuted(entry: TranscriptEntry): boolean {
-    if (this.#muting === 'errand') return entry.type === 'user' || entry.type === 'text';
-    if (this.#muting === 'none') return false;
+    if (!this.#isInAftermath) return false;
     const isOfNewTurn =
       entry.type === 'tool'
         ? this.calls.stageOf(entry.call.id)
         : ['user', 'task-ended', 'turn-over'].includes(entry.type);
-    if (isOfNewTurn) this.#muting = 'none';
+    if (isOfNewTurn) this.#isInAftermath = false;
     return !isOfNewTurn && ['text', 'thought', 'tool', 'interrupted'].includes(entry.type);
   }
 

@@ -149,12 +149,10 @@ export class Courier {
     while (!signal.aborted) {
       await switcher.applyWhileIdle();
       const claude = await supervisor.ensure();
-      if (!(await becomeReady(claude, signal))) await this.#failIfGone(claude, signal);
-      else if (switcher.isPending) {
-        // A turn that Claude began by itself goes on. The mode then changes under its next hook.
-        if (!(await becomesIdle(claude, signal))) return claude;
-      } else if (this.#mcpServers.areUnchecked(claude)) await this.#mcpServers.check(claude, signal);
-      else return claude;
+      const isUp = (await becomeReady(claude, signal)) && (await this.#mcpServers.awaitOnce(claude, signal));
+      if (!isUp) await this.#failIfGone(claude, signal);
+      // A turn that Claude began by itself goes on. The mode then changes under its next hook.
+      else if (!switcher.isPending || !(await becomesIdle(claude, signal))) return claude;
     }
     return undefined;
   }

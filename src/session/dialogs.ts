@@ -1,5 +1,5 @@
 import { chooseItem, dismissAll, pressToClose, scrollList } from '../claude/dialog-driver.ts';
-import { type Dialog, dialogIdentity } from '../claude/dialog-reader.ts';
+import { type Dialog, dialogIdentity, withoutKeyHints } from '../claude/dialog-reader.ts';
 import type { Claude } from '../claude/instance.ts';
 import { trustItem } from '../claude/readiness.ts';
 import type { Sight } from '../claude/sight.ts';
@@ -59,7 +59,7 @@ export class Dialogs {
 
   #print(claude: Claude, panel: Dialog): void {
     const { conversation, turns } = this.#parts;
-    conversation.say(codeBlock(panel.text));
+    conversation.say(codeBlock(withoutKeyHints(panel.text)));
     this.#inBackground(claude, () => dismissAll(claude.terminal));
     turns.tell({ type: 'stop', outcome: END_TURN });
   }

@@ -1,38 +1,58 @@
-import type { Claude } from '../claude/instance.ts';
-import { awaitMcpServers, type MissingServer } from '../claude/mcp-panel.ts';
+import type { Claude, Start } from '../claude/instance.ts';
+import { type McpServerState, mcpServerState } from '../claude/mcp-logs.ts';
 import { quoted } from '../lib/text.ts';
 import type { SessionParts } from './parts.ts';
 
-const CONSEQUENCES: Record<MissingServer['state'], string> = {
+/** For how long after Claude's start a server in each state holds up the prompt. */
+const PATIENCE_MS: Record<McpServerState, number> = {
+  /** A log comes after a second. Without one, a policy rules the server out, or Claude Code keeps none. */
+  unheard: 5000,
+  /** Enough for a server that `npx` has to unpack first. */
+  starting: 15_000,
+  ready: 0,
+  failed: 0,
+};
+/** A longer wait is explained. */
+const SILENT_MS = 3000;
+
+const PROBLEMS: Partial<Record<McpServerState, string>> = {
   starting: 'is still starting, so Claude gets its tools later.',
-  unconnected: 'has not connected, so Claude is without its tools. Send /mcp to see why.',
-  unloaded: "was not loaded. Claude Code's settings may rule it out.",
+  failed: 'has not connected, so Claude is without its tools. Send /mcp to see why.',
 };
 
 /** Keeps each Claude's first prompt back until it has the tools of the editor's MCP servers. */
 export class McpServers {
   readonly #parts: SessionParts;
-  readonly #names: string[];
-  readonly #checked = new WeakSet<Claude>();
+  readonly #awaited = new WeakSet<Claude>();
 
   constructor(parts: SessionParts) {
     this.#parts = parts;
-    this.#names = parts.given.rest.includes('--disable-slash-commands') ? [] : Object.keys(parts.spec.mcpServers ?? {});
   }
 
-  areUnchecked(claude: Claude): boolean {
-    return this.#names.length > 0 && !this.#checked.has(claude);
-  }
-
-  async check(claude: Claude, signal: AbortSignal): Promise<void> {
+  /** False if `signal` aborted or Claude exited first. */
+  async awaitOnce(claude: Claude, signal: AbortSignal): Promise<boolean> {
     const { conversation } = this.#parts;
-    const missing = await conversation.hiding(
-      () => awaitMcpServers(claude, this.#names, signal),
-      (servers) => servers.some(({ state }) => state === 'unloaded'),
-    );
-    if (signal.aborted) return;
-    this.#checked.add(claude);
-    for (const { name, state } of missing)
-      conversation.notice('warning', `The MCP server ${quoted(name)} ${CONSEQUENCES[state]}`);
+    const start = claude.start();
+    if (!start || this.#awaited.has(claude)) return true;
+    const awaited = (): string[] =>
+      this.#states(claude, start).flatMap(([name, state]) => (Date.now() - start.at < PATIENCE_MS[state] ? name : []));
+    const explaining = setTimeout(() => {
+      const names = awaited();
+      if (names.length > 0) conversation.notice('info', `Waiting for MCP servers: ${quoted(...names)}.`);
+    }, SILENT_MS);
+    const isOver = await claude.terminal.until(() => awaited().length === 0, { signal });
+    clearTimeout(explaining);
+    if (!isOver) return false;
+
+    this.#awaited.add(claude);
+    for (const [name, state] of this.#states(claude, start)) {
+      if (PROBLEMS[state]) conversation.notice('warning', `The MCP server ${quoted(name)} ${PROBLEMS[state]}`);
+    }
+    return true;
+  }
+
+  #states({ env, launchedAt }: Claude, { claudeId }: Start): [string, McpServerState][] {
+    const { cwd, mcpServers = {} } = this.#parts.spec;
+    return Object.keys(mcpServers).map((name) => [name, mcpServerState(name, { cwd, env, claudeId, launchedAt })]);
   }
 }

@@ -5,8 +5,9 @@ import { pickModel } from '../claude/model-picker.ts';
 import { findObstacle } from '../claude/preflight.ts';
 import type { Sight } from '../claude/sight.ts';
 import type { StatusLine } from '../claude/status-line.ts';
-import { forbiddenModes } from '../claude/user-settings.ts';
+import { forbiddenModes, userDefaults } from '../claude/user-settings.ts';
 import { invalidInput } from '../lib/errors.ts';
+import { asFields } from '../lib/fields.ts';
 import { log } from '../lib/log.ts';
 import { Serial } from '../lib/waiting.ts';
 import { type Choices, MODE_LABELS, type Mode } from '../model/session.ts';
@@ -136,7 +137,9 @@ export class Switcher {
   /** A mode alone needs no restart, unless this start would stop at the warning about Bypass. */
   #canWaitForStart({ launchedWith }: Claude): boolean {
     const isModeAlone = this.modeForApproval !== undefined && !this.#wanted.model && !this.#wanted.effort;
-    return isModeAlone && launchedWith.mode !== 'bypassPermissions';
+    const { spec, given } = this.#parts;
+    const defaults = [userDefaults(spec.cwd).mode, asFields(given.settings.permissions).defaultMode];
+    return isModeAlone && !(launchedWith.mode ? [launchedWith.mode] : defaults).includes('bypassPermissions');
   }
 
   /** While a hook is held in mid-turn. Auto mode can be entered only between two requests to the API. */
@@ -182,9 +185,9 @@ export class Switcher {
     const { conversation } = this.#parts;
     const { model, effort } = this.#wanted;
     if (!model && !effort) return true;
-    // Before its first prompt a Claude has nothing to lose by a restart, and the picker would leave a history.
+    // Before its first prompt a Claude has nothing to lose by a restart, and may yet put up a dialog.
     if (!conversation.transcripts.isRemembered) return false;
-    const isPicked = await conversation.hiding(() => pickModel(claude, { model, effort }));
+    const isPicked = await pickModel(claude, { model, effort });
     if (isPicked && this.#wanted.model === model) this.#wanted.model = undefined;
     if (isPicked && this.#wanted.effort === effort) this.#wanted.effort = undefined;
     this.#reported = undefined;

@@ -30,7 +30,8 @@ export function subjectText(card: Card): string {
   return lines(
     card.warning && `Warning: ${inline(card.warning)}`,
     card.askedBy && `Asked by the subagent ${inline(card.askedBy)}`,
-    card.kind !== 'question' && inline(card.title),
+    card.kind !== 'question' &&
+      (card.kind === 'permission' && card.call.shell ? 'Run this command?' : inline(card.title)),
     card.kind === 'permission' ? callText(card.call) : withMargin('│ ', bodyOf(card)),
   );
 }

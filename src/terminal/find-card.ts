@@ -28,7 +28,11 @@ export async function findCard(operands: CardOperands, verb: Verb): Promise<Open
   if (operands.card === '') throw invalidInput(`The card id is empty. ${HOW_TO_LOOK}`);
   const matches = await fitting(operands, verb);
   const [match, another] = matches;
-  if (!match) throw new TandemError('not-found', 'There is no open card: it was answered already, or none was raised.');
+  if (!match)
+    throw new TandemError(
+      'not-found',
+      'There is no open card: it was answered already, or none was raised. "tandem permit ls" shows what waits.',
+    );
   if (!another) return match;
   const named = matches.map(
     ({ session, card }) => `${shortSessionId(session.id)} ${card.id} (${oneLine(card.title, MAX_TITLE_LENGTH)})`,
@@ -48,7 +52,9 @@ async function fitting({ session: operand, card: cardId }: CardOperands, verb: V
     const inReach = all.filter(({ session }) => session.id.startsWith(operand.toLowerCase()));
     const named = (cardId === undefined ? all : inReach).filter(({ card }) => card.id === (cardId ?? operand));
     if (named.length > 0) return named;
-    throw inReach[0] ? withExample(messageOf(error), verb, inReach[0]) : error;
+    // With one card open, a word that is no id was most likely meant as the answer.
+    const example = inReach[0] ?? (all.length === 1 && /[^\da-f-]/i.test(operand) ? all[0] : undefined);
+    throw example ? withExample(messageOf(error), verb, example) : error;
   }
   const session = await describeSession(sessionId);
   return cardId === undefined ? openCards(session) : cardsNamed(session, cardId);

@@ -30,5 +30,6 @@ function replyTo(hook: unknown, env: NodeJS.ProcessEnv): CommandHookReply {
     chatViewer: asText ? 'a text-only client (TANDEM_QUESTIONS=text)' : undefined,
     hintAtStored: true,
   });
-  return { ...reply, systemMessage: notice && printable(notice) };
+  // A session tells its viewers by itself.
+  return { ...reply, systemMessage: notice && !env.TANDEM_SESSION ? printable(notice) : undefined };
 }

@@ -3,6 +3,8 @@ import { Emitter, type Pending, pending } from '../lib/waiting.ts';
 
 const BRACKETED_PASTE_ON = '\x1b[?2004h';
 const BRACKETED_PASTE_OFF = '\x1b[?2004l';
+/** Sent on, these would end Claude for every viewer, or pass for an answer. */
+const LEAVE = /^\s*\/(exit|quit)\s*$/;
 const DRAFT_IN_THE_WAY = 'Send your message, or clear it to answer.';
 
 export interface ConsoleListener {
@@ -10,7 +12,7 @@ export interface ConsoleListener {
   message(text: string): void;
   /** Ctrl+C on an empty line. */
   interrupt(): void;
-  /** Ctrl+D, or the terminal has gone. */
+  /** Ctrl+D or `/exit`, or the terminal has gone. */
   end(): void;
 }
 
@@ -87,7 +89,8 @@ export class LineConsole {
       this.#question = undefined;
       // Readline has left the line as it was typed, so there is nothing to erase.
       this.#readline.setPrompt('');
-      if (question) question.answer.resolve(text);
+      if (LEAVE.test(text)) this.close();
+      else if (question) question.answer.resolve(text);
       else if (text.trim()) listener.message(text);
     }
     this.#draw();

@@ -76,6 +76,6 @@ function cannotListen(error: unknown, port: number | undefined, usual: Address |
   const cause = hasCode(error, 'EADDRINUSE') ? `Port ${port} is in use` : `Cannot listen (${messageOf(error)})`;
   const remedy = usual
     ? `If "tandem web" is running already, open ${localUrl(usual)}\nIf not, choose another port with --port.`
-    : 'Stop what uses it, or choose another port with --port.';
+    : 'Stop what uses it, such as another "tandem web", or choose another port with --port.';
   return new TandemError('unavailable', `${cause}. ${remedy}`, { cause: error });
 }

@@ -54,8 +54,8 @@ export function checkCommands(tandem: string) {
 export function checkTestingExample(project: string) {
   const example = readFileSync(join(PROJECT_ROOT, 'docs/testing.md'), 'utf8').match(/```js\n(.+?)```/s)?.[1];
   assert.ok(example, 'docs/testing.md has no example');
-  writeFileSync(join(project, 'example.test.js'), example);
-  run(project, 'env', `CLAUDE_CODE_EXECUTABLE=${CLAUDE}`, process.execPath, '--test', 'example.test.js');
+  writeFileSync(join(project, 'example.test.mjs'), example);
+  run(project, 'env', `CLAUDE_CODE_EXECUTABLE=${CLAUDE}`, process.execPath, '--test', 'example.test.mjs');
 
   // If the types were missing, the mistake would pass and the directive would be an error.
   writeFileSync(join(project, 'example.ts'), `${example}\n// @ts-expect-error\ntext(1);\n`);

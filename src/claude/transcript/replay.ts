@@ -40,10 +40,6 @@ function retold(first: ConversationEvent, second: ConversationEvent): Conversati
   // A compaction is written before the command that asked for it.
   if (first.type === 'compaction' && second.type === 'user' && /^\/compact( |$)/.test(second.text))
     return [second, first];
-  // Tandem runs these commands for itself, and those are not the user's words.
-  if (first.type === 'user' && ['/model', '/mcp'].includes(first.text) && second.type === 'text') {
-    return [{ type: 'notice', level: 'info', text: second.text }];
-  }
   return undefined;
 }
 

@@ -8,8 +8,11 @@ import { useRoute } from './state/route.ts';
 
 export function App({ list }: { list: RemoteList }): VNode {
   useObserved(list);
-  const [route, beginAt] = useRoute();
+  const [wanted, beginAt] = useRoute();
   const { listing, waiting } = list;
+  // A link may give only the first characters of an id, as "tandem ls" prints them.
+  const [match, rival] = listing?.sessions.filter(({ id }) => wanted && id.startsWith(wanted)) ?? [];
+  const route = match && !rival ? match.id : wanted;
 
   useLayoutEffect(() => {
     const [only, another] = waiting;

@@ -9,7 +9,7 @@ import { TextBox } from '../text-box.tsx';
 export function QuestionForm({ questions, reply }: { questions: Question[]; reply(answer: Reply): void }): VNode {
   const [answers, setAnswers] = useState<Answer[]>(() => questions.map(() => ({ picked: [] })));
   const [remember, setRemember] = useState<PreferenceScope>();
-  const unanswered = answers.filter((answer) => !answerText(answer)).length;
+  const answered = answers.filter(answerText).length;
   const submit = (event: Event): void => {
     event.preventDefault();
     reply({ type: 'answers', answers, remember });
@@ -25,12 +25,9 @@ export function QuestionForm({ questions, reply }: { questions: Question[]; repl
         />
       ))}
       <Remember scope={remember} onScope={setRemember} plural={questions.length > 1} />
-      {unanswered > 0 && unanswered < questions.length && (
-        <p class="notice">{unanswered === 1 ? '1 question' : `${unanswered} questions`} will be skipped.</p>
-      )}
       <div class="actions">
-        <button type="submit" class="primary" disabled={unanswered === questions.length}>
-          Answer
+        <button type="submit" class="primary" disabled={answered === 0}>
+          {answered > 0 && answered < questions.length ? `Answer ${answered} of ${questions.length}` : 'Answer'}
         </button>
         <button type="button" onClick={() => reply({ type: 'in-chat', answers })}>
           Discuss in chat

@@ -1,0 +1,52 @@
+import { homedir } from 'node:os';
+import { basename, join } from 'node:path';
+import { asFields, asText, type Fields } from '../lib/fields.ts';
+import { namesIn, parseJsonIfAny, realFolder } from '../lib/files.ts';
+import { readLines } from './transcript/lines.ts';
+import { projectFolder } from './transcript/locations.ts';
+
+// Claude Code takes a prompt while its MCP servers are still connecting. No hook tells how far they are, but it keeps a
+// log for each, which it writes once a second.
+
+/** A server lists its tools at once. This counts only where the line that says so is missing. */
+const LISTING_MS = 3000;
+
+/** `unheard`: there is no log of it, yet or at all. */
+export type McpServerState = 'unheard' | 'starting' | 'ready' | 'failed';
+
+/** One run of Claude Code, as its logs know it. Times are in milliseconds since the epoch. */
+export interface LoggedRun {
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+  claudeId: string;
+  launchedAt: number;
+}
+
+export function mcpServerState(name: string, run: LoggedRun): McpServerState {
+  const records = recordsOf(name, run);
+  const saying = (pattern: RegExp): Fields | undefined => records.find(({ debug }) => pattern.test(asText(debug)));
+  const connected = saying(/^Successfully connected/);
+  // That is settled for each server once its tools are in place.
+  const hasTools = saying(/^Channel notifications/);
+  if (hasTools || (connected && Date.now() - Date.parse(asText(connected.timestamp)) > LISTING_MS)) return 'ready';
+  if (!connected && saying(/^(\w+ )?Connection failed|^Authentication required/)) return 'failed';
+  return records.length > 0 ? 'starting' : 'unheard';
+}
+
+/** A file is named after the time at which it was begun. Other sessions in this folder write beside it. */
+function recordsOf(name: string, { cwd, env, claudeId, launchedAt }: LoggedRun): Fields[] {
+  const project = basename(projectFolder(realFolder(cwd)));
+  const folder = join(cacheFolder(env), 'claude-cli-nodejs', project, `mcp-logs-${name.replace(/[^a-zA-Z0-9]/g, '-')}`);
+  const earliest = new Date(launchedAt).toISOString().replace(/[:.]/g, '-');
+  return namesIn(folder)
+    .filter((file) => file >= earliest)
+    .flatMap((file) =>
+      Array.from(readLines(join(folder, file)), ({ bytes }) => asFields(parseJsonIfAny(String(bytes)))),
+    )
+    .filter(({ sessionId }) => sessionId === claudeId);
+}
+
+function cacheFolder(env: NodeJS.ProcessEnv): string {
+  const home = env.HOME || homedir();
+  return process.platform === 'darwin' ? join(home, 'Library/Caches') : env.XDG_CACHE_HOME || join(home, '.cache');
+}
