@@ -62,7 +62,7 @@ test('an editor sees each call with its diff or output, and a later load shows t
 
   const loaded = await (await world.editor()).loadSession(live.id);
   expect(loaded.toolCalls()).toMatchObject([...calls, { title: 'touch begun; sleep 600', status: 'failed' }]);
-  expect(loaded.text()).toMatch(/Looked.*Set model to .*Sonnet.*Interrupted.*Done/s);
+  expect(loaded.text()).toBe('Looked.Interrupted.Done.');
   expect(usersWords(loaded)).toEqual(['Look at [notes.ts]', 'Wait', 'Enough']);
 });
 
