@@ -145,3 +145,11 @@ test('a line is in the editor while the model is still writing', async () => {
   await turn;
   expect(session.text()).toBe('First line\nSecond line');
 });
+
+test('a reply of 4 MB arrives once and whole', async () => {
+  const lines = Array.from({ length: 4096 }, (_, number) => `${'word '.repeat(204)}${number}\n`);
+  const session = await (await scene(replies([text(lines)]))).session();
+  await session.prompt('Write');
+  // Line numbers keep a failure's diff short.
+  expect(session.text().replaceAll('word '.repeat(204), '')).toBe(lines.map((_, number) => `${number}\n`).join(''));
+});

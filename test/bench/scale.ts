@@ -77,7 +77,7 @@ const longReply: Workload = {
     const session = await warmSession(world);
     return async () => {
       await session.prompt('write');
-      assert.ok(session.text().includes(megabytesOfText(size).trimEnd()), 'The reply did not arrive whole');
+      assert.ok(session.text() === `Hello.${megabytesOfText(size)}`, 'The reply did not arrive once and whole');
     };
   },
 };

@@ -5,6 +5,7 @@ const MAX_STRING_BYTES = 3 * 1024 * 1024;
 const KEPT_BYTES = 1024 * 1024;
 const LEFT_OUT = JSON.stringify(CUT_MARK).slice(1, -1);
 const IMAGE_KEY = '"data":"';
+const REPLY_TYPE = '"type":"assistant"';
 const QUOTE = 0x22;
 const BACKSLASH = 0x5c;
 
@@ -33,6 +34,11 @@ export function abridged(line: Buffer): Buffer {
     open = line.indexOf(QUOTE, close + 1);
   }
   return parts.length > 0 ? Buffer.concat([...parts, line.subarray(kept)]) : line;
+}
+
+/** For a live turn, where a reply's record must match what was streamed of it, and supply the rest. */
+export function abridgedUnlessReply(line: Buffer): Buffer {
+  return line.length > MAX_STRING_BYTES && line.includes(REPLY_TYPE) ? line : abridged(line);
 }
 
 function closingQuote(line: Buffer, from: number): number {

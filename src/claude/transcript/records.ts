@@ -13,12 +13,12 @@ const HEAD_BYTES = 48;
 const MESSAGE_START = '{"parentUuid":';
 
 /** The record on a line, or `undefined` for a line that is broken or of no use. */
-export function parseRecord(line: Buffer): TranscriptRecord | undefined {
-  const record = isIgnorable(line) ? undefined : parseObject(line);
+export function parseRecord(line: Buffer, shorten: (line: Buffer) => Buffer = abridged): TranscriptRecord | undefined {
+  const record = isIgnorable(line) ? undefined : parseObject(shorten(line));
   if (record) return record;
   // A write that was cut short leaves no newline, so the next record shares its line.
   const start = line.lastIndexOf(MESSAGE_START);
-  return start > 0 ? parseObject(line.subarray(start)) : undefined;
+  return start > 0 ? parseObject(shorten(line.subarray(start))) : undefined;
 }
 
 /** Most of a transcript's bytes are copies of API requests and the like, which name their type first. */
@@ -28,6 +28,6 @@ function isIgnorable(line: Buffer): boolean {
 }
 
 function parseObject(bytes: Buffer): TranscriptRecord | undefined {
-  const value = parseJsonIfAny(abridged(bytes).toString());
+  const value = parseJsonIfAny(bytes.toString());
   return isRecord(value) ? value : undefined;
 }

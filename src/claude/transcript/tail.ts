@@ -1,4 +1,5 @@
 import { statSync } from 'node:fs';
+import { abridgedUnlessReply } from './abridge.ts';
 import { bytesBefore, readLines } from './lines.ts';
 import { parseRecord, type TranscriptRecord } from './records.ts';
 
@@ -44,7 +45,7 @@ export class TranscriptTail {
     try {
       for (const { bytes, end } of readLines(this.#path, { from: this.#bytes })) {
         this.#bytes = end;
-        const record = parseRecord(bytes);
+        const record = parseRecord(bytes, abridgedUnlessReply);
         if (record && this.#isNews(record)) yield record;
       }
       this.#stamp = stamp;
