@@ -31,13 +31,13 @@ export async function adapter(world: Scene, command?: string[]): Promise<Contend
 }
 
 /** Claude Code's own terminal, with only the hooks that take the times. */
-async function timedTerminal(world: Scene, settings?: object) {
+async function timedTerminal(world: Scene, settings?: object, moreEvents: string[] = []) {
   const textTimes: number[] = [];
   let cardTime: number | undefined;
   let endTurn = (_at: number) => {};
   const claude = await bareClaude(world, {
     settings,
-    events: ['MessageDisplay', 'PermissionRequest', 'Stop'],
+    events: ['MessageDisplay', 'PermissionRequest', 'Stop', ...moreEvents],
     onHook({ hook_event_name: hookEventName }) {
       if (hookEventName === 'MessageDisplay') textTimes.push(performance.now());
       if (hookEventName === 'Stop') endTurn(performance.now());
@@ -69,15 +69,16 @@ export async function bareTerminal(world: Scene): Promise<Contender> {
 const listed = new WeakSet<Scene>();
 
 /**
- * The bare terminal, doing no more than Tandem's promises need: it lists the models once, takes the prompt through its
- * external editor, and the turn ends with its last record.
+ * The bare terminal, doing no more than Tandem needs of it: it lists the models once, takes the prompt through its
+ * external editor, confirms it with a hook, gives its usage to a status line, and ends the turn with its last record.
  */
 export async function floor(world: Scene): Promise<Contender> {
   const { root, cwd, env } = world.home;
   if (!listed.has(world)) await queryClaude({ claudePath: CLAUDE, cwd, env, args: [] });
   listed.add(world);
   const bridge = new EditorBridge(join(root, 'editor'), undefined);
-  const { claude, nextStop, times } = await timedTerminal(world, { env: { VISUAL: bridge.command } });
+  const settings = { env: { VISUAL: bridge.command }, statusLine: { type: 'command', command: 'cat >/dev/null' } };
+  const { claude, nextStop, times } = await timedTerminal(world, settings, ['UserPromptSubmit']);
   let tail: TranscriptTail | undefined;
   async function say(prompt: string) {
     bridge.offer(prompt);
