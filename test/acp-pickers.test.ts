@@ -159,6 +159,21 @@ test("a project's own /model command is not run to change the model", async () =
   expect([lastAsked(world).model, world.claudes()]).toEqual([expect.stringContaining('sonnet'), claudes]);
 });
 
+test.each([
+  { cols: 45, rows: 30 },
+  { cols: 80, rows: 14 },
+])('in a terminal of $cols by $rows the model changes with no card, and the settings stay', async (size) => {
+  const world = await scene(pong, { settings: { model: 'opus' } });
+  const session = await world.session({ onCard: (card) => card.choose(/^Dismiss/) });
+  await session.prompt('One');
+  await world.terminal(['attach'], size).shows('pong');
+  await set(session, 'model', 'haiku');
+  await session.prompt('Two');
+
+  expect([lastAsked(world).model, session.cards()]).toEqual([expect.stringContaining('haiku'), []]);
+  expect(JSON.parse(readFileSync(join(world.home.configDir, 'settings.json'), 'utf8')).model).toBe('opus');
+});
+
 test('leaving a default of Bypass while Claude is starting spares the user its warning', async () => {
   const settings = { permissions: { defaultMode: 'bypassPermissions' } };
   const world = await scene(pong, { settings, env: { IS_SANDBOX: '1' } });

@@ -39,9 +39,19 @@ test('the idle screen is an empty input box, with its mode', () => {
   });
 });
 
+const panel = (...lines: string[]) =>
+  readDialog({ lines: ['─'.repeat(80), ...lines], cursor: { x: 0, y: 1 }, title: '' });
+
+test('where Enter would save a default, a wrapped or cut footer does not hide that', () => {
+  const models = ['', '❯ 1. Default', '  2. Opus'];
+  const wrapped = ['', 's to use this session only · enter to', 'save · esc to cancel'];
+  expect(panel('Select model', ...models)?.confirmKeys).toBe('s');
+  expect(panel('Choose a model', ...models, ...wrapped)?.confirmKeys).toBe('s');
+  const effort = ['Effort', '', '←/→ to adjust · s to use this session', 'only · enter to save · esc to cancel'];
+  expect(panel(...effort)?.isPanel).toBe(true);
+});
+
 test('a panel that has only its tabs so far is unfinished', () => {
-  const panel = (...lines: string[]) =>
-    readDialog({ lines: ['─'.repeat(80), ...lines], cursor: { x: 0, y: 1 }, title: '' });
   expect(panel('Settings  Status  Config')?.looksUnfinished).toBe(true);
   expect(panel('Settings  Status  Config', '', 'Version: 2.1.358', 'Esc to cancel')?.looksUnfinished).toBe(false);
 });

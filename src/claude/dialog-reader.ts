@@ -1,3 +1,4 @@
+import { oneLine } from '../lib/text.ts';
 import { KEYS } from './keys.ts';
 import type { Frame } from './screen.ts';
 
@@ -8,6 +9,9 @@ const HIGHLIGHT = /^(\s*)❯ /;
 const MORE = /^\s*[↑↓] \d+ more/;
 const KEY_HINT = /\b(?:enter|esc) to \w/i;
 const LOADING = /\bloading\b.*…/i;
+const SESSION_ONLY_HINT = /\bs (?:to use|for) this session only/i;
+/** Known by its title too, since a short terminal cuts its footer off. */
+const MODEL_PICKER = 'Select model';
 const HINT_KEYS: Record<string, string> = { enter: KEYS.enter, 'shift+tab': KEYS.shiftTab };
 
 /** Whatever has the keyboard when the input box has not. */
@@ -37,7 +41,8 @@ export function readDialog({ lines, cursor }: Frame): Dialog | undefined {
   const text = dedent(body.map((line) => line.replace(HIGHLIGHT, '$1  ')));
   if (!text) return undefined;
 
-  const hints = body.findLast((line) => KEY_HINT.test(line)) ?? '';
+  const title = (text.split('\n')[0] ?? '').trim().replace(/\s{2,}/g, ' · ');
+  const hints = footerOf(body);
   // With check boxes or tabs, Enter does not mean the highlighted line.
   const hasOwnControls = /space to|to switch|to tabs/i.test(hints);
   const atCursor = cursor.y - top - 1;
@@ -45,11 +50,7 @@ export function readDialog({ lines, cursor }: Frame): Dialog | undefined {
   const rows = row < 0 || hasOwnControls ? [] : listRows(body, row);
   const actions = rows.length > 0 ? [] : readActions(hints);
   return {
-    title:
-      text
-        .split('\n')[0]
-        ?.trim()
-        .replace(/\s{2,}/g, ' · ') ?? '',
+    title,
     text,
     items: rows.map((y) => labelOf(body[y] ?? '')),
     highlighted: rows.indexOf(row),
@@ -58,7 +59,7 @@ export function readDialog({ lines, cursor }: Frame): Dialog | undefined {
       below: body.some((line) => /^\s*↓ \d/.test(line)),
     },
     actions,
-    confirmKeys: /\bs to use this session only/i.test(hints) ? 's' : KEYS.enter,
+    confirmKeys: title === MODEL_PICKER || SESSION_ONLY_HINT.test(hints) ? 's' : KEYS.enter,
     isPanel: rows.length === 0 && (actions.length === 0 || /to switch|to adjust/i.test(hints)),
     looksUnfinished: LOADING.test(text) || !text.includes('\n') || (row < 0 && /\benter to confirm/i.test(hints)),
   };
@@ -73,6 +74,14 @@ export function dialogIdentity({ title, items, actions }: Dialog): string {
 export function withoutKeyHints(text: string): string {
   const lines = text.split('\n');
   return KEY_HINT.test(lines.at(-1) ?? '') ? lines.slice(0, -1).join('\n').trimEnd() : text;
+}
+
+/** The key hints, which a narrow terminal wraps. */
+function footerOf(body: string[]): string {
+  const last = body.findLastIndex((line) => KEY_HINT.test(line));
+  let first = last;
+  while (body[first - 1]?.includes('·')) first--;
+  return last < 0 ? '' : oneLine(body.slice(first, last + 1).join(' '), Number.POSITIVE_INFINITY);
 }
 
 function listRows(body: string[], highlighted: number): number[] {

@@ -7,6 +7,8 @@ import type { ClaudeTerminal } from './terminal.ts';
 
 /** It opens in a tenth of this. A picker that does not is given up for a restart. */
 const WAIT = { timeoutMs: 5000 };
+/** Its footer is drawn last, within this time, unless the terminal is too short to show it. */
+const FOOTER_WAIT = { timeoutMs: 500 };
 /** Ends the search where the levels go round. */
 const MAX_EFFORT_LEVELS = 6;
 
@@ -19,9 +21,17 @@ export function pickModel({ terminal, keyboard }: Claude, wanted: Choices): Prom
     const keys = boundKeys('modelPicker', terminal.configFolder);
     if (!keys || !terminal.look().box) return false;
     terminal.press(keys);
-    const picker = await terminal.until(({ dialog }) => dialog?.confirmKeys === 's' && dialog, WAIT);
+    const picker = await onceDrawn(terminal);
     return !!picker && work(terminal, picker, wanted).finally(() => dismissAll(terminal));
   });
+}
+
+async function onceDrawn(terminal: ClaudeTerminal): Promise<Dialog | undefined> {
+  const picker = (): Promise<Dialog | undefined> =>
+    terminal.until(({ dialog }) => dialog?.confirmKeys === 's' && dialog, WAIT);
+  if (!(await picker())) return undefined;
+  await terminal.until(({ dialog }) => /esc to cancel/i.test(dialog?.text ?? ''), FOOTER_WAIT);
+  return picker();
 }
 
 async function work(terminal: ClaudeTerminal, picker: Dialog, { model, effort }: Choices): Promise<boolean> {

@@ -28,6 +28,8 @@ export class Switcher {
   /** The footer's mode at the last look. Only a change of it is news. */
   #shown: Mode | undefined;
   #reported: StatusLine | undefined;
+  /** A picker that is not recognised becomes a card, and would do so again at each try. */
+  readonly #failedToPick = new WeakSet<Claude>();
   #presumedModel: string | undefined;
 
   constructor(parts: SessionParts, { chosen, presumedModel }: StartingChoices) {
@@ -186,8 +188,9 @@ export class Switcher {
     const { model, effort } = this.#wanted;
     if (!model && !effort) return true;
     // Before its first prompt a Claude has nothing to lose by a restart, and may yet put up a dialog.
-    if (!conversation.transcripts.isRemembered) return false;
+    if (!conversation.transcripts.isRemembered || this.#failedToPick.has(claude)) return false;
     const isPicked = await pickModel(claude, { model, effort });
+    if (!isPicked) this.#failedToPick.add(claude);
     if (isPicked && this.#wanted.model === model) this.#wanted.model = undefined;
     if (isPicked && this.#wanted.effort === effort) this.#wanted.effort = undefined;
     this.#reported = undefined;
