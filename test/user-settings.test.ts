@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { ask, replies, scene, text, toolUse, WHICH_DATABASE } from './support/index.ts';
+import { ask, question, replies, scene, text, toolUse, WHICH_DATABASE } from './support/index.ts';
 
 const answering = (hookEventName: string, output: object) => {
   const command = `echo '${JSON.stringify({ hookSpecificOutput: { hookEventName, ...output } })}'`;
@@ -29,10 +29,10 @@ test.each([
   ['a hook that allows everything', ALLOWS_ALL],
   ['a rule that asks', { permissions: { ask: ['AskUserQuestion'] } }],
 ])('under %s Claude ignores the reply to a question, and gets the answer as a message', async (_, settings) => {
-  const world = await scene(replies([ask(WHICH_DATABASE)]), { settings });
+  const world = await scene(replies([ask(WHICH_DATABASE, question('Which cache?', ['Redis', 'None']))]), { settings });
   const session = await world.session({ profile: 'zed', onCard: (card) => card.submit({ question_0: 'SQLite' }) });
   expect(await session.prompt('Choose')).toMatchObject({ stopReason: 'end_turn' });
-  expect(world.model.requests.at(-1)?.prompt).toContain('"Which database?" = "SQLite"');
+  expect(world.model.requests.at(-1)?.prompt).toMatch(/"Which database\?" = "SQLite"\n.*skipping.*\n- "Which cache\?"/);
   expect(session.cards()).toHaveLength(1);
 });
 

@@ -68,6 +68,14 @@ export function skippedNote(questions: Question[], answers: Answer[]): string {
   );
 }
 
+/** The answers in the user's voice, for a call that can no longer take them. */
+export function answersMessage(questions: Question[], answers: Answer[]): string {
+  const given = describeAnswers(questions, answers);
+  if (given.length === 0) return 'I am skipping your questions.';
+  const skipped = section('I am skipping these, so do not assume an answer:', unanswered(questions, answers));
+  return ['My answers to your questions:', ...given, ...skipped].join('\n');
+}
+
 function unanswered(questions: Question[], answers: Answer[]): string[] {
   return questions.flatMap(({ question }, index) =>
     answerText(answers[index] ?? { picked: [] }) ? [] : JSON.stringify(question),

@@ -8,6 +8,7 @@ import {
   setMode,
 } from '../claude/hook-replies.ts';
 import type { HookOf } from '../claude/hooks.ts';
+import { answersMessage } from '../claude/questions.ts';
 import type { Sight } from '../claude/sight.ts';
 import { describeCall } from '../claude/tools/describe.ts';
 import { previewCall } from '../claude/tools/preview.ts';
@@ -16,7 +17,6 @@ import { log } from '../lib/log.ts';
 import { oneLine } from '../lib/text.ts';
 import { type Pending, pending } from '../lib/waiting.ts';
 import type { QuestionCard, Reply } from '../model/cards.ts';
-import { describeAnswers } from '../model/questions.ts';
 import { type ApprovalCard, cardFor, decisionFor, modeAfter } from './approval-cards.ts';
 import { Asides } from './asides.ts';
 import type { Attempt } from './calls.ts';
@@ -238,7 +238,5 @@ export class Approvals {
 /** What a decision would have told Claude, for a question whose hook has gone. */
 function asMessage(card: ApprovalCard, reply: Reply, decision: PermissionDecision): string {
   if (decision.behavior === 'deny') return decision.message;
-  const answers =
-    card.kind === 'question' && reply.type === 'answers' ? describeAnswers(card.questions, reply.answers) : [];
-  return answers.length > 0 ? `My answers to your questions:\n${answers.join('\n')}` : 'I am skipping your questions.';
+  return answersMessage(card.kind === 'question' ? card.questions : [], reply.type === 'answers' ? reply.answers : []);
 }
