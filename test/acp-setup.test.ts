@@ -1,5 +1,6 @@
+import { execFileSync } from 'node:child_process';
 import { pathToFileURL } from 'node:url';
-import type { ContentBlock, NewSessionResponse } from '@agentclientprotocol/sdk';
+import type { ContentBlock, McpServer, NewSessionResponse } from '@agentclientprotocol/sdk';
 import { describe, expect, test } from 'vitest';
 import { allow, PROFILES } from './support/clients.ts';
 import {
@@ -24,11 +25,15 @@ const hadEcho = (world: Scene) =>
   world.model.requests.map(({ prompt, toolNames }) => [prompt, toolNames.includes('mcp__test__echo')]);
 
 test.each(CLAUDES)(
-  'on $version, a prompt waits for a slow MCP server, and one that fails is named',
+  'on $version, a prompt waits for a slow MCP server, and those that fail are named',
   async ({ path }) => {
     const world = await scene(pong, { claude: path, env: ALL_TOOLS_AT_ONCE });
-    const broken = { name: 'not there', command: world.path('missing'), args: [], env: [] };
-    const session = await world.session({ mcpServers: [mcpServer({ START_MS: '2000' }), broken] });
+    const broken: McpServer[] = [
+      { name: 'not there', command: world.path('missing'), args: [], env: [] },
+      { name: 'no address', type: 'http', url: 'not a url', headers: [] },
+      { ...mcpServer({ LIST_ERROR: 'No tools today' }), name: 'no tools' },
+    ];
+    const session = await world.session({ mcpServers: [mcpServer({ START_MS: '1000', LIST_MS: '4000' }), ...broken] });
     await session.prompt('Go');
     await session.prompt('Again');
 
@@ -36,17 +41,30 @@ test.each(CLAUDES)(
       ['Go', true],
       ['Again', true],
     ]);
-    expect(session.text().match(/The MCP server .*/g)).toEqual([
-      expect.stringContaining('"not there" has not connected'),
-    ]);
+    expect(session.text().match(/The MCP server .*/g)).toEqual(
+      broken.map(({ name }) => expect.stringContaining(`"${name}" has not connected`)),
+    );
     expect(session.text()).toMatch(/\n\npongpong$/);
   },
 );
 
-test('an MCP server that the settings rule out does not stop the prompt', async () => {
+test('an MCP server is waited for in a worktree that Claude makes', async () => {
+  const world = await scene(pong, { env: ALL_TOOLS_AT_ONCE });
+  const git = (...args: string[]) => execFileSync('git', args, { cwd: world.home.cwd, env: world.home.env });
+  git('init', '--quiet');
+  git('-c', 'user.name=Test', '-c', 'user.email=test@example.com', 'commit', '--allow-empty', '--message', 'Begin');
+  const session = await world.session({ args: ['--', '--worktree', 'side'], mcpServers: [mcpServer()] });
+  await session.prompt('Go');
+  expect(hadEcho(world)).toEqual([['Go', true]]);
+  expect(session.text()).not.toContain('The MCP server');
+});
+
+test('an MCP server that the settings rule out is named, and does not stop the prompt', async () => {
   const world = await scene(pong, { env: ALL_TOOLS_AT_ONCE, settings: { deniedMcpServers: [{ serverName: 'test' }] } });
-  await (await world.session({ mcpServers: [mcpServer()] })).prompt('Go');
+  const session = await world.session({ mcpServers: [mcpServer()] });
+  await session.prompt('Go');
   expect(hadEcho(world)).toEqual([['Go', false]]);
+  expect(session.text()).toContain('The MCP server "test" shows no sign of starting');
 });
 
 test("a long wait for an MCP server is explained, and a cancel or Claude's death ends it", async () => {

@@ -7,6 +7,7 @@ const object = z.record(text, z.unknown());
 const common = {
   session_id: maybeText,
   transcript_path: maybeText,
+  cwd: maybeText,
   /** Set in a subagent. */
   agent_id: maybeText,
   agent_type: maybeText,

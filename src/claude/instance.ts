@@ -35,6 +35,8 @@ export interface StartOptions {
 export interface Start {
   at: number;
   claudeId: string;
+  /** Not the session's folder where Claude has made a worktree. */
+  cwd: string;
 }
 
 /** One run of Claude Code, wired up. Times are in milliseconds since the epoch. */
@@ -79,7 +81,7 @@ async function start(options: StartOptions, lifetime: Lifetime): Promise<Claude>
     if (kind === 'status-line') options.onStatusLine(parseStatusLine(payload));
     if (kind !== 'session-start') return;
     const hook = parseHook(payload);
-    started ??= { at: Date.now(), claudeId: hook?.session_id ?? '' };
+    started ??= { at: Date.now(), claudeId: hook?.session_id ?? '', cwd: hook?.cwd ?? cwd };
     if (!hook) return;
     transcriptPath = hook.transcript_path;
     void onHook(hook, lifetime.signal);

@@ -8,9 +8,6 @@ import { projectFolder } from './transcript/locations.ts';
 // Claude Code takes a prompt while its MCP servers are still connecting. No hook tells how far they are, but it keeps a
 // log for each, which it writes once a second.
 
-/** A server lists its tools at once. This counts only where the line that says so is missing. */
-const LISTING_MS = 3000;
-
 /** `unheard`: there is no log of it, yet or at all. */
 export type McpServerState = 'unheard' | 'starting' | 'ready' | 'failed';
 
@@ -24,13 +21,15 @@ export interface LoggedRun {
 
 export function mcpServerState(name: string, run: LoggedRun): McpServerState {
   const records = recordsOf(name, run);
-  const saying = (pattern: RegExp): Fields | undefined => records.find(({ debug }) => pattern.test(asText(debug)));
-  const connected = saying(/^Successfully connected/);
+  const says = (pattern: RegExp): boolean => records.some(({ debug, error }) => pattern.test(asText(debug ?? error)));
+  if (records.length === 0) return 'unheard';
+  if (says(/^Failed to fetch tools/)) return 'failed';
   // That is settled for each server once its tools are in place.
-  const hasTools = saying(/^Channel notifications/);
-  if (hasTools || (connected && Date.now() - Date.parse(asText(connected.timestamp)) > LISTING_MS)) return 'ready';
-  if (!connected && saying(/^(\w+ )?Connection failed|^Authentication required/)) return 'failed';
-  return records.length > 0 ? 'starting' : 'unheard';
+  if (says(/^Channel notifications/)) return 'ready';
+  if (says(/^Successfully connected/)) return 'starting';
+  // Once it has started, what a server writes to stderr is logged as an error too.
+  const wasNeverTried = !says(/^Starting connection/) && records.some(({ error }) => error);
+  return wasNeverTried || says(/^(\w+ )?Connection failed|^Authentication required/) ? 'failed' : 'starting';
 }
 
 /** A file is named after the time at which it was begun. Other sessions in this folder write beside it. */

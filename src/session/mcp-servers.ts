@@ -16,6 +16,7 @@ const PATIENCE_MS: Record<McpServerState, number> = {
 const SILENT_MS = 3000;
 
 const PROBLEMS: Partial<Record<McpServerState, string>> = {
+  unheard: 'shows no sign of starting, so Claude may be without its tools. Send /mcp to see why.',
   starting: 'is still starting, so Claude gets its tools later.',
   failed: 'has not connected, so Claude is without its tools. Send /mcp to see why.',
 };
@@ -51,8 +52,8 @@ export class McpServers {
     return true;
   }
 
-  #states({ env, launchedAt }: Claude, { claudeId }: Start): [string, McpServerState][] {
-    const { cwd, mcpServers = {} } = this.#parts.spec;
+  #states({ env, launchedAt }: Claude, { claudeId, cwd }: Start): [string, McpServerState][] {
+    const { mcpServers = {} } = this.#parts.spec;
     return Object.keys(mcpServers).map((name) => [name, mcpServerState(name, { cwd, env, claudeId, launchedAt })]);
   }
 }

@@ -33,13 +33,12 @@ const methods = {
     serverInfo: { name: 'test', version: '1.0.0' },
   }),
   ping: () => ({}),
-  'tools/list': () => ({
-    tools: Object.keys(tools).map((name) => ({
-      name,
-      description: `Test tool ${name}`,
-      inputSchema: { type: 'object' },
-    })),
-  }),
+  async 'tools/list'() {
+    await sleep(Number(process.env.LIST_MS ?? 0));
+    if (process.env.LIST_ERROR) throw new Error(process.env.LIST_ERROR);
+    const describe = (name) => ({ name, description: `Test tool ${name}`, inputSchema: { type: 'object' } });
+    return { tools: Object.keys(tools).map(describe) };
+  },
   'tools/call': async (call) => ({ content: [{ type: 'text', text: await tools[call.name](call.arguments ?? {}) }] }),
 };
 
