@@ -4,13 +4,13 @@ import { describe, expect, test } from 'vitest';
 import { type Catalog, cachedCatalog, loadCatalog } from '../src/claude/catalog.ts';
 import { isTrusted } from '../src/claude/trust.ts';
 import { readSettings, userDefaults } from '../src/claude/user-settings.ts';
-import { bareClaude, CLAUDES, until } from './support/index.ts';
+import { BOTH_CLAUDES, bareClaude, until } from './support/index.ts';
 import { sceneHere } from './support/scene-here.ts';
 
 const GREET = { '.claude/commands/greet.md': '---\ndescription: Greets\nargument-hint: NAME\n---\nGreet $ARGUMENTS' };
 const names = (catalog: Catalog) => catalog.commands.map(({ name }) => name);
 
-describe.each(CLAUDES)('the catalog of Claude Code $version', ({ path }) => {
+describe.each(BOTH_CLAUDES)('the catalog of Claude Code $version', ({ path }) => {
   test('has its models and commands, is cached, and leaves nothing behind', async () => {
     const world = await sceneHere(undefined, { files: GREET });
     const options = { claudePath: path, cwd: world.home.cwd, env: world.home.env };
@@ -39,7 +39,7 @@ test('nothing of an untrusted folder is read or run for the catalog', async () =
   world.write('.claude/settings.json', JSON.stringify({ apiKeyHelper: `touch ${world.path('ran')}; echo key` }));
   mkdirSync(join(world.home.configDir, 'commands'));
   writeFileSync(join(world.home.configDir, 'commands/mine.md'), 'Mine');
-  const options = { claudePath: CLAUDES[0]?.path, cwd: world.home.cwd, env: world.home.env };
+  const options = { claudePath: BOTH_CLAUDES[0]?.path, cwd: world.home.cwd, env: world.home.env };
 
   const before = await loadCatalog(options);
   expect(before.askedIn).toBe('empty');

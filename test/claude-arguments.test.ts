@@ -3,7 +3,7 @@ import { splitClaudeArgs } from '../src/claude/arguments.ts';
 import { opensSession, parseInvocation } from '../src/claude/invocation.ts';
 import { askClaudeVersion, isSupported, OLDEST_SUPPORTED } from '../src/claude/version.ts';
 import { resolveSessionId } from '../src/session/session-id.ts';
-import { CLAUDE, CLAUDES, scene } from './support/index.ts';
+import { BOTH_CLAUDES, CLAUDE, scene } from './support/index.ts';
 
 const ID = '3f2a0000-0000-4000-8000-000000000001';
 const split = (line: string) => splitClaudeArgs(line.split(' '), '/');
@@ -75,8 +75,8 @@ describe("the user's arguments for Claude", () => {
 
 test('the version is read from each real binary, and the oldest supported is one that is tested', async () => {
   const { env } = (await scene()).home;
-  for (const { path, version } of CLAUDES) expect(await askClaudeVersion(path, env)).toBe(version);
-  expect(CLAUDES.at(-1)?.version).toBe(OLDEST_SUPPORTED);
+  for (const { path, version } of BOTH_CLAUDES) expect(await askClaudeVersion(path, env)).toBe(version);
+  expect(BOTH_CLAUDES.at(-1)?.version).toBe(OLDEST_SUPPORTED);
   expect(await askClaudeVersion(process.execPath, env)).toBeUndefined();
   expect(['2.1.99', '2.1.305', '2.1.306', '2.10.0', '3'].map(isSupported)).toEqual([false, false, true, true, true]);
 });

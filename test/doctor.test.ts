@@ -1,6 +1,6 @@
 import { chmodSync, readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { CLAUDE, CLAUDES, type Scene, scene } from './support/index.ts';
+import { BOTH_CLAUDES, CLAUDE, type Scene, scene } from './support/index.ts';
 
 async function examine(s: Scene, ...args: string[]) {
   const { code, stdout } = await s.tandem(['doctor', '--json', ...args]);
@@ -10,7 +10,7 @@ async function examine(s: Scene, ...args: string[]) {
   return { ...report, problems: Object.fromEntries(problems.map(({ name, detail }) => [name, detail])) };
 }
 
-test.each(CLAUDES)("passes on $version, without a word to the user's model", async ({ path, version }) => {
+test.each(BOTH_CLAUDES)("passes on $version, without a word to the user's model", async ({ path, version }) => {
   const s = await scene(undefined, { claude: path });
   const { ok, checks, problems } = await examine(s);
   expect({ ok, problems }).toEqual({ ok: true, problems: {} });

@@ -8,7 +8,7 @@ import { listTranscripts, projectFolder } from '../src/claude/transcript/locatio
 import { summarize } from '../src/claude/transcript/summary.ts';
 import { hostPid } from '../src/host/registry.ts';
 import { listConversations } from '../src/session/history-list.ts';
-import { TANDEM } from './support/index.ts';
+import { IS_THOROUGH, TANDEM } from './support/index.ts';
 import { writeLongTranscript } from './support/long-transcript.ts';
 import { sceneHere } from './support/scene-here.ts';
 
@@ -52,6 +52,7 @@ test.runIf(process.platform === 'linux')(
       cwd,
       bytes: 600e6,
       longestLine: 20e6,
+      padding: IS_THOROUGH ? 0 : 1e6,
     });
 
     // The tests' usual editor keeps and validates every frame, which is too slow for this many.

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import {
   ask,
-  CLAUDES,
+  BOTH_CLAUDES,
   hold,
   pause,
   replies,
@@ -39,7 +39,7 @@ async function readBeforeCard(world: Scene, session: Session) {
   };
 }
 
-describe.each(CLAUDES)('on Claude Code $version', ({ path }) => {
+describe.each(BOTH_CLAUDES)('on Claude Code $version', ({ path }) => {
   test.each(['opus', 'sonnet'])('with %s, the explanation comes before the card in every mode', async (model) => {
     const modeLog = { type: 'command', command: 'cat >> hooks.jsonl' };
     const settings = { skipDangerousModePermissionPrompt: true, hooks: { UserPromptSubmit: [{ hooks: [modeLog] }] } };

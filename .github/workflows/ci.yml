@@ -30,3 +30,5 @@ jobs:
           node-version: ${{ matrix.node }}
           cache: npm
       - run: .ci/run
+        env:
+          TANDEM_TEST_THOROUGH: "1"

@@ -3,7 +3,7 @@ export { type BareClaude, bareClaude, type Hook } from './bare-claude.ts';
 export type { Card } from './card.ts';
 export { type Editor, RpcError } from './editor.ts';
 export { mcpConfig, mcpServer } from './mcp.ts';
-export { CLAUDE, CLAUDES, PROJECT_ROOT, TANDEM } from './paths.ts';
+export { BOTH_CLAUDES, CLAUDE, CLAUDES, IS_THOROUGH, PROJECT_ROOT, TANDEM } from './paths.ts';
 export { ask, question, WHICH_DATABASE } from './questions.ts';
 export { type Scene, scene } from './scene.ts';
 export { echo, pong } from './scripts.ts';

@@ -24,5 +24,10 @@ const previous = installedClaude('claude-code-previous');
 
 export const CLAUDE = current.path;
 
-/** For `describe.each(CLAUDES)('on $version', ({ path }) => …)`. */
-export const CLAUDES = [current, previous];
+/** `npm run test:thorough` adds what would take `npm test` past a quarter of an hour on two cores. */
+export const IS_THOROUGH = process.env.TANDEM_TEST_THOROUGH === '1';
+
+export const BOTH_CLAUDES = [current, previous];
+
+/** For `describe.each(CLAUDES)('on $version', ({ path }) => …)`. The previous one takes over twice as long. */
+export const CLAUDES = IS_THOROUGH ? BOTH_CLAUDES : [current];

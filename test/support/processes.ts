@@ -1,13 +1,13 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
-import { CLAUDES } from './paths.ts';
+import { BOTH_CLAUDES } from './paths.ts';
 
 /** The living processes whose environment has this `HOME`, whoever their parent is by now. */
 export function processesWithHome(home: string) {
   const found = existsSync('/proc/self/environ') ? fromProc(`HOME=${home}`) : fromPs(`HOME=${home}`);
   // Not a session: the run that lists models, the tools that are built into the binary, and a fork before its exec.
   const isSession = ({ executable, command, pid }: (typeof found)[number]) =>
-    CLAUDES.some(({ path }) => executable === path) &&
+    BOTH_CLAUDES.some(({ path }) => executable === path) &&
     /^\S*claude(?!.* --no-session-persistence)/.test(command) &&
     found.find((other) => other.command === command)?.pid === pid;
   return found.map((entry) => ({ ...entry, isClaude: isSession(entry) }));
