@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { type Catalog, cachedCatalog, loadCatalog } from '../src/claude/catalog.ts';
 import { isTrusted } from '../src/claude/trust.ts';
 import { readSettings, userDefaults } from '../src/claude/user-settings.ts';
-import { BOTH_CLAUDES, bareClaude, until } from './support/index.ts';
+import { BOTH_CLAUDES, bareClaude, CLAUDE, until } from './support/index.ts';
 import { sceneHere } from './support/scene-here.ts';
 
 const GREET = { '.claude/commands/greet.md': '---\ndescription: Greets\nargument-hint: NAME\n---\nGreet $ARGUMENTS' };
@@ -39,7 +39,7 @@ test('nothing of an untrusted folder is read or run for the catalog', async () =
   world.write('.claude/settings.json', JSON.stringify({ apiKeyHelper: `touch ${world.path('ran')}; echo key` }));
   mkdirSync(join(world.home.configDir, 'commands'));
   writeFileSync(join(world.home.configDir, 'commands/mine.md'), 'Mine');
-  const options = { claudePath: BOTH_CLAUDES[0]?.path, cwd: world.home.cwd, env: world.home.env };
+  const options = { claudePath: CLAUDE, cwd: world.home.cwd, env: world.home.env };
 
   const before = await loadCatalog(options);
   expect(before.askedIn).toBe('empty');

@@ -41,7 +41,7 @@ export function readDialog({ lines, cursor }: Frame): Dialog | undefined {
   const text = dedent(body.map((line) => line.replace(HIGHLIGHT, '$1  ')));
   if (!text) return undefined;
 
-  const title = (text.split('\n')[0] ?? '').trim().replace(/\s{2,}/g, ' · ');
+  const title = joinColumns(text.split('\n')[0] ?? '');
   const hints = footerOf(body);
   // With check boxes or tabs, Enter does not mean the highlighted line.
   const hasOwnControls = /space to|to switch|to tabs/i.test(hints);
@@ -106,10 +106,11 @@ function listRows(body: string[], highlighted: number): number[] {
 
 function labelOf(line: string): string {
   const label = NUMBERED.exec(line)?.[1] ?? line.replace(/^\s*[❯↑↓]?/, '');
-  return label
-    .replace('✔', '')
-    .trim()
-    .replace(/\s{2,}/g, ' · ');
+  return joinColumns(label.replace('✔', ''));
+}
+
+function joinColumns(line: string): string {
+  return line.trim().replace(/\s{2,}/g, ' · ');
 }
 
 function readActions(hints: string): Dialog['actions'] {
