@@ -8,7 +8,7 @@ const bundledPackages = new Set();
 
 rmSync('dist', { recursive: true, force: true });
 
-await bundle({ ...COMMAND_BUNDLE, entryPoints: { cli: 'src/cli/main.ts', host: 'src/host/main.ts' } });
+await bundle({ ...COMMAND_BUNDLE, entryPoints: { cli: 'src/cli/main.ts', host: 'src/host/server/main.ts' } });
 await bundle({ entryPoints: { testing: 'src/testing/index.ts' }, outdir: 'dist', platform: 'node' });
 
 await bundle({

@@ -1,16 +1,16 @@
 import { type AgentApp, agent } from '@agentclientprotocol/sdk/unstable';
 import * as z from 'zod/mini';
 import manifest from '../../package.json' with { type: 'json' };
-import { logOut } from '../claude/account.ts';
+import { logOut } from '../claude/process/account.ts';
 import { invalidInput } from '../lib/errors.ts';
 import type { SessionOptions } from '../model/session.ts';
 import type { ShowMenu } from './cards/buttons.ts';
 import { clientFrom } from './client.ts';
 import { isWithdrawal, parseParams, respond } from './errors.ts';
 import { greeting } from './greeting.ts';
-import { promptFrom, SteeringRequest } from './prompt.ts';
-import { Sessions } from './sessions.ts';
-import { listSessions } from './stored.ts';
+import { promptFrom, SteeringRequest } from './sessions/prompt.ts';
+import { Sessions } from './sessions/sessions.ts';
+import { listSessions } from './sessions/stored.ts';
 
 export interface Agent {
   app: AgentApp;

@@ -1,6 +1,6 @@
 import type { AuthMethod, InitializeRequest, InitializeResponse } from '@agentclientprotocol/sdk/unstable';
 import manifest from '../../package.json' with { type: 'json' };
-import { ACCOUNTS, type Account } from '../claude/account.ts';
+import { ACCOUNTS, type Account } from '../claude/process/account.ts';
 
 const PROTOCOL_VERSION = 1;
 

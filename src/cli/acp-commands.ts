@@ -14,7 +14,7 @@ export function acpCommands(program: Command): void {
       // An editor appends the flag to its configured command, so it may come after Claude's arguments.
       const account = flags.login ?? /^--login=(.*)/.exec(options.claudeArgs.at(-1) ?? '')?.[1];
       if (account !== undefined) {
-        const { logIn } = await import('../claude/account.ts');
+        const { logIn } = await import('../claude/process/account.ts');
         process.exitCode = await logIn(account, options.claudePath);
         return;
       }

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { AllowFlags, DenyFlags } from '../terminal/permit.ts';
+import type { AllowFlags, DenyFlags } from '../terminal/permit/permit.ts';
 
 const SESSION = ['[session]', "the session's id, or its first characters; needless where only one fits"] as const;
 const CARD = ['[card]', "the card's id; needless where only one is open"] as const;
@@ -15,7 +15,7 @@ export function permitCommands(program: Command): void {
     .description('show each open card, with the commands that answer it')
     .option('--json', 'print JSON')
     .addHelpText('after', '\nExample:\n  tandem permit ls --json')
-    .action(async (flags: { json?: boolean }) => (await import('../terminal/listings.ts')).printCards(flags));
+    .action(async (flags: { json?: boolean }) => (await import('../terminal/sessions/listings.ts')).printCards(flags));
 
   permit
     .command('allow')
@@ -28,7 +28,7 @@ export function permitCommands(program: Command): void {
     .option('--global', 'with --remember: in every project')
     .addHelpText('after', `\nExample:\n  tandem permit allow 3f2a --input '{"answers":{"Which database?":"SQLite"}}'`)
     .action(async (session: string | undefined, card: string | undefined, flags: AllowFlags) =>
-      (await import('../terminal/permit.ts')).allow({ session, card }, flags),
+      (await import('../terminal/permit/permit.ts')).allow({ session, card }, flags),
     );
 
   permit
@@ -40,7 +40,7 @@ export function permitCommands(program: Command): void {
     .option('--interrupt', 'also end the turn')
     .addHelpText('after', "\nExample:\n  tandem permit deny 3f2a --message 'Use pnpm, not npm.'")
     .action(async (session: string | undefined, card: string | undefined, flags: DenyFlags) =>
-      (await import('../terminal/permit.ts')).deny({ session, card }, flags),
+      (await import('../terminal/permit/permit.ts')).deny({ session, card }, flags),
     );
 
   program
@@ -48,12 +48,14 @@ export function permitCommands(program: Command): void {
     .description('list the live sessions')
     .option('--json', 'print JSON')
     .addHelpText('after', '\nExample:\n  tandem ls --json')
-    .action(async (flags: { json?: boolean }) => (await import('../terminal/listings.ts')).printSessions(flags));
+    .action(async (flags: { json?: boolean }) =>
+      (await import('../terminal/sessions/listings.ts')).printSessions(flags),
+    );
 
   program
     .command('stop')
     .description('end a live session, which can be loaded again')
     .argument(...SESSION)
     .addHelpText('after', '\nExample:\n  tandem stop 3f2a')
-    .action(async (session: string | undefined) => (await import('../terminal/stop.ts')).stop(session));
+    .action(async (session: string | undefined) => (await import('../terminal/sessions/stop.ts')).stop(session));
 }

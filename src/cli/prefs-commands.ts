@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { PrefsFlags } from '../terminal/prefs.ts';
+import type { PrefsFlags } from '../terminal/permit/prefs.ts';
 
 const HOOK_EXAMPLE = `
 Example, in Claude Code's settings.json:
@@ -19,7 +19,7 @@ export function prefsCommands(program: Command): void {
     .description('list the stored answers')
     .option('--json', 'print JSON')
     .addHelpText('after', '\nExample:\n  tandem prefs ls --json')
-    .action(async (flags: PrefsFlags) => (await import('../terminal/prefs.ts')).printPreferences(flags));
+    .action(async (flags: PrefsFlags) => (await import('../terminal/permit/prefs.ts')).printPreferences(flags));
 
   prefs
     .command('set')
@@ -30,7 +30,7 @@ export function prefsCommands(program: Command): void {
     .option('--text', 'the answer is in your own words, and applies whatever the options are')
     .addHelpText('after', "\nExample:\n  tandem prefs set 'Which database?' SQLite")
     .action(async (question: string, answer: string, flags: PrefsFlags) =>
-      (await import('../terminal/prefs.ts')).setPreference(question, answer, flags),
+      (await import('../terminal/permit/prefs.ts')).setPreference(question, answer, flags),
     );
 
   prefs
@@ -41,12 +41,12 @@ export function prefsCommands(program: Command): void {
     .option('--project <folder>', "forget that project's answer, from anywhere")
     .addHelpText('after', "\nExample:\n  tandem prefs rm 'Which database?'")
     .action(async (question: string, flags: PrefsFlags) =>
-      (await import('../terminal/prefs.ts')).removePreference(question, flags),
+      (await import('../terminal/permit/prefs.ts')).removePreference(question, flags),
     );
 
   program
     .command('hook')
     .description('apply stored answers in a plain claude, as its PreToolUse command hook')
     .addHelpText('after', HOOK_EXAMPLE)
-    .action(async () => (await import('../terminal/hook.ts')).runHook());
+    .action(async () => (await import('../terminal/permit/hook.ts')).runHook());
 }

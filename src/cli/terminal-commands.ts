@@ -15,8 +15,8 @@ export function terminalCommands(program: Command): void {
       if (demo && (prompt || options.claudeArgs.length > 0))
         throw invalidInput('The demo follows a script, so it takes no prompt and no arguments for Claude.');
       process.exitCode = demo
-        ? await (await import('../testing/demo.ts')).runDemo(options)
-        : await (await import('../terminal/chat-command.ts')).runChat(options, { session, prompt });
+        ? await (await import('../testing/trials/demo.ts')).runDemo(options)
+        : await (await import('../terminal/chat/chat-command.ts')).runChat(options, { session, prompt });
     });
 
   withSessionOptions(program.command('run'))
@@ -28,7 +28,7 @@ export function terminalCommands(program: Command): void {
       const { options, operands } = readSessionOptions(command);
       // The parser leaves our own `--` in place when it follows a flag that it does not know.
       const claudeArgs = [...operands.filter((word) => word !== '--'), ...options.claudeArgs];
-      process.exitCode = await (await import('../terminal/run.ts')).run({ ...options, claudeArgs });
+      process.exitCode = await (await import('../terminal/attach/run.ts')).run({ ...options, claudeArgs });
     });
 
   program
@@ -37,7 +37,7 @@ export function terminalCommands(program: Command): void {
     .argument('[session]', 'an id or a unique prefix; may be left out if only one session is live')
     .addHelpText('after', '\nCtrl+] detaches and leaves the session running.\n\nExample:\n  tandem attach 3f2a')
     .action(async (session?: string) => {
-      process.exitCode = await (await import('../terminal/attach.ts')).attach(session);
+      process.exitCode = await (await import('../terminal/attach/attach.ts')).attach(session);
     });
 
   program
@@ -48,8 +48,8 @@ export function terminalCommands(program: Command): void {
     .addHelpText('after', '\nExample:\n  tandem doctor --claude ~/.local/bin/claude')
     .action(async ({ json = false, claude }: { json?: boolean; claude?: string }) => {
       const [{ doctor }, { questionRound }] = await Promise.all([
-        import('../terminal/doctor.ts'),
-        import('../testing/question-round.ts'),
+        import('../terminal/doctor/doctor.ts'),
+        import('../testing/trials/question-round.ts'),
       ]);
       process.exitCode = await doctor({ json, claudePath: claude || undefined, questionRound });
     });

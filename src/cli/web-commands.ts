@@ -30,7 +30,7 @@ export function webCommands(program: Command): void {
     .action(async ({ port, publicUrl, newToken }: WebFlags, command: Command) => {
       const { options, operands } = readSessionOptions(command);
       if (operands.length > 0) throw invalidInput(`Unexpected "${operands[0]}". A port is given as --port NUMBER.`);
-      const { serveWeb } = await import('../web/serve.ts');
+      const { serveWeb } = await import('../web/server/serve.ts');
       await serveWeb({ port, publicUrl, newToken, session: { ...options, questions: 'auto' } });
     });
 }

@@ -2,7 +2,7 @@ import type { Card, Reply } from '../model/cards.ts';
 import type { SessionEvent } from '../model/events.ts';
 import type { Prompt } from '../model/prompt.ts';
 import type { Choices, SessionStatus, TerminalSize, View } from '../model/session.ts';
-import type { HistoryMark } from '../session/feed.ts';
+import type { HistoryMark } from '../session/state/event-log.ts';
 
 /** Goes up when an older viewer would misread a newer host, or the other way round. */
 export const PROTOCOL_VERSION = 1;

@@ -1,17 +1,17 @@
-import type { ClaudeArguments } from '../claude/arguments.ts';
+import type { ClaudeArguments } from '../claude/process/arguments.ts';
 import type { SessionSpec } from '../model/session.ts';
-import type { Approvals } from './approvals.ts';
-import type { Audience } from './audience.ts';
-import type { Cards } from './cards.ts';
-import type { Conversation } from './conversation.ts';
-import type { Courier } from './courier.ts';
-import type { Dialogs } from './dialogs.ts';
-import type { Feed } from './feed.ts';
-import type { Interrupter } from './interrupter.ts';
-import type { Status } from './status.ts';
-import type { Supervisor } from './supervisor.ts';
-import type { Switcher } from './switcher.ts';
-import type { Turns } from './turns.ts';
+import type { Approvals } from './asking/approvals.ts';
+import type { Cards } from './asking/cards.ts';
+import type { Dialogs } from './asking/dialogs.ts';
+import type { Interrupter } from './control/cancel.ts';
+import type { Supervisor } from './control/claude-runner.ts';
+import type { Switcher } from './control/mode-and-model.ts';
+import type { Courier } from './control/prompt-sender.ts';
+import type { Conversation } from './conversation/conversation.ts';
+import type { Feed } from './state/event-log.ts';
+import type { Status } from './state/status.ts';
+import type { Audience } from './state/viewers.ts';
+import type { Turns } from './turn/turns.ts';
 
 /** The parts of one live session, as they see each other. `Session` makes them, in this order. */
 export interface SessionParts {

@@ -1,10 +1,10 @@
 import { statSync } from 'node:fs';
-import { claudeIdOf, listTranscripts } from '../claude/transcript/locations.ts';
+import { claudeIdOf, listTranscripts } from '../claude/transcript/file/locations.ts';
 import { summarize, type TranscriptSummary } from '../claude/transcript/summary.ts';
 import { invalidInput } from '../lib/errors.ts';
 import { realFolder } from '../lib/files.ts';
 import { log } from '../lib/log.ts';
-import { readSession, storedSessionIds } from './store.ts';
+import { readSession, storedSessionIds } from './session-records.ts';
 
 const PAGE_SIZE = 100;
 const CURSOR = /^\d{15}_[\da-f-]{36}$/i;

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { copyTranscript, removeTranscript } from '../claude/transcript/files.ts';
-import { claudesHolding } from '../claude/transcript/holders.ts';
-import { claudeIdOf, projectFolder, transcriptIn } from '../claude/transcript/locations.ts';
+import { copyTranscript, removeTranscript } from '../claude/transcript/file/copy-and-remove.ts';
+import { claudesHolding } from '../claude/transcript/file/holders.ts';
+import { claudeIdOf, projectFolder, transcriptIn } from '../claude/transcript/file/locations.ts';
 import { replayTranscript } from '../claude/transcript/replay.ts';
 import { summarize } from '../claude/transcript/summary.ts';
 import { TandemError } from '../lib/errors.ts';
@@ -9,8 +9,13 @@ import { realFolder } from '../lib/files.ts';
 import { processesWith } from '../lib/processes.ts';
 import type { ConversationEvent } from '../model/events.ts';
 import { isSessionId } from '../model/session.ts';
-import type { TranscriptSpan } from './feed.ts';
-import { forgetSession, readSession, transcriptsOf, writeSession } from './store.ts';
+import { forgetSession, readSession, transcriptsOf, writeSession } from './session-records.ts';
+
+/** A transcript, or with `bytes` only the beginning of it. */
+export interface TranscriptSpan {
+  path: string;
+  bytes?: number;
+}
 
 export interface StoredConversation {
   /** The session's. */

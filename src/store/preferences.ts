@@ -4,8 +4,8 @@ import { dirname, join } from 'node:path';
 import { messageOf } from '../lib/errors.ts';
 import { realFolder } from '../lib/files.ts';
 import type { PreferenceScope } from '../model/cards.ts';
-import { foldQuestion, pickedBy, piecesOf } from '../model/matching.ts';
 import { type Answer, answerText, type Question } from '../model/questions.ts';
+import { foldQuestion, pickedBy, piecesOf } from '../model/replies/matching.ts';
 import { type Preference, readPreferences, updatePreferences } from './preferences-file.ts';
 
 export interface StoredAnswers {

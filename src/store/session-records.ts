@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import * as z from 'zod/mini';
-import { claudeIdOf, findTranscript } from '../claude/transcript/locations.ts';
+import { claudeIdOf, findTranscript } from '../claude/transcript/file/locations.ts';
 import { summarize } from '../claude/transcript/summary.ts';
 import { TandemError } from '../lib/errors.ts';
 import { isRecord } from '../lib/fields.ts';

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { allow, picker, shownText } from './support/clients.ts';
-import { type ModelRequest, mcpServer, replies, scene, text, toolUse, until } from './support/index.ts';
+import { allow, picker, shownText } from '../support/clients.ts';
+import { type ModelRequest, mcpServer, replies, scene, text, toolUse, until } from '../support/index.ts';
 
 describe('a permission card', () => {
   test('shows what will run, and allows once, always or not at all', async () => {

@@ -1,7 +1,7 @@
 import { appendFileSync, existsSync, readFileSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { replies, type Scene, type Session, scene, text, toolUse, until } from './support/index.ts';
+import { replies, type Scene, type Session, scene, text, toolUse, until } from '../support/index.ts';
 
 const projectFolder = ({ home }: Scene) => join(home.configDir, 'projects', home.cwd.replace(/[^a-zA-Z0-9]/g, '-'));
 const transcriptOf = (world: Scene, id: string) => join(projectFolder(world), `${id}.jsonl`);

@@ -3,7 +3,7 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { ListSessionsResponse, NewSessionResponse } from '@agentclientprotocol/sdk';
 import { describe, expect, test } from 'vitest';
-import { allow, PROFILES, userText } from './support/clients.ts';
+import { allow, PROFILES, userText } from '../support/clients.ts';
 import {
   ask,
   bareClaude,
@@ -20,8 +20,8 @@ import {
   toolUse,
   until,
   WHICH_DATABASE,
-} from './support/index.ts';
-import { Session } from './support/session.ts';
+} from '../support/index.ts';
+import { Session } from '../support/session.ts';
 
 const echo = ({ prompt }: ModelRequest) => [text(`Heard ${prompt.split('\n').at(-1)}.`)];
 const list = (editor: Editor, params = {}) => editor.request<ListSessionsResponse>('session/list', params);

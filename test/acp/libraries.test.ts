@@ -3,7 +3,7 @@ import { Readable, Writable } from 'node:stream';
 import * as sdk from '@agentclientprotocol/sdk';
 import * as legacy from '@zed-industries/agent-client-protocol';
 import { expect, test } from 'vitest';
-import { ask, replies, type Scene, scene, TANDEM, text, toolUse, WHICH_DATABASE } from './support/index.ts';
+import { ask, replies, type Scene, scene, TANDEM, text, toolUse, WHICH_DATABASE } from '../support/index.ts';
 
 const prompt = [{ type: 'text' as const, text: 'Set it up' }];
 

@@ -1,8 +1,8 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { allow, picker } from './support/clients.ts';
-import { ask, hold, replies, type Scene, scene, text, toolUse, until, WHICH_DATABASE } from './support/index.ts';
+import { allow, picker } from '../support/clients.ts';
+import { ask, hold, replies, type Scene, scene, text, toolUse, until, WHICH_DATABASE } from '../support/index.ts';
 
 async function hostPid(world: Scene) {
   const [{ pid }] = JSON.parse((await world.tandem(['ls', '--json'])).stdout);

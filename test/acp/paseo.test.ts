@@ -1,8 +1,8 @@
 import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { localAddress, paseoLaunch } from '../src/acp/paseo/launch.ts';
-import { ask, question, replies, type Scene, scene, toolUse, until, WHICH_DATABASE } from './support/index.ts';
-import { paseoDaemon } from './support/paseo.ts';
+import { localAddress, paseoLaunch } from '../../src/acp/paseo/launch.ts';
+import { ask, question, replies, type Scene, scene, toolUse, until, WHICH_DATABASE } from '../support/index.ts';
+import { paseoDaemon } from '../support/paseo.ts';
 
 const EXTRAS = question('Which extras?', ['Auth', 'Logs, rotated', 'Cache'], { multiSelect: true });
 const touch = (name: string) => [toolUse('Bash', { command: `touch ${name}` })];

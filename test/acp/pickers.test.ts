@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { PROFILES, picker } from './support/clients.ts';
-import { hold, pong, replies, type Scene, type Session, scene, text, toolUse, until } from './support/index.ts';
+import { PROFILES, picker } from '../support/clients.ts';
+import { hold, pong, replies, type Scene, type Session, scene, text, toolUse, until } from '../support/index.ts';
 
 const set = (session: Session, configId: string, value: string) =>
   session.request('session/set_config_option', { configId, value });

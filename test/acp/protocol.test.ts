@@ -1,8 +1,8 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { PROFILES } from './support/clients.ts';
-import { KEYS, scene, TANDEM, until } from './support/index.ts';
+import { PROFILES } from '../support/clients.ts';
+import { KEYS, scene, TANDEM, until } from '../support/index.ts';
 
 const UNKNOWN_ID = '00000000-0000-4000-8000-000000000000';
 const line = (frame: object) => `${JSON.stringify({ jsonrpc: '2.0', ...frame })}\n`;

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { shownText } from './support/clients.ts';
-import { ask, type Card, question, replies, scene, text, until, WHICH_DATABASE } from './support/index.ts';
+import { shownText } from '../support/clients.ts';
+import { ask, type Card, question, replies, scene, text, until, WHICH_DATABASE } from '../support/index.ts';
 
 const EXTRAS = question('Which extras?', ['Auth', 'Logs', 'Cache'], { multiSelect: true });
 const RUNTIME = question('Which runtime?', ['Node', 'Bun']);

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { pathToFileURL } from 'node:url';
 import type { ContentBlock, McpServer, NewSessionResponse } from '@agentclientprotocol/sdk';
 import { describe, expect, test } from 'vitest';
-import { allow, PROFILES } from './support/clients.ts';
+import { allow, PROFILES } from '../support/clients.ts';
 import {
   CLAUDES,
   mcpConfig,
@@ -14,9 +14,9 @@ import {
   text,
   toolUse,
   until,
-} from './support/index.ts';
-import { remoteMcpServer } from './support/mcp-http.ts';
-import { Session } from './support/session.ts';
+} from '../support/index.ts';
+import { remoteMcpServer } from '../support/mcp-http.ts';
+import { Session } from '../support/session.ts';
 
 const PIXEL = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==';
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { allow, PROFILES, shownText, userText } from './support/clients.ts';
-import { apiError, hold, message, replies, type Session, scene, text, toolUse, until } from './support/index.ts';
+import { allow, PROFILES, shownText, userText } from '../support/clients.ts';
+import { apiError, hold, message, replies, type Session, scene, text, toolUse, until } from '../support/index.ts';
 
 const MAY_RUN_COMMANDS = { settings: { permissions: { allow: ['Bash'] } } };
 

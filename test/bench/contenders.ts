@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { queryClaude } from '../../src/claude/catalog-query.ts';
-import { EditorBridge } from '../../src/claude/editor-bridge.ts';
-import { TranscriptTail } from '../../src/claude/transcript/tail.ts';
+import { queryClaude } from '../../src/claude/install/catalog-query.ts';
+import { EditorBridge } from '../../src/claude/keyboard/editor-bridge.ts';
+import { TranscriptTail } from '../../src/claude/transcript/file/tail.ts';
 import { bareClaude, CLAUDE, KEYS, type Scene, WHICH_DATABASE } from '../support/index.ts';
 
 /** One way to talk to Claude Code. Times are on this process's clock. */

@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest';
-import { splitClaudeArgs } from '../src/claude/arguments.ts';
-import { opensSession, parseInvocation } from '../src/claude/invocation.ts';
-import { askClaudeVersion, isSupported, OLDEST_SUPPORTED } from '../src/claude/version.ts';
-import { resolveSessionId } from '../src/session/session-id.ts';
-import { BOTH_CLAUDES, CLAUDE, scene } from './support/index.ts';
+import { askClaudeVersion, isSupported, OLDEST_SUPPORTED } from '../../src/claude/install/version.ts';
+import { splitClaudeArgs } from '../../src/claude/process/arguments.ts';
+import { opensSession, parseInvocation } from '../../src/claude/process/invocation.ts';
+import { resolveSessionId } from '../../src/model/session-id.ts';
+import { BOTH_CLAUDES, CLAUDE, scene } from '../support/index.ts';
 
 const ID = '3f2a0000-0000-4000-8000-000000000001';
 const split = (line: string) => splitClaudeArgs(line.split(' '), '/');

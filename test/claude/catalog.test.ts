@@ -1,11 +1,11 @@
 import { chmodSync, existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { type Catalog, cachedCatalog, loadCatalog } from '../src/claude/catalog.ts';
-import { isTrusted } from '../src/claude/trust.ts';
-import { readSettings, userDefaults } from '../src/claude/user-settings.ts';
-import { BOTH_CLAUDES, bareClaude, CLAUDE, until } from './support/index.ts';
-import { sceneHere } from './support/scene-here.ts';
+import { type Catalog, cachedCatalog, loadCatalog } from '../../src/claude/install/catalog.ts';
+import { readSettings, userDefaults } from '../../src/claude/install/settings.ts';
+import { isTrusted } from '../../src/claude/install/trust.ts';
+import { BOTH_CLAUDES, bareClaude, CLAUDE, until } from '../support/index.ts';
+import { sceneHere } from '../support/scene-here.ts';
 
 const GREET = { '.claude/commands/greet.md': '---\ndescription: Greets\nargument-hint: NAME\n---\nGreet $ARGUMENTS' };
 const names = (catalog: Catalog) => catalog.commands.map(({ name }) => name);

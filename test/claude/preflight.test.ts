@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { findObstacle, isOnboarded } from '../src/claude/preflight.ts';
-import { CLAUDE, scene } from './support/index.ts';
+import { findObstacle, isOnboarded } from '../../src/claude/process/preflight.ts';
+import { CLAUDE, scene } from '../support/index.ts';
 
 interface Case {
   user?: object;

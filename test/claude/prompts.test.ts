@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { CLAUDES, hold, KEYS, pong, replies, scene, text, toolUse, until } from './support/index.ts';
+import { CLAUDES, hold, KEYS, pong, replies, scene, text, toolUse, until } from '../support/index.ts';
 
 const AS_WRITTEN = [
   'one\ntwo\nthree\nfour\nfive\n\n  indented',

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { CLAUDE, CLAUDES } from './support/index.ts';
-import { fixtureFiles, fixtureTranscript, outline, replayed, saveFixture } from './support/recordings.ts';
-import { conversationStory, subagentStory, toolsStory } from './support/stories.ts';
+import { CLAUDE, CLAUDES } from '../support/index.ts';
+import { fixtureFiles, fixtureTranscript, outline, replayed, saveFixture } from '../support/recordings.ts';
+import { conversationStory, subagentStory, toolsStory } from '../support/stories.ts';
 
 const TOOLS = [
   'user: Try the tools',

@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { readDialog } from '../src/claude/dialog-reader.ts';
-import type { Frame } from '../src/claude/screen.ts';
-import { sightOf } from '../src/claude/sight.ts';
-import { fixturePath } from './support/recordings.ts';
+import type { Frame } from '../../src/claude/screen/emulator.ts';
+import { sightOf } from '../../src/claude/screen/observation.ts';
+import { readDialog } from '../../src/claude/screen/read-dialog.ts';
+import { fixturePath } from '../support/recordings.ts';
 
 /** A recorded screen. Claude Code keeps the cursor on the last line that has its pointer. */
 function recorded(story: string, name: string): Frame {

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { ask, question, replies, scene, text, toolUse, WHICH_DATABASE } from './support/index.ts';
+import { ask, question, replies, scene, text, toolUse, WHICH_DATABASE } from '../support/index.ts';
 
 const answering = (hookEventName: string, output: object) => {
   const command = `echo '${JSON.stringify({ hookSpecificOutput: { hookEventName, ...output } })}'`;

@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Command } from 'commander';
 import { expect, test } from 'vitest';
-import { commandGroups } from '../src/cli/commands.ts';
-import { PROJECT_ROOT } from './support/index.ts';
+import { commandGroups } from '../../src/cli/commands.ts';
+import { PROJECT_ROOT } from '../support/index.ts';
 
 const manual = readFileSync(join(PROJECT_ROOT, 'docs/commands.md'), 'utf8');
 const program = new Command('tandem');

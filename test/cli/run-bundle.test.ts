@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { PROJECT_ROOT, scene } from './support/index.ts';
+import { PROJECT_ROOT, scene } from '../support/index.ts';
 
 /** The real `bin`, around a command that prints one word. */
 async function installed(word: string) {

@@ -1,8 +1,8 @@
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { Presence } from '../src/host/presence.ts';
-import { Audience } from '../src/session/audience.ts';
-import { Feed } from '../src/session/feed.ts';
-import { Status } from '../src/session/status.ts';
+import { Presence } from '../../src/host/server/presence.ts';
+import { Feed } from '../../src/session/state/event-log.ts';
+import { Status } from '../../src/session/state/status.ts';
+import { Audience } from '../../src/session/state/viewers.ts';
 
 const MINUTE = 60_000;
 

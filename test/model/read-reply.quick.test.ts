@@ -1,16 +1,16 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { answeredInput } from '../src/claude/questions.ts';
-import { hasCode } from '../src/lib/errors.ts';
-import { decodeText } from '../src/lib/text.ts';
-import type { Card } from '../src/model/cards.ts';
-import { exampleInput } from '../src/model/example-input.ts';
-import { fold } from '../src/model/matching.ts';
-import type { Question } from '../src/model/questions.ts';
-import { readReply } from '../src/model/read-reply.ts';
-import { parseJson } from '../src/terminal/json-input.ts';
-import { question, WHICH_DATABASE } from './support/questions.ts';
-import { dialogCard, formCard, permissionCard, planCard, questionCard } from './support/sample-cards.ts';
+import { answeredInput } from '../../src/claude/tools/questions.ts';
+import { hasCode } from '../../src/lib/errors.ts';
+import { decodeText } from '../../src/lib/text.ts';
+import type { Card } from '../../src/model/cards.ts';
+import type { Question } from '../../src/model/questions.ts';
+import { exampleInput } from '../../src/model/replies/example-input.ts';
+import { fold } from '../../src/model/replies/matching.ts';
+import { readReply } from '../../src/model/replies/read-reply.ts';
+import { parseJson } from '../../src/terminal/permit/json-input.ts';
+import { question, WHICH_DATABASE } from '../support/questions.ts';
+import { dialogCard, formCard, permissionCard, planCard, questionCard } from '../support/sample-cards.ts';
 
 const EXTRAS = question('Which extras?', ['Auth', 'Logs, with rotation', 'Café'], { multiSelect: true });
 const BOTH = [WHICH_DATABASE, EXTRAS];

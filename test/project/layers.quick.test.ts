@@ -1,8 +1,18 @@
 import { expect, test } from 'vitest';
-import { importsOf, type Source, source, sourcesIn } from './support/sources.ts';
+import { importsOf, type Source, source, sourcesIn } from '../support/sources.ts';
 
 /** A folder of `src` imports only from itself and from rows above its own. */
-const ROWS = [['lib'], ['model'], ['claude'], ['session'], ['host'], ['acp', 'terminal', 'web'], ['testing'], ['cli']];
+const ROWS = [
+  ['lib'],
+  ['model'],
+  ['claude'],
+  ['store'],
+  ['session'],
+  ['host'],
+  ['acp', 'terminal', 'web'],
+  ['testing'],
+  ['cli'],
+];
 
 function rowOf(path: string) {
   const [top, folder = ''] = path.split('/');

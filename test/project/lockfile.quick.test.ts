@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import lockfile from '../package-lock.json' with { type: 'json' };
+import lockfile from '../../package-lock.json' with { type: 'json' };
 
 const packages: [string, { resolved?: string; dev?: boolean }][] = Object.entries(lockfile.packages);
 

@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest';
-import { addContext, passThrough } from '../src/claude/hook-replies.ts';
-import { type QuestionCall, routeQuestion } from '../src/session/question-route.ts';
-import { FORBIDDEN_DECISION, FORBIDDEN_REPLY } from './support/forbidden-decision.ts';
-import { question, WHICH_DATABASE } from './support/index.ts';
-import { importsOf, type Source, source, sourcesIn } from './support/sources.ts';
+import { addContext, passThrough } from '../../src/claude/hooks/replies.ts';
+import { type QuestionCall, routeQuestion } from '../../src/session/asking/question-route.ts';
+import { FORBIDDEN_DECISION, FORBIDDEN_REPLY } from '../support/forbidden-decision.ts';
+import { question, WHICH_DATABASE } from '../support/index.ts';
+import { importsOf, type Source, source, sourcesIn } from '../support/sources.ts';
 
 const EXEMPT = 'test/support/forbidden-decision.ts';
 
@@ -20,8 +20,8 @@ describe('the forbidden decision', () => {
 
   test('is imported from there by this test and by one control at most', () => {
     const importers = files.filter((file) => importsOf(file).includes(EXEMPT)).map(({ path }) => path);
-    const controls = importers.filter((path) => path !== 'test/tripwire.test.ts');
-    expect(importers).toContain('test/tripwire.test.ts');
+    const controls = importers.filter((path) => path !== 'test/project/tripwire.quick.test.ts');
+    expect(importers).toContain('test/project/tripwire.quick.test.ts');
     expect(controls.join(' ')).toMatch(/^(test\/\S+\.test\.ts)?$/);
   });
 

@@ -2,8 +2,8 @@ import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import type { ListSessionsResponse } from '@agentclientprotocol/sdk';
 import { expect, test } from 'vitest';
-import { KEYS, type ModelRequest, type Scene, type Session, scene, text, toolUse, until } from './support/index.ts';
-import { PIXEL } from './support/stories.ts';
+import { KEYS, type ModelRequest, type Scene, type Session, scene, text, toolUse, until } from '../support/index.ts';
+import { PIXEL } from '../support/stories.ts';
 
 const heard = ({ prompt }: ModelRequest) => [text(`Heard ${prompt.split('\n').at(-1)}.`)];
 

@@ -16,8 +16,8 @@ import {
   toolUse,
   until,
   WHICH_DATABASE,
-} from './support/index.ts';
-import { mutant } from './support/mutant.ts';
+} from '../support/index.ts';
+import { mutant } from '../support/mutant.ts';
 
 const wordsOf = (card: Card) => JSON.stringify(card.toolCall?.content);
 const touchAtStart = JSON.stringify({
@@ -148,7 +148,7 @@ test("an MCP server's form is a card after its explanation, and cancel ends it",
 test('when Claude drops a held hook, an answer arrives as a message and a permission as a dialog', async () => {
   const world = await scene(replies([ask(WHICH_DATABASE)], [toolUse('Bash', { command: 'touch made' })]));
   const tandem = await mutant(world, [
-    'claude/launch.ts',
+    'claude/process/launch.ts',
     'HOOK_TIMEOUT_SECONDS = 20 * 24 * 60 * 60',
     'HOOK_TIMEOUT_SECONDS = 2',
   ]);

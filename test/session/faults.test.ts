@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
 import { request } from 'node:http';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { pong, replies, type Scene, scene, text, toolUse, until } from './support/index.ts';
+import { pong, replies, type Scene, scene, text, toolUse, until } from '../support/index.ts';
 
 const find = (world: Scene, pattern: RegExp) => world.processes().find(({ command }) => pattern.test(command));
 const CLAUDE = /--settings=/;

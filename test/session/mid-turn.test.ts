@@ -1,6 +1,16 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { apiError, hold, type ModelRequest, mcpServer, replies, scene, text, toolUse, until } from './support/index.ts';
+import {
+  apiError,
+  hold,
+  type ModelRequest,
+  mcpServer,
+  replies,
+  scene,
+  text,
+  toolUse,
+  until,
+} from '../support/index.ts';
 
 const END_TURN = { stopReason: 'end_turn' };
 

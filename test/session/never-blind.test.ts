@@ -13,8 +13,8 @@ import {
   toolUse,
   until,
   WHICH_DATABASE,
-} from './support/index.ts';
-import { type Mutation, mutant, WITHOUT_STREAMING } from './support/mutant.ts';
+} from '../support/index.ts';
+import { type Mutation, mutant, WITHOUT_STREAMING } from '../support/mutant.ts';
 
 const EXPLANATION = 'Three would do.\n\nPostgres is the heaviest.\nSQLite needs no server, and this line has no end';
 const MODES = ['bypassPermissions', 'default', 'acceptEdits', 'plan', 'auto'];
@@ -77,7 +77,9 @@ describe('with the streaming hook off', () => {
   });
 
   test('a drain that only reads to the end of the file loses it', async () => {
-    expect(await explanationBeforeCard(['session/drain.ts', 'awaited.every((id) => calls.get(id))', 'true'])).toBe('');
+    expect(
+      await explanationBeforeCard(['session/asking/await-text.ts', 'awaited.every((id) => calls.get(id))', 'true']),
+    ).toBe('');
   });
 
   test('a card raised from PreToolUse loses it, as the record waits for that hook', async () => {
@@ -90,8 +92,8 @@ describe('with the streaming hook off', () => {
     const command = await mutant(
       world,
       WITHOUT_STREAMING,
-      ['session/hook-router.ts', "conversation.calls.advance(id, 'released');", raiseHere],
-      ['session/drain.ts', 'DRAIN_TIMEOUT_MS = 60_000', 'DRAIN_TIMEOUT_MS = 2000'],
+      ['session/inputs/hooks.ts', "conversation.calls.advance(id, 'released');", raiseHere],
+      ['session/asking/await-text.ts', 'DRAIN_TIMEOUT_MS = 60_000', 'DRAIN_TIMEOUT_MS = 2000'],
     );
     const session = await world.session({ profile: 'zed', command: [...command, 'acp'], mode: 'auto' });
     void until(() => JSON.stringify(session.updates()).includes('held')).then(end.release);

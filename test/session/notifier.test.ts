@@ -3,13 +3,13 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { Lifetime } from '../src/lib/lifetime.ts';
-import { identify } from '../src/lib/processes.ts';
-import type { Card } from '../src/model/cards.ts';
-import type { SessionStatus } from '../src/model/session.ts';
-import { Feed } from '../src/session/feed.ts';
-import { startNotifier } from '../src/session/notifier.ts';
-import { ask, replies, scene, until, WHICH_DATABASE } from './support/index.ts';
+import { Lifetime } from '../../src/lib/lifetime.ts';
+import { identify } from '../../src/lib/processes.ts';
+import type { Card } from '../../src/model/cards.ts';
+import type { SessionStatus } from '../../src/model/session.ts';
+import { Feed } from '../../src/session/state/event-log.ts';
+import { startNotifier } from '../../src/session/state/notifier.ts';
+import { ask, replies, scene, until, WHICH_DATABASE } from '../support/index.ts';
 
 const dialog = (id: string, title: string): Card => ({
   id,

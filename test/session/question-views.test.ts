@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { joinSession } from '../src/host/open.ts';
-import { routeQuestion } from '../src/session/question-route.ts';
+import { joinSession } from '../../src/host/client/open.ts';
+import { routeQuestion } from '../../src/session/asking/question-route.ts';
 import {
   ask,
   type Card,
@@ -13,8 +13,8 @@ import {
   toolUse,
   until,
   WHICH_DATABASE,
-} from './support/index.ts';
-import { sceneHere } from './support/scene-here.ts';
+} from '../support/index.ts';
+import { sceneHere } from '../support/scene-here.ts';
 
 const IN_TEXT = /plain text[\s\S]*numbered options/;
 const pickSQLite = (card: Card) => card.choose('SQLite');

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { CLAUDES, type ModelRequest, replies, scene, text, toolUse, until } from './support/index.ts';
+import { CLAUDES, type ModelRequest, replies, scene, text, toolUse, until } from '../support/index.ts';
 
 const echo = ({ prompt }: ModelRequest) => [text(`re ${prompt.split('\n').at(-1)}`)];
 const lastConversation = (requests: readonly ModelRequest[]) => JSON.stringify(requests.at(-1)?.body.messages);

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { TextMerger } from '../src/session/text-merger.ts';
+import { TextMerger } from '../../src/session/conversation/text-merger.ts';
 
 type Happening = (merger: TextMerger, shown: string[]) => void;
 

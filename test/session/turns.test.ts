@@ -16,7 +16,7 @@ import {
   toolUse,
   until,
   WHICH_DATABASE,
-} from './support/index.ts';
+} from '../support/index.ts';
 
 const CANCELLED = { stopReason: 'cancelled' };
 const END_TURN = { stopReason: 'end_turn' };

@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
-import { checkAnswer, checkDelivery, checkExplanation, checkText } from './soak/checks.ts';
-import { soak } from './soak/soak.ts';
-import type { Step } from './soak/steps.ts';
-import { Turn } from './soak/turn.ts';
+import { checkAnswer, checkDelivery, checkExplanation, checkText } from './checks.ts';
+import { soak } from './soak.ts';
+import type { Step } from './steps.ts';
+import { Turn } from './turn.ts';
 
 test('four sessions come through a seeded run of cards, mode changes, cancels and kills', {
   timeout: 300_000,

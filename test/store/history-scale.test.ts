@@ -4,16 +4,16 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { expect, test, vi } from 'vitest';
-import { listTranscripts, projectFolder } from '../src/claude/transcript/locations.ts';
-import { summarize } from '../src/claude/transcript/summary.ts';
-import { hostPid } from '../src/host/registry.ts';
-import { listConversations } from '../src/session/history-list.ts';
-import { IS_THOROUGH, TANDEM } from './support/index.ts';
-import { writeLongTranscript } from './support/long-transcript.ts';
-import { sceneHere } from './support/scene-here.ts';
+import { listTranscripts, projectFolder } from '../../src/claude/transcript/file/locations.ts';
+import { summarize } from '../../src/claude/transcript/summary.ts';
+import { hostPid } from '../../src/host/registry.ts';
+import { listConversations } from '../../src/store/history-list.ts';
+import { IS_THOROUGH, TANDEM } from '../support/index.ts';
+import { writeLongTranscript } from '../support/long-transcript.ts';
+import { sceneHere } from '../support/scene-here.ts';
 
-vi.mock('../src/claude/transcript/summary.ts', { spy: true });
-vi.mock('../src/claude/transcript/locations.ts', { spy: true });
+vi.mock('../../src/claude/transcript/summary.ts', { spy: true });
+vi.mock('../../src/claude/transcript/file/locations.ts', { spy: true });
 
 /** Only a busy machine needs more than a minute. */
 const LOAD_TIMEOUT_MS = 600_000;

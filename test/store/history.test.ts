@@ -2,20 +2,20 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { projectFolder } from '../src/claude/transcript/locations.ts';
+import { projectFolder } from '../../src/claude/transcript/file/locations.ts';
 import {
   deleteConversation,
   findConversation,
   forkConversation,
   openElsewhere,
   replayHistory,
-} from '../src/session/history.ts';
-import { listConversations } from '../src/session/history-list.ts';
-import { recordTranscript } from '../src/session/store.ts';
-import { bareClaude, message, type Script, text } from './support/index.ts';
-import { FIXTURE_CWD, fixtureTranscript, outline } from './support/recordings.ts';
-import { sceneHere } from './support/scene-here.ts';
-import { turn, written } from './support/stories.ts';
+} from '../../src/store/history.ts';
+import { listConversations } from '../../src/store/history-list.ts';
+import { recordTranscript } from '../../src/store/session-records.ts';
+import { bareClaude, message, type Script, text } from '../support/index.ts';
+import { FIXTURE_CWD, fixtureTranscript, outline } from '../support/recordings.ts';
+import { sceneHere } from '../support/scene-here.ts';
+import { turn, written } from '../support/stories.ts';
 
 async function holderOf(id: string) {
   const conversation = await findConversation(id);

@@ -3,5 +3,5 @@ import { PROJECT_ROOT } from './paths.ts';
 
 /** Tests run the built command, as a user does. */
 export default function setup() {
-  execFileSync(process.execPath, ['build.mjs'], { cwd: PROJECT_ROOT, stdio: 'inherit' });
+  execFileSync(process.execPath, ['scripts/build.mjs'], { cwd: PROJECT_ROOT, stdio: 'inherit' });
 }

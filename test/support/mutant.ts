@@ -1,14 +1,14 @@
 import { cpSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
-import { COMMAND_BUNDLE } from '../../command-bundle.mjs';
+import { COMMAND_BUNDLE } from '../../scripts/command-bundle.mjs';
 import { PROJECT_ROOT } from './paths.ts';
 import type { Scene } from './scene.ts';
 
 /** In a file under `src`, text that must be there and what replaces it. */
 export type Mutation = [file: string, from: string, to: string];
 
-export const WITHOUT_STREAMING: Mutation = ['claude/hooks.ts', "  'MessageDisplay',\n", ''];
+export const WITHOUT_STREAMING: Mutation = ['claude/hooks/payloads.ts', "  'MessageDisplay',\n", ''];
 
 /** The command of a Tandem whose host is built with changes, so that the product needs no switches for tests. */
 export async function mutant(scene: Scene, ...mutations: Mutation[]) {
@@ -26,7 +26,7 @@ export async function mutant(scene: Scene, ...mutations: Mutation[]) {
   }
   await build({
     ...COMMAND_BUNDLE,
-    entryPoints: { host: join(PROJECT_ROOT, 'src/host/main.ts') },
+    entryPoints: { host: join(PROJECT_ROOT, 'src/host/server/main.ts') },
     outdir: join(root, 'dist'),
     bundle: true,
     plugins: [

@@ -17,7 +17,7 @@ const INSTALL =
 
 const SKIPPED = `
 ${'!'.repeat(100)}
-!! NO BROWSER: the web page's tests (test/web-page-*.test.ts) are SKIPPED. Install Chromium or Google Chrome.
+!! NO BROWSER: the web page's tests (test/web/page-*.test.ts) are SKIPPED. Install Chromium or Google Chrome.
 ${'!'.repeat(100)}
 `;
 

@@ -1,8 +1,8 @@
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import type { TranscriptEntry } from '../../src/claude/transcript/entries.ts';
+import type { TranscriptEntry } from '../../src/claude/transcript/decode/entries.ts';
 import type { ToolContent } from '../../src/model/tools.ts';
-import { replayHistory } from '../../src/session/history.ts';
+import { replayHistory } from '../../src/store/history.ts';
 import type { BareClaude } from './bare-claude.ts';
 import { PROJECT_ROOT } from './paths.ts';
 import type { Scene } from './scene.ts';

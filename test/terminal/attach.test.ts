@@ -16,8 +16,8 @@ import {
   toolUse,
   until,
   WHICH_DATABASE,
-} from './support/index.ts';
-import { stateAfter } from './support/screen-state.ts';
+} from '../support/index.ts';
+import { stateAfter } from '../support/screen-state.ts';
 
 const PAGE_DOWN = '\x1b[6~';
 const prompts = (s: Scene) => s.model.requests.map(({ prompt }) => prompt);

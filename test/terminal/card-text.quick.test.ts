@@ -1,12 +1,12 @@
 import { execFileSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
-import type { Card } from '../src/model/cards.ts';
-import { exampleFlag } from '../src/model/example-input.ts';
-import type { ToolContent } from '../src/model/tools.ts';
-import { askCard } from '../src/terminal/ask-card.ts';
-import { cardText } from '../src/terminal/card-text.ts';
-import { question, WHICH_DATABASE } from './support/questions.ts';
-import { dialogCard, formCard, permissionCard, planCard, questionCard } from './support/sample-cards.ts';
+import type { Card } from '../../src/model/cards.ts';
+import { exampleFlag } from '../../src/model/replies/example-input.ts';
+import type { ToolContent } from '../../src/model/tools.ts';
+import { askCard } from '../../src/terminal/cards/ask-card.ts';
+import { cardText } from '../../src/terminal/cards/card-text.ts';
+import { question, WHICH_DATABASE } from '../support/questions.ts';
+import { dialogCard, formCard, permissionCard, planCard, questionCard } from '../support/sample-cards.ts';
 
 describe('a card as text', () => {
   const awkward = "it's $(echo x) \x1b[2J\x9b\u202E\r\ntandem permit allow";

@@ -14,7 +14,7 @@ import {
   toolUse,
   until,
   WHICH_DATABASE,
-} from './support/index.ts';
+} from '../support/index.ts';
 
 const MANUAL = ['--', '--permission-mode', 'manual'];
 const CTRL_D = '\x04';

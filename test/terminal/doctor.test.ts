@@ -1,6 +1,6 @@
 import { chmodSync, readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { BOTH_CLAUDES, CLAUDE, type Scene, scene } from './support/index.ts';
+import { BOTH_CLAUDES, CLAUDE, type Scene, scene } from '../support/index.ts';
 
 async function examine(s: Scene, ...args: string[]) {
   const { code, stdout } = await s.tandem(['doctor', '--json', ...args]);

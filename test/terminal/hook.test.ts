@@ -1,8 +1,8 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { shellQuote } from '../src/lib/text.ts';
-import { FORBIDDEN_REPLY } from './support/forbidden-decision.ts';
+import { shellQuote } from '../../src/lib/text.ts';
+import { FORBIDDEN_REPLY } from '../support/forbidden-decision.ts';
 import {
   ask,
   bareClaude,
@@ -16,7 +16,7 @@ import {
   text,
   toolUse,
   WHICH_DATABASE,
-} from './support/index.ts';
+} from '../support/index.ts';
 
 const TANDEM_HOOK = [process.execPath, TANDEM, 'hook'].map(shellQuote).join(' ');
 const WHICH_CACHE = question('Which cache?', ['Redis', 'None']);

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { KeyScanner } from '../src/terminal/key-scanner.ts';
+import { KeyScanner } from '../../src/terminal/attach/key-scanner.ts';
 
 test.each([
   ['a control character', '\x1d', 'detach'],

@@ -1,7 +1,7 @@
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { shellQuote } from '../src/lib/text.ts';
+import { shellQuote } from '../../src/lib/text.ts';
 import {
   ask,
   KEYS,
@@ -16,7 +16,7 @@ import {
   toolUse,
   until,
   WHICH_DATABASE,
-} from './support/index.ts';
+} from '../support/index.ts';
 
 const EXTRAS = question("Which of Zoë's extras?", ['Auth', 'Logs, rotated', 'Café'], { multiSelect: true });
 const touch = (name: string) => toolUse('Bash', { command: `touch ${name}` });

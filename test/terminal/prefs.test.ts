@@ -1,8 +1,8 @@
 import { mkdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { storedAnswers } from '../src/session/preferences.ts';
-import { question, type Scene, scene, WHICH_DATABASE } from './support/index.ts';
+import { storedAnswers } from '../../src/store/preferences.ts';
+import { question, type Scene, scene, WHICH_DATABASE } from '../support/index.ts';
 
 const fileOf = (world: Scene) => join(world.home.home, '.tandem/preferences.json');
 const prefs = (world: Scene, ...args: string[]) => world.tandem(['prefs', ...args]);

@@ -15,7 +15,7 @@ import {
   thinking,
   toolUse,
   until,
-} from './support/index.ts';
+} from '../support/index.ts';
 
 const MANUAL = ['--permission-mode', 'manual'];
 const AUTO = ['--permission-mode', 'auto'];

@@ -10,7 +10,7 @@ import {
   reachesState,
   say,
   shows,
-} from './support/browser.ts';
+} from '../support/browser.ts';
 import {
   ask,
   mcpServer,
@@ -22,8 +22,8 @@ import {
   toolUse,
   until,
   WHICH_DATABASE,
-} from './support/index.ts';
-import { serveWeb } from './support/web.ts';
+} from '../support/index.ts';
+import { serveWeb } from '../support/web.ts';
 
 const WHICH_CHECKS = question('Which checks?', ['Lint', 'Types', 'Tests'], { multiSelect: true });
 const WHICH_NAME = question('Which name?', ['Alpha', 'Beta']);

@@ -17,7 +17,7 @@ import {
   reachesState,
   say,
   shows,
-} from './support/browser.ts';
+} from '../support/browser.ts';
 import {
   ask,
   bareClaude,
@@ -31,8 +31,8 @@ import {
   toolUse,
   until,
   WHICH_DATABASE,
-} from './support/index.ts';
-import { serveWeb, serveWebThroughTunnel } from './support/web.ts';
+} from '../support/index.ts';
+import { serveWeb, serveWebThroughTunnel } from '../support/web.ts';
 
 const prompts = (world: Scene) => world.model.requests.map(({ prompt }) => prompt).filter(Boolean);
 

@@ -5,9 +5,9 @@ import { join } from 'node:path';
 import { renderUnicodeCompact } from 'uqr';
 import { expect, onTestFinished, test } from 'vitest';
 import { WebSocket } from 'ws';
-import { HistoryTail } from '../src/web/history-tail.ts';
-import { scene, until } from './support/index.ts';
-import { serveWeb } from './support/web.ts';
+import { HistoryTail } from '../../src/web/server/history-tail.ts';
+import { scene, until } from '../support/index.ts';
+import { serveWeb } from '../support/web.ts';
 
 const TUNNEL = 'https://laptop.example.test';
 

@@ -4,7 +4,7 @@ import { log } from '../../lib/log.ts';
 import { pending } from '../../lib/waiting.ts';
 import type { Card } from '../../model/cards.ts';
 import type { Client } from '../client.ts';
-import type { ToolCalls } from '../tool-calls.ts';
+import type { ToolCalls } from '../updates/tool-calls.ts';
 
 /** A client that stops a turn may dismiss its cards just before it sends `session/cancel`. */
 const CANCEL_FOLLOWS_MS = 200;

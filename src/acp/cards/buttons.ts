@@ -1,6 +1,6 @@
 import type { PermissionOption, ToolCall } from '@agentclientprotocol/sdk';
 import type { Reply } from '../../model/cards.ts';
-import { textContent } from '../content.ts';
+import { textContent } from '../updates/content.ts';
 import { type Asking, requestWhileOpen, TURN_CANCELLED } from './asking.ts';
 
 /** What one `session/request_permission` shows. */

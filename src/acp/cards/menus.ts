@@ -1,9 +1,9 @@
 import type { PermissionOptionKind, ToolCall, ToolCallContent } from '@agentclientprotocol/sdk';
 import { codeBlock } from '../../lib/text.ts';
 import type { Card, CardOption, DialogCard, FormCard, PermissionCard, PlanCard, Reply } from '../../model/cards.ts';
-import { formFields } from '../../model/form-fields.ts';
-import { plainText, textContent, toolContent } from '../content.ts';
-import { describeCall } from '../tool-calls.ts';
+import { formFields } from '../../model/replies/form-fields.ts';
+import { plainText, textContent, toolContent } from '../updates/content.ts';
+import { describeCall } from '../updates/tool-calls.ts';
 import { type Asking, cautions } from './asking.ts';
 import { type Button, betweenHarmless, choose, type ShowMenu } from './buttons.ts';
 import { askQuestionsWithButtons } from './question-buttons.ts';

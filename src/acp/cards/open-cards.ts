@@ -1,4 +1,4 @@
-import type { Viewer } from '../../host/viewer.ts';
+import type { Viewer } from '../../host/client/viewer.ts';
 import { hasCode, messageOf } from '../../lib/errors.ts';
 import { log } from '../../lib/log.ts';
 import type { Card, Reply } from '../../model/cards.ts';

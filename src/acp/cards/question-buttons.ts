@@ -2,7 +2,7 @@ import type { ToolCall } from '@agentclientprotocol/sdk';
 import { codeBlock } from '../../lib/text.ts';
 import type { QuestionCard, Reply } from '../../model/cards.ts';
 import { type Answer, answerText, type Question } from '../../model/questions.ts';
-import { plainText, textContent } from '../content.ts';
+import { plainText, textContent } from '../updates/content.ts';
 import { type Asking, cautions } from './asking.ts';
 import { type Button, betweenHarmless, choose, type ShowMenu } from './buttons.ts';
 

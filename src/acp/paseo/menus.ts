@@ -1,4 +1,4 @@
-import { permitCommand } from '../../session/card-commands.ts';
+import { permitCommand } from '../../model/replies/card-commands.ts';
 import { type Asking, alreadyAnswered } from '../cards/asking.ts';
 import { type Menu, type Press, type ShowMenu, showAndJudge } from '../cards/buttons.ts';
 import type { PaseoLaunch } from './launch.ts';

@@ -2,11 +2,11 @@ import type { PermissionOption } from '@agentclientprotocol/sdk';
 import { messageOf } from '../../lib/errors.ts';
 import { codeBlock } from '../../lib/text.ts';
 import type { Card } from '../../model/cards.ts';
-import { exampleFlag } from '../../model/example-input.ts';
 import { describeAnswers } from '../../model/questions.ts';
-import { readReply } from '../../model/read-reply.ts';
+import { exampleFlag } from '../../model/replies/example-input.ts';
+import { readReply } from '../../model/replies/read-reply.ts';
 import type { Press, Verdict } from '../cards/buttons.ts';
-import { plainText } from '../content.ts';
+import { plainText } from '../updates/content.ts';
 import type { Resolution } from './wire.ts';
 
 /** What is known of an answer beyond its ACP reply. Paseo broadcasts nothing about a card that it accepts itself. */

@@ -1,12 +1,12 @@
 import { setImmediate as afterResponse } from 'node:timers/promises';
-import { joinSession, openSession } from '../host/open.ts';
-import type { FeedPosition, ViewerIdentity } from '../host/protocol.ts';
-import type { Viewer } from '../host/viewer.ts';
-import { log } from '../lib/log.ts';
-import { Emitter, Serial } from '../lib/waiting.ts';
-import type { Card } from '../model/cards.ts';
-import type { SessionEvent } from '../model/events.ts';
-import type { SessionSpec } from '../model/session.ts';
+import { joinSession, openSession } from '../../host/client/open.ts';
+import type { Viewer } from '../../host/client/viewer.ts';
+import type { FeedPosition, ViewerIdentity } from '../../host/protocol.ts';
+import { log } from '../../lib/log.ts';
+import { Emitter, Serial } from '../../lib/waiting.ts';
+import type { Card } from '../../model/cards.ts';
+import type { SessionEvent } from '../../model/events.ts';
+import type { SessionSpec } from '../../model/session.ts';
 import type { Presenter } from './presenter.ts';
 
 export interface Opening {

@@ -1,10 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Catalog, type CatalogOptions, cachedCatalog, generalCatalog, loadCatalog } from '../claude/catalog.ts';
-import { isTrusted } from '../claude/trust.ts';
-import { hostPid } from '../host/registry.ts';
-import { log } from '../lib/log.ts';
-import { Emitter } from '../lib/waiting.ts';
-import type { SessionSpec } from '../model/session.ts';
+import {
+  type Catalog,
+  type CatalogOptions,
+  cachedCatalog,
+  generalCatalog,
+  loadCatalog,
+} from '../../claude/install/catalog.ts';
+import { isTrusted } from '../../claude/install/trust.ts';
+import { hostPid } from '../../host/registry.ts';
+import { log } from '../../lib/log.ts';
+import { Emitter } from '../../lib/waiting.ts';
+import type { SessionSpec } from '../../model/session.ts';
 
 /** Asking takes a tenth of this. Some clients read the models only from the response that opens a session. */
 const FIRST_ANSWER_TIMEOUT_MS = 3000;

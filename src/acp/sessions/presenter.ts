@@ -1,14 +1,14 @@
 import type { SessionUpdate } from '@agentclientprotocol/sdk';
-import type { Viewer } from '../host/viewer.ts';
-import type { SessionEvent } from '../model/events.ts';
-import type { SessionStatus } from '../model/session.ts';
-import type { ShowMenu } from './cards/buttons.ts';
-import { OpenCards } from './cards/open-cards.ts';
-import { type Client, sendUpdates } from './client.ts';
-import { Conversation } from './conversation.ts';
+import type { Viewer } from '../../host/client/viewer.ts';
+import type { SessionEvent } from '../../model/events.ts';
+import type { SessionStatus } from '../../model/session.ts';
+import type { ShowMenu } from '../cards/buttons.ts';
+import { OpenCards } from '../cards/open-cards.ts';
+import { type Client, sendUpdates } from '../client.ts';
+import { Conversation } from '../updates/conversation.ts';
+import { type Pickers, pickersFor } from '../updates/pickers.ts';
+import { type Surroundings, statusUpdates, surroundings } from '../updates/status.ts';
 import type { Offers } from './offers.ts';
-import { type Pickers, pickersFor } from './pickers.ts';
-import { type Surroundings, statusUpdates, surroundings } from './status.ts';
 
 type TurnEnd = Extract<SessionEvent, { type: 'turn-end' }>;
 

@@ -1,7 +1,7 @@
 import type { ContentBlock } from '@agentclientprotocol/sdk';
 import * as z from 'zod/mini';
-import { invalidInput } from '../lib/errors.ts';
-import type { Prompt, PromptPart } from '../model/prompt.ts';
+import { invalidInput } from '../../lib/errors.ts';
+import type { Prompt, PromptPart } from '../../model/prompt.ts';
 
 const located = { uri: z.string(), mimeType: z.nullish(z.string()) };
 

@@ -1,15 +1,15 @@
 import { isDeepStrictEqual } from 'node:util';
-import { hostLost } from '../host/channel.ts';
-import { hasCode } from '../lib/errors.ts';
-import type { StopReason } from '../model/events.ts';
-import type { Prompt } from '../model/prompt.ts';
-import type { SessionSpec } from '../model/session.ts';
-import { TURN_CANCELLED } from './cards/asking.ts';
-import type { ShowMenu } from './cards/buttons.ts';
-import type { Client } from './client.ts';
+import { hostLost } from '../../host/channel.ts';
+import { hasCode } from '../../lib/errors.ts';
+import type { StopReason } from '../../model/events.ts';
+import type { Prompt } from '../../model/prompt.ts';
+import type { SessionSpec } from '../../model/session.ts';
+import { TURN_CANCELLED } from '../cards/asking.ts';
+import type { ShowMenu } from '../cards/buttons.ts';
+import type { Client } from '../client.ts';
+import { choiceFor, type Pickers } from '../updates/pickers.ts';
 import { HostLink, type Opening } from './link.ts';
 import { Offers } from './offers.ts';
-import { choiceFor, type Pickers } from './pickers.ts';
 import { Presenter } from './presenter.ts';
 import type { Setup } from './spec.ts';
 

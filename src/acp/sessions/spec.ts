@@ -2,9 +2,9 @@ import { statSync } from 'node:fs';
 import { isAbsolute, resolve } from 'node:path';
 import type * as acp from '@agentclientprotocol/sdk/unstable';
 import * as z from 'zod/mini';
-import { invalidInput } from '../lib/errors.ts';
-import type { McpServer, SessionSpec } from '../model/session.ts';
-import { parseParams } from './errors.ts';
+import { invalidInput } from '../../lib/errors.ts';
+import type { McpServer, SessionSpec } from '../../model/session.ts';
+import { parseParams } from '../errors.ts';
 
 /** What `session/new`, `load`, `resume` and `fork` have in common. */
 export type SetupRequest = Omit<acp.ResumeSessionRequest, 'sessionId'>;

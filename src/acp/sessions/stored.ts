@@ -1,11 +1,11 @@
 import type { ListSessionsRequest, ListSessionsResponse } from '@agentclientprotocol/sdk';
-import { stopSession } from '../host/connect.ts';
-import { liveSessionOn } from '../host/holder.ts';
-import { hostPid } from '../host/registry.ts';
-import { TandemError } from '../lib/errors.ts';
-import { isSessionId } from '../model/session.ts';
-import { deleteConversation, findConversation, openElsewhere } from '../session/history.ts';
-import { listConversations } from '../session/history-list.ts';
+import { stopSession } from '../../host/client/connect.ts';
+import { liveSessionOn } from '../../host/client/holder.ts';
+import { hostPid } from '../../host/registry.ts';
+import { TandemError } from '../../lib/errors.ts';
+import { isSessionId } from '../../model/session.ts';
+import { deleteConversation, findConversation, openElsewhere } from '../../store/history.ts';
+import { listConversations } from '../../store/history-list.ts';
 import { absolutePath, isFolder } from './spec.ts';
 
 export async function listSessions({ cwd, cursor }: ListSessionsRequest): Promise<ListSessionsResponse> {

@@ -1,6 +1,6 @@
 import type { ToolCallContent } from '@agentclientprotocol/sdk';
-import { codeBlock } from '../lib/text.ts';
-import type { ToolContent } from '../model/tools.ts';
+import { codeBlock } from '../../lib/text.ts';
+import type { ToolContent } from '../../model/tools.ts';
 
 export function textContent(text: string): ToolCallContent {
   return { type: 'content', content: { type: 'text', text } };

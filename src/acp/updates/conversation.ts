@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { SessionUpdate } from '@agentclientprotocol/sdk';
-import { COMPACTION_TEXTS, type SessionEvent } from '../model/events.ts';
-import type { Abilities } from './client.ts';
+import { COMPACTION_TEXTS, type SessionEvent } from '../../model/events.ts';
+import type { Abilities } from '../client.ts';
 import { plainText } from './content.ts';
 import { ToolCalls } from './tool-calls.ts';
 

@@ -1,9 +1,9 @@
 import type { SessionConfigOption, SessionModeState } from '@agentclientprotocol/sdk';
-import type { Catalog } from '../claude/catalog.ts';
-import { DEFAULT, effortsOf, findModel } from '../claude/models.ts';
-import { invalidInput } from '../lib/errors.ts';
-import { quoted } from '../lib/text.ts';
-import { type Choices, isMode, MODE_LABELS, MODES, offeredModes, type SessionStatus } from '../model/session.ts';
+import type { Catalog } from '../../claude/install/catalog.ts';
+import { DEFAULT, effortsOf, findModel } from '../../claude/install/models.ts';
+import { invalidInput } from '../../lib/errors.ts';
+import { quoted } from '../../lib/text.ts';
+import { type Choices, isMode, MODE_LABELS, MODES, offeredModes, type SessionStatus } from '../../model/session.ts';
 
 interface Option {
   value: string;

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { AvailableCommand, SessionUpdate } from '@agentclientprotocol/sdk';
-import type { Catalog, CatalogCommand } from '../claude/catalog.ts';
-import type { SessionStatus, Usage } from '../model/session.ts';
+import type { Catalog, CatalogCommand } from '../../claude/install/catalog.ts';
+import type { SessionStatus, Usage } from '../../model/session.ts';
 import { type Pickers, pickersFor } from './pickers.ts';
 
 /** What a client shows around the conversation. */

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import type * as acp from '@agentclientprotocol/sdk';
-import { hasEnded, type ToolCall, type ToolStatus } from '../model/tools.ts';
+import { hasEnded, type ToolCall, type ToolStatus } from '../../model/tools.ts';
 import { toolContent } from './content.ts';
 
 const STATUSES: Record<ToolStatus, acp.ToolCallStatus> = {

@@ -1,9 +1,9 @@
 import { rmSync, watch } from 'node:fs';
 import { join } from 'node:path';
-import { makePrivateFolder, namesIn, readJsonIfAny } from '../lib/files.ts';
-import type { Lifetime } from '../lib/lifetime.ts';
-import { log } from '../lib/log.ts';
-import { shellQuote } from '../lib/text.ts';
+import { makePrivateFolder, namesIn, readJsonIfAny } from '../../lib/files.ts';
+import type { Lifetime } from '../../lib/lifetime.ts';
+import { log } from '../../lib/log.ts';
+import { shellQuote } from '../../lib/text.ts';
 
 /** What Claude gives only to a command's stdin. */
 export type Parcel = 'session-start' | 'status-line';

@@ -1,4 +1,4 @@
-import type { Mode } from '../model/session.ts';
+import type { Mode } from '../../model/session.ts';
 
 /** One of Claude's "always" suggestions, handed back as it came, or a change of mode. */
 export type PermissionUpdate = { type: string; [field: string]: unknown };

@@ -2,10 +2,10 @@ import { randomBytes, timingSafeEqual } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import type { Lifetime } from '../lib/lifetime.ts';
-import { log } from '../lib/log.ts';
-import { type HookReply, passThrough } from './hook-replies.ts';
-import { type Hook, parseHook } from './hooks.ts';
+import type { Lifetime } from '../../lib/lifetime.ts';
+import { log } from '../../lib/log.ts';
+import { type Hook, parseHook } from './payloads.ts';
+import { type HookReply, passThrough } from './replies.ts';
 
 /** An edit's hook carries the whole file, and a read's the whole image. */
 const MAX_HOOK_BYTES = 64 * 1024 * 1024;

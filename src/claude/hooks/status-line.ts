@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import type { Usage, UsageLimit } from '../model/session.ts';
+import type { Usage, UsageLimit } from '../../model/session.ts';
 
 function maybe<T extends z.ZodMiniType>(schema: T): z.ZodMiniCatch<z.ZodMiniOptional<T>> {
   return z.catch(z.optional(schema), undefined);

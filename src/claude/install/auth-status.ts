@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
-import { asFields } from '../lib/fields.ts';
-import { parseJsonIfAny } from '../lib/files.ts';
+import { asFields } from '../../lib/fields.ts';
+import { parseJsonIfAny } from '../../lib/files.ts';
 
 /** Leaves time for a keychain that is slow to open. */
 const AUTH_STATUS_TIMEOUT_MS = 15_000;

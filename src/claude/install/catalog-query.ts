@@ -1,8 +1,8 @@
 import { spawn } from 'node:child_process';
 import { createInterface } from 'node:readline';
-import { messageOf, TandemError } from '../lib/errors.ts';
-import { asFields, type Fields } from '../lib/fields.ts';
-import { parseJsonIfAny } from '../lib/files.ts';
+import { messageOf, TandemError } from '../../lib/errors.ts';
+import { asFields, type Fields } from '../../lib/fields.ts';
+import { parseJsonIfAny } from '../../lib/files.ts';
 
 /** It takes 0.2 s, but the first run after an update reads a few hundred megabytes from disk. */
 const QUERY_TIMEOUT_MS = 20_000;

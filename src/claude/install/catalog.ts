@@ -1,12 +1,12 @@
 import { createHash } from 'node:crypto';
 import * as z from 'zod/mini';
-import { asFields, asFieldsList, asText, asTexts, type Fields } from '../lib/fields.ts';
-import { makePrivateFolder, readJsonIfAny, realFolder, writePrivateFile } from '../lib/files.ts';
-import { log } from '../lib/log.ts';
-import { statePath } from '../lib/paths.ts';
+import { asFields, asFieldsList, asText, asTexts, type Fields } from '../../lib/fields.ts';
+import { makePrivateFolder, readJsonIfAny, realFolder, writePrivateFile } from '../../lib/files.ts';
+import { log } from '../../lib/log.ts';
+import { statePath } from '../../lib/paths.ts';
 import { queryClaude } from './catalog-query.ts';
-import { isOffered, TERMINAL_COMMANDS } from './commands.ts';
 import { claudeConfigFolder, locateClaude } from './locate.ts';
+import { isOffered, TERMINAL_COMMANDS } from './slash-commands.ts';
 import { isTrusted } from './trust.ts';
 
 const CACHE_FORMAT = 1;

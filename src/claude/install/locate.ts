@@ -1,7 +1,7 @@
 import { accessSync, constants, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
-import { TandemError } from '../lib/errors.ts';
+import { TandemError } from '../../lib/errors.ts';
 
 /** The user's Claude Code: the one they named, else the first on `PATH` or where an installer puts it. */
 export function locateClaude(named?: string, env: NodeJS.ProcessEnv = process.env): string {

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
-import { asFields, asText, isRecord } from '../lib/fields.ts';
-import { namesIn, readJsonIfAny } from '../lib/files.ts';
-import { type Choices, isMode, type Mode } from '../model/session.ts';
+import { asFields, asText, isRecord } from '../../lib/fields.ts';
+import { namesIn, readJsonIfAny } from '../../lib/files.ts';
+import { type Choices, isMode, type Mode } from '../../model/session.ts';
 import { claudeConfigFolder } from './locate.ts';
 
 const MANAGED_FOLDER = process.platform === 'darwin' ? '/Library/Application Support/ClaudeCode' : '/etc/claude-code';

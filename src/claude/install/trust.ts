@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { asFields } from '../lib/fields.ts';
-import { readJsonIfAny, realFolder } from '../lib/files.ts';
+import { asFields } from '../../lib/fields.ts';
+import { readJsonIfAny, realFolder } from '../../lib/files.ts';
 import { claudeStateFile } from './locate.ts';
 
 /** Whether the user has told Claude Code to trust this folder, or one around it in the same repository. */

@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
-import { isAtLeast } from '../lib/text.ts';
+import { isAtLeast } from '../../lib/text.ts';
 
 /** The oldest Claude Code that the tests run on. */
 export const OLDEST_SUPPORTED = '2.1.306';

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { namesIn } from '../lib/files.ts';
+import { namesIn } from '../../lib/files.ts';
 
 const IMAGE_MARK = /\[Image #(\d+)\]/g;
 

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { writePrivateFile } from '../lib/files.ts';
-import { shellQuote } from '../lib/text.ts';
+import { writePrivateFile } from '../../lib/files.ts';
+import { shellQuote } from '../../lib/text.ts';
 
 /**
  * A script that stands in for `VISUAL`. It swaps the text of Claude's input box for one that we offer, which is the

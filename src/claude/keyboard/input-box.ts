@@ -1,14 +1,14 @@
-import { invalidInput, TandemError } from '../lib/errors.ts';
-import { parseCommand } from './commands.ts';
+import { invalidInput, TandemError } from '../../lib/errors.ts';
+import { parseCommand } from '../install/slash-commands.ts';
+import type { Sight } from '../screen/observation.ts';
+import type { InputBox } from '../screen/read-input-box.ts';
+import type { ClaudeTerminal } from '../screen/terminal.ts';
 import { type Draft, draftOf } from './draft.ts';
 import type { EditorBridge } from './editor-bridge.ts';
 import type { Keyboard } from './keyboard.ts';
 import { KEYS, keysFor } from './keys.ts';
 import { isPasteSized, showsAsPaste, unlikeAnyPaste } from './pastes.ts';
 import type { Message } from './prompt-text.ts';
-import type { InputBox } from './screen-reader.ts';
-import type { Sight } from './sight.ts';
-import type { ClaudeTerminal } from './terminal.ts';
 
 /** A key that has done nothing in this time was lost, and is pressed again. Each one used here is safe to repeat. */
 const REPEAT_KEY_MS = 1000;

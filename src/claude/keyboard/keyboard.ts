@@ -1,6 +1,6 @@
-import { Emitter, Serial } from '../lib/waiting.ts';
+import { Emitter, Serial } from '../../lib/waiting.ts';
+import type { ClaudeTerminal } from '../screen/terminal.ts';
 import type { EditorBridge } from './editor-bridge.ts';
-import type { ClaudeTerminal } from './terminal.ts';
 
 /** What a terminal sends by itself, less its ESC: focus, mouse movement, and answers to queries. */
 const TERMINAL_REPORT = /^(\[([IO]$|[?>]|<35;|\d+;\d+[Rt])|P>|\]\d+;|_G)/;

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
-import { TandemError } from '../lib/errors.ts';
-import { asFields, asFieldsList } from '../lib/fields.ts';
-import { readJsonIfAny } from '../lib/files.ts';
+import { TandemError } from '../../lib/errors.ts';
+import { asFields, asFieldsList } from '../../lib/fields.ts';
+import { readJsonIfAny } from '../../lib/files.ts';
 
 export const KEYS = {
   enter: '\r',

@@ -1,7 +1,7 @@
-import type { Mode } from '../model/session.ts';
+import type { Mode } from '../../model/session.ts';
+import type { Sight } from '../screen/observation.ts';
+import type { ClaudeTerminal } from '../screen/terminal.ts';
 import { keysFor } from './keys.ts';
-import type { Sight } from './sight.ts';
-import type { ClaudeTerminal } from './terminal.ts';
 
 /** A step takes 20 ms, and more on a loaded machine. */
 const STEP_TIMEOUT_MS = 3000;

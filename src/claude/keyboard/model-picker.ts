@@ -1,9 +1,9 @@
-import type { Choices } from '../model/session.ts';
-import { chooseItem, dismissAll, highlightItem, pressToClose, step } from './dialog-driver.ts';
-import type { Dialog } from './dialog-reader.ts';
-import type { Claude } from './instance.ts';
+import type { Choices } from '../../model/session.ts';
+import type { Claude } from '../process/instance.ts';
+import type { Dialog } from '../screen/read-dialog.ts';
+import type { ClaudeTerminal } from '../screen/terminal.ts';
 import { boundKeys, KEYS } from './keys.ts';
-import type { ClaudeTerminal } from './terminal.ts';
+import { chooseItem, dismissAll, highlightItem, pressToClose, step } from './work-dialog.ts';
 
 /** It opens in a tenth of this. A picker that does not is given up for a restart. */
 const WAIT = { timeoutMs: 5000 };

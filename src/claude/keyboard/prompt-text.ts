@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { invalidInput } from '../lib/errors.ts';
-import { writePrivateFile } from '../lib/files.ts';
-import { joinParts, type Prompt, type PromptPart } from '../model/prompt.ts';
-import { withoutInvisibles } from './commands.ts';
+import { invalidInput } from '../../lib/errors.ts';
+import { writePrivateFile } from '../../lib/files.ts';
+import { joinParts, type Prompt, type PromptPart } from '../../model/prompt.ts';
+import { withoutInvisibles } from '../install/slash-commands.ts';
 
 const MAX_TEXT_BYTES = 1024 * 1024;
 /** Alone in a prompt, each of these ends Claude. */

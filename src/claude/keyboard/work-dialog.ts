@@ -1,7 +1,7 @@
-import { type Dialog, dialogIdentity } from './dialog-reader.ts';
+import type { Sight } from '../screen/observation.ts';
+import { type Dialog, dialogIdentity } from '../screen/read-dialog.ts';
+import type { ClaudeTerminal } from '../screen/terminal.ts';
 import { KEYS } from './keys.ts';
-import type { Sight } from './sight.ts';
-import type { ClaudeTerminal } from './terminal.ts';
 
 /** A dialog ignores keys for a moment after it opens, so one that has done nothing in this time is pressed again. */
 const REPEAT_KEY_MS = 1000;

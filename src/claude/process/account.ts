@@ -1,10 +1,10 @@
 import { execFile } from 'node:child_process';
 import { homedir } from 'node:os';
 import { promisify } from 'node:util';
-import { invalidInput, messageOf, TandemError } from '../lib/errors.ts';
-import { quoted } from '../lib/text.ts';
-import { locateClaude } from './locate.ts';
-import { runPlainClaude } from './plain.ts';
+import { invalidInput, messageOf, TandemError } from '../../lib/errors.ts';
+import { quoted } from '../../lib/text.ts';
+import { locateClaude } from '../install/locate.ts';
+import { runPlainClaude } from './run-unwrapped.ts';
 
 /** Signing out may call Anthropic's servers, which must not hold an editor's request for ever. */
 const LOGOUT_TIMEOUT_MS = 30_000;

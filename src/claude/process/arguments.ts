@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { hasCode, invalidInput, messageOf } from '../lib/errors.ts';
-import { isRecord } from '../lib/fields.ts';
-import { decodeText, oneLine, quoted } from '../lib/text.ts';
-import { type Choices, isMode, isSessionId, MODES, type Mode } from '../model/session.ts';
+import { hasCode, invalidInput, messageOf } from '../../lib/errors.ts';
+import { isRecord } from '../../lib/fields.ts';
+import { decodeText, oneLine, quoted } from '../../lib/text.ts';
+import { type Choices, isMode, isSessionId, MODES, type Mode } from '../../model/session.ts';
 import { type Flag, parseInvocation } from './invocation.ts';
 
 /** The user's own arguments for Claude, with those that Tandem also uses taken out. */

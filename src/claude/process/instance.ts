@@ -1,21 +1,21 @@
 import { rmSync } from 'node:fs';
-import { TandemError } from '../lib/errors.ts';
-import { Lifetime } from '../lib/lifetime.ts';
-import type { Choices, SessionSpec, TerminalSize } from '../model/session.ts';
-import { DropBox, type Parcel } from './drop-box.ts';
-import { EditorBridge } from './editor-bridge.ts';
-import { type HookHandler, serveHooks } from './hook-server.ts';
-import { parseHook } from './hooks.ts';
-import { Input } from './input.ts';
-import { Keyboard } from './keyboard.ts';
+import { TandemError } from '../../lib/errors.ts';
+import { Lifetime } from '../../lib/lifetime.ts';
+import type { Choices, SessionSpec, TerminalSize } from '../../model/session.ts';
+import { DropBox, type Parcel } from '../hooks/drop-box.ts';
+import { parseHook } from '../hooks/payloads.ts';
+import { type HookHandler, serveHooks } from '../hooks/server.ts';
+import { parseStatusLine, type StatusLine } from '../hooks/status-line.ts';
+import { claudeConfigFolder, locateClaude } from '../install/locate.ts';
+import { mergeSettings, readSettings, type Settings } from '../install/settings.ts';
+import { EditorBridge } from '../keyboard/editor-bridge.ts';
+import { Input } from '../keyboard/input-box.ts';
+import { Keyboard } from '../keyboard/keyboard.ts';
+import { ClaudeTerminal, type Exit } from '../screen/terminal.ts';
+import { temporaryFolder } from '../transcript/file/temporary-folder.ts';
 import { argumentsFor, claudeEnvironment, settingsFor, usersEditor } from './launch.ts';
-import { claudeConfigFolder, locateClaude } from './locate.ts';
 import { endOrphans, markDescendants } from './orphans.ts';
 import { findObstacle } from './preflight.ts';
-import { temporaryFolder } from './session-files.ts';
-import { parseStatusLine, type StatusLine } from './status-line.ts';
-import { ClaudeTerminal, type Exit } from './terminal.ts';
-import { mergeSettings, readSettings, type Settings } from './user-settings.ts';
 
 export interface StartOptions {
   spec: SessionSpec;

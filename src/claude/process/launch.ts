@@ -1,12 +1,12 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { asFields, asList } from '../lib/fields.ts';
-import { writePrivateFile } from '../lib/files.ts';
-import type { Choices, SessionSpec } from '../model/session.ts';
-import type { DropBox } from './drop-box.ts';
-import type { HookEndpoint } from './hook-server.ts';
-import { HTTP_HOOKS } from './hooks.ts';
-import type { Settings } from './user-settings.ts';
+import { asFields, asList } from '../../lib/fields.ts';
+import { writePrivateFile } from '../../lib/files.ts';
+import type { Choices, SessionSpec } from '../../model/session.ts';
+import type { DropBox } from '../hooks/drop-box.ts';
+import { HTTP_HOOKS } from '../hooks/payloads.ts';
+import type { HookEndpoint } from '../hooks/server.ts';
+import type { Settings } from '../install/settings.ts';
 
 /** A card has no timeout, but a hook must have one. Timers overflow at 24 days. */
 const HOOK_TIMEOUT_SECONDS = 20 * 24 * 60 * 60;

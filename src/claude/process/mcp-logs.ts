@@ -1,9 +1,9 @@
 import { homedir } from 'node:os';
 import { basename, join } from 'node:path';
-import { asFields, asText, type Fields } from '../lib/fields.ts';
-import { namesIn, parseJsonIfAny, realFolder } from '../lib/files.ts';
-import { readLines } from './transcript/lines.ts';
-import { projectFolder } from './transcript/locations.ts';
+import { asFields, asText, type Fields } from '../../lib/fields.ts';
+import { namesIn, parseJsonIfAny, realFolder } from '../../lib/files.ts';
+import { readLines } from '../transcript/file/lines.ts';
+import { projectFolder } from '../transcript/file/locations.ts';
 
 // Claude Code takes a prompt while its MCP servers are still connecting. No hook tells how far they are, but it keeps a
 // log for each, which it writes once a second.

@@ -2,8 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { writePrivateFile } from '../lib/files.ts';
-import { ignoresHangup, processesWith, signalProcess } from '../lib/processes.ts';
+import { writePrivateFile } from '../../lib/files.ts';
+import { ignoresHangup, processesWith, signalProcess } from '../../lib/processes.ts';
 
 // A Claude that exits ends its commands, and one that is killed leaves them. They are found by a mark in their
 // environment, which is also written to the run's folder in case the host is killed too.

@@ -1,10 +1,10 @@
-import { TandemError } from '../lib/errors.ts';
-import { isRecord } from '../lib/fields.ts';
-import { readJsonIfAny } from '../lib/files.ts';
-import type { Mode } from '../model/session.ts';
+import { TandemError } from '../../lib/errors.ts';
+import { isRecord } from '../../lib/fields.ts';
+import { readJsonIfAny } from '../../lib/files.ts';
+import type { Mode } from '../../model/session.ts';
+import { claudeStateFile } from '../install/locate.ts';
+import { readSettings, type Settings } from '../install/settings.ts';
 import { type Flag, parseInvocation } from './invocation.ts';
-import { claudeStateFile } from './locate.ts';
-import { readSettings, type Settings } from './user-settings.ts';
 
 /** How Claude Code is about to be started. */
 export interface Launch {

@@ -1,9 +1,9 @@
-import { TandemError } from '../lib/errors.ts';
-import { oneLine } from '../lib/text.ts';
-import type { Dialog } from './dialog-reader.ts';
+import { TandemError } from '../../lib/errors.ts';
+import { oneLine } from '../../lib/text.ts';
+import { askClaudeVersion, isSupported, OLDEST_SUPPORTED } from '../install/version.ts';
+import type { Dialog } from '../screen/read-dialog.ts';
+import type { Exit } from '../screen/terminal.ts';
 import type { Claude } from './instance.ts';
-import type { Exit } from './terminal.ts';
-import { askClaudeVersion, isSupported, OLDEST_SUPPORTED } from './version.ts';
 
 /** Claude draws something within a second, and within this on a machine that is swapping. */
 const FIRST_SCREEN_MS = 30_000;

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { exitCodeFor } from '../lib/processes.ts';
+import { exitCodeFor } from '../../lib/processes.ts';
 
 /** Runs Claude Code on this process's own streams, with no session around it. Gives its exit code. */
 export async function runPlainClaude(path: string, args: string[], cwd?: string): Promise<number> {

@@ -1,7 +1,7 @@
 import serialize from '@xterm/addon-serialize';
 import xterm from '@xterm/headless';
-import { Emitter } from '../lib/waiting.ts';
-import type { TerminalSize } from '../model/session.ts';
+import { Emitter } from '../../lib/waiting.ts';
+import type { TerminalSize } from '../../model/session.ts';
 import { loadCharacterWidths } from './character-widths.ts';
 
 /** Only Claude's inline renderer scrolls. A terminal that attaches gets this much of the past. */

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
-import { asText, isRecord } from '../lib/fields.ts';
-import { readJsonIfAny } from '../lib/files.ts';
-import { type Dialog, readDialog } from './dialog-reader.ts';
-import type { Frame } from './screen.ts';
-import { type InputBox, readInputBox, titleLooksBusy } from './screen-reader.ts';
+import { asText, isRecord } from '../../lib/fields.ts';
+import { readJsonIfAny } from '../../lib/files.ts';
+import type { Frame } from './emulator.ts';
+import { type Dialog, readDialog } from './read-dialog.ts';
+import { type InputBox, readInputBox, titleLooksBusy } from './read-input-box.ts';
 
 const STATUSES = ['idle', 'busy', 'shell', 'waiting'] as const;
 

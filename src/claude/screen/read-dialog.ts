@@ -1,6 +1,6 @@
-import { oneLine } from '../lib/text.ts';
-import { KEYS } from './keys.ts';
-import type { Frame } from './screen.ts';
+import { oneLine } from '../../lib/text.ts';
+import { KEYS } from '../keyboard/keys.ts';
+import type { Frame } from './emulator.ts';
 
 const TOP_RULE = /^[─▔]{20}/;
 const DECORATION = /^[─▔╌\s]*$/;

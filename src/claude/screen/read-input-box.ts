@@ -1,5 +1,5 @@
-import type { Mode } from '../model/session.ts';
-import type { Frame } from './screen.ts';
+import type { Mode } from '../../model/session.ts';
+import type { Frame } from './emulator.ts';
 
 /** The box's upper rule may carry the session's name or a history position. */
 const RULE = /^─{2,}.*─$/;

@@ -1,9 +1,9 @@
 import { type IPty, spawn } from 'node-pty';
-import { log } from '../lib/log.ts';
-import { Emitter, type WaitOptions } from '../lib/waiting.ts';
-import type { TerminalSize } from '../model/session.ts';
-import type { Screen } from './screen.ts';
-import { readStatusFile, type Sight, sightOf } from './sight.ts';
+import { log } from '../../lib/log.ts';
+import { Emitter, type WaitOptions } from '../../lib/waiting.ts';
+import type { TerminalSize } from '../../model/session.ts';
+import type { Screen } from './emulator.ts';
+import { readStatusFile, type Sight, sightOf } from './observation.ts';
 
 /** Nothing announces a change of the status file, so whoever waits looks again this often. */
 export const LOOK_AGAIN_MS = 50;
@@ -44,7 +44,7 @@ export class ClaudeTerminal {
     const early: string[] = [];
     const collecting = pty.onData((data) => early.push(data));
     // The emulator takes a while to load, so it does that while Claude starts.
-    const screen = await (await import('./screen.ts')).Screen.open(size);
+    const screen = await (await import('./emulator.ts')).Screen.open(size);
     collecting.dispose();
     for (const data of early) screen.write(data);
     return new ClaudeTerminal(pty, screen, exited, configFolder);

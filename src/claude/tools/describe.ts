@@ -3,8 +3,8 @@ import { relative, resolve } from 'node:path';
 import { asCount, asFields, asFieldsList, asText, type Fields } from '../../lib/fields.ts';
 import { oneLine } from '../../lib/text.ts';
 import type { ToolCall, ToolContent } from '../../model/tools.ts';
-import { isQuestionTool } from '../questions.ts';
 import { code, markdown } from './content.ts';
+import { isQuestionTool } from './questions.ts';
 
 const MAX_TITLE_CHARACTERS = 120;
 

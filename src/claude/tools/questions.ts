@@ -1,6 +1,6 @@
-import { isRecord } from '../lib/fields.ts';
-import { type Answer, answerNote, answerText, describeAnswers, type Question } from '../model/questions.ts';
-import { NOT_A_FAILURE_MARK } from './tools/redirect.ts';
+import { isRecord } from '../../lib/fields.ts';
+import { type Answer, answerNote, answerText, describeAnswers, type Question } from '../../model/questions.ts';
+import { NOT_A_FAILURE_MARK } from './redirect.ts';
 
 /** Claude's own question tool, or an MCP server's of the same name. */
 export function isQuestionTool(name: string): boolean {

@@ -1,4 +1,4 @@
-import type { ToolCall } from '../model/tools.ts';
+import type { ToolCall } from '../../model/tools.ts';
 
 /** Whether a call failed because it was refused in Claude's own dialog. */
 export function isRejection({ status, result }: ToolCall): boolean {

@@ -1,6 +1,6 @@
 import { asFieldsList, asText, asTexts, type Fields } from '../../lib/fields.ts';
 import { isMode, MODE_LABELS } from '../../model/session.ts';
-import type { PermissionUpdate } from '../hook-replies.ts';
+import type { PermissionUpdate } from '../hooks/replies.ts';
 
 const DURATIONS = new Map([
   ['session', 'for this session'],

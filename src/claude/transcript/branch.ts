@@ -1,7 +1,7 @@
 import { asText } from '../../lib/fields.ts';
+import { utteranceOf } from './decode/user-words.ts';
+import type { TranscriptRecord } from './file/records.ts';
 import { IdIndex } from './id-index.ts';
-import type { TranscriptRecord } from './records.ts';
-import { utteranceOf } from './user-words.ts';
 
 const NONE = -1;
 

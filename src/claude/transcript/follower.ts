@@ -1,13 +1,13 @@
 import { existsSync } from 'node:fs';
 import { type FSWatcher, watch } from 'chokidar';
 import { log } from '../../lib/log.ts';
-import { TranscriptDecoder } from './decoder.ts';
-import type { TranscriptEntry } from './entries.ts';
-import { readLines } from './lines.ts';
-import { Opening } from './opening.ts';
-import { parseRecord, type TranscriptRecord } from './records.ts';
+import { TranscriptDecoder } from './decode/decoder.ts';
+import type { TranscriptEntry } from './decode/entries.ts';
+import { readLines } from './file/lines.ts';
+import { Opening } from './file/opening.ts';
+import { parseRecord, type TranscriptRecord } from './file/records.ts';
+import { TranscriptTail } from './file/tail.ts';
 import { Subagents } from './subagents.ts';
-import { TranscriptTail } from './tail.ts';
 
 /** A watcher cannot watch a file that is not there yet, and misses changes on some file systems. */
 const POLL_MS = 200;

@@ -1,11 +1,11 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { ConversationEvent } from '../../model/events.ts';
 import { BranchFinder } from './branch.ts';
-import { TranscriptDecoder } from './decoder.ts';
-import type { TranscriptEntry } from './entries.ts';
-import { type Line, readLines } from './lines.ts';
-import { Opening } from './opening.ts';
-import { parseRecord, type TranscriptRecord } from './records.ts';
+import { TranscriptDecoder } from './decode/decoder.ts';
+import type { TranscriptEntry } from './decode/entries.ts';
+import { type Line, readLines } from './file/lines.ts';
+import { Opening } from './file/opening.ts';
+import { parseRecord, type TranscriptRecord } from './file/records.ts';
 import { Subagents } from './subagents.ts';
 
 /** After this much parsing, some 10 ms, the rest of the process gets a turn. */

@@ -4,11 +4,11 @@ import { sizeOf } from '../../lib/file-size.ts';
 import { namesIn, readJsonIfAny } from '../../lib/files.ts';
 import { hasEnded, type ToolCall } from '../../model/tools.ts';
 import { blocksOf, bounded, markdown } from '../tools/content.ts';
-import { TranscriptDecoder } from './decoder.ts';
-import type { TranscriptEntry } from './entries.ts';
-import { companionFolder } from './locations.ts';
-import type { TranscriptRecord } from './records.ts';
-import { TranscriptTail } from './tail.ts';
+import { TranscriptDecoder } from './decode/decoder.ts';
+import type { TranscriptEntry } from './decode/entries.ts';
+import { companionFolder } from './file/locations.ts';
+import type { TranscriptRecord } from './file/records.ts';
+import { TranscriptTail } from './file/tail.ts';
 
 /** In Auto mode a subagent gives its report to this tool, and its parent's result only points there. */
 const HANDBACK_TOOL = 'SubagentHandback';

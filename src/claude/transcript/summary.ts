@@ -3,10 +3,10 @@ import { sizeOf } from '../../lib/file-size.ts';
 import { parseJsonIfAny } from '../../lib/files.ts';
 import { oneLine } from '../../lib/text.ts';
 import { type Choices, isMode } from '../../model/session.ts';
-import { type Line, readLines } from './lines.ts';
-import { parseRecord } from './records.ts';
-import { MAX_TITLE_CHARACTERS, Titles } from './titles.ts';
-import { utteranceOf } from './user-words.ts';
+import { MAX_TITLE_CHARACTERS, Titles } from './decode/titles.ts';
+import { utteranceOf } from './decode/user-words.ts';
+import { type Line, readLines } from './file/lines.ts';
+import { parseRecord } from './file/records.ts';
 
 /** Claude Code writes the title and the mode again as a transcript grows, so that they are always this near the end. */
 const END_BYTES = 256 * 1024;

@@ -1,11 +1,11 @@
 import { connect } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { hasCode, messageOf, TandemError } from '../lib/errors.ts';
-import { signalProcess } from '../lib/processes.ts';
-import type { Reply } from '../model/cards.ts';
-import { Channel } from './channel.ts';
-import type { HostMethods, LiveSession, ViewerMethods } from './protocol.ts';
-import { assertSameProtocol, hostFiles, hostPid, registeredIds } from './registry.ts';
+import { hasCode, messageOf, TandemError } from '../../lib/errors.ts';
+import { signalProcess } from '../../lib/processes.ts';
+import type { Reply } from '../../model/cards.ts';
+import { Channel } from '../channel.ts';
+import type { HostMethods, LiveSession, ViewerMethods } from '../protocol.ts';
+import { assertSameProtocol, hostFiles, hostPid, registeredIds } from '../registry.ts';
 
 /** A host that is frozen must not hang the listing of all the others. */
 const DESCRIBE_TIMEOUT_MS = 5000;

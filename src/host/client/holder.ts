@@ -1,7 +1,7 @@
-import { claudeIdOf } from '../claude/transcript/locations.ts';
-import { findConversation, type StoredConversation } from '../session/history.ts';
-import { transcriptsOf } from '../session/store.ts';
-import { hostPid, liveSessionIds } from './registry.ts';
+import { claudeIdOf } from '../../claude/transcript/file/locations.ts';
+import { findConversation, type StoredConversation } from '../../store/history.ts';
+import { transcriptsOf } from '../../store/session-records.ts';
+import { hostPid, liveSessionIds } from '../registry.ts';
 
 /** The session to open for this id, if that is live or has a conversation. */
 export async function sessionHolding(id: string | undefined): Promise<string | undefined> {

@@ -1,11 +1,11 @@
 import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Failure, hasCode, TandemError } from '../lib/errors.ts';
-import type { SessionSpec } from '../model/session.ts';
+import { type Failure, hasCode, TandemError } from '../../lib/errors.ts';
+import type { SessionSpec } from '../../model/session.ts';
+import { HOST_READY, type ViewerIdentity } from '../protocol.ts';
+import { hostPid } from '../registry.ts';
 import { connectHost, HOST_POLL_MS } from './connect.ts';
-import { HOST_READY, type ViewerIdentity } from './protocol.ts';
-import { hostPid } from './registry.ts';
 import { takeHost } from './spawn.ts';
 import { Viewer } from './viewer.ts';
 

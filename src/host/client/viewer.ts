@@ -1,13 +1,13 @@
 import { randomUUID } from 'node:crypto';
-import { hasCode, TandemError } from '../lib/errors.ts';
-import { type Pending, pending } from '../lib/waiting.ts';
-import type { Card, Reply } from '../model/cards.ts';
-import type { SessionEvent, StopReason } from '../model/events.ts';
-import type { Prompt } from '../model/prompt.ts';
-import type { Choices, SessionStatus, TerminalSize, View } from '../model/session.ts';
-import { hostLost } from './channel.ts';
+import { hasCode, TandemError } from '../../lib/errors.ts';
+import { type Pending, pending } from '../../lib/waiting.ts';
+import type { Card, Reply } from '../../model/cards.ts';
+import type { SessionEvent, StopReason } from '../../model/events.ts';
+import type { Prompt } from '../../model/prompt.ts';
+import type { Choices, SessionStatus, TerminalSize, View } from '../../model/session.ts';
+import { hostLost } from '../channel.ts';
+import type { FeedPosition, Snapshot } from '../protocol.ts';
 import type { HostChannel } from './connect.ts';
-import type { FeedPosition, Snapshot } from './protocol.ts';
 
 /** The next event waits for a returned promise, so a slow consumer falls behind instead of filling memory. */
 export type EventHandler = (event: SessionEvent) => void | Promise<void>;
@@ -64,7 +64,7 @@ export class Viewer {
   /** The conversation up to the moment of joining, without its cards and statuses. */
   async replay(handle: EventHandler): Promise<void> {
     const { history, position, status } = this.#snapshot;
-    const { replayHistory } = await import('../session/history.ts');
+    const { replayHistory } = await import('../../store/history.ts');
     for await (const event of replayHistory(history.transcripts, status.cwd)) await handle(event);
     for (let next = history.next; next < position.next; ) {
       const { first, events } = await this.#host.call('read', { from: next });

@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import type { Socket } from 'node:net';
-import { TandemError } from '../lib/errors.ts';
-import type { Lifetime } from '../lib/lifetime.ts';
-import type { Session } from '../session/session.ts';
-import { Channel } from './channel.ts';
+import { TandemError } from '../../lib/errors.ts';
+import type { Lifetime } from '../../lib/lifetime.ts';
+import type { Session } from '../../session/session.ts';
+import { Channel } from '../channel.ts';
+import type { HostMethods, ViewerMethods } from '../protocol.ts';
 import type { Presence } from './presence.ts';
-import type { HostMethods, ViewerMethods } from './protocol.ts';
 import type { Terminals, TerminalViewer } from './terminals.ts';
 
 export interface Host {

@@ -1,12 +1,12 @@
 import { lstatSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { endOrphans } from '../claude/orphans.ts';
-import { TandemError } from '../lib/errors.ts';
-import { makePrivateFolder, namesIn, writePrivateFile } from '../lib/files.ts';
-import { tryLock } from '../lib/lock.ts';
-import { log } from '../lib/log.ts';
-import { PROTOCOL_VERSION } from './protocol.ts';
-import { type HostFiles, hostFiles, hostPid, registeredIds } from './registry.ts';
+import { endOrphans } from '../../claude/process/orphans.ts';
+import { TandemError } from '../../lib/errors.ts';
+import { makePrivateFolder, namesIn, writePrivateFile } from '../../lib/files.ts';
+import { tryLock } from '../../lib/lock.ts';
+import { log } from '../../lib/log.ts';
+import { PROTOCOL_VERSION } from '../protocol.ts';
+import { type HostFiles, hostFiles, hostPid, registeredIds } from '../registry.ts';
 
 // Only the holder of a session's lock touches its folders.
 

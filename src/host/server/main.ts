@@ -1,10 +1,10 @@
 import { closeSync, writeSync } from 'node:fs';
 import { text } from 'node:stream/consumers';
-import { failureOf } from '../lib/errors.ts';
-import { Lifetime } from '../lib/lifetime.ts';
-import { log, openLog } from '../lib/log.ts';
-import type { SessionSpec } from '../model/session.ts';
-import { HOST_READY } from './protocol.ts';
+import { failureOf } from '../../lib/errors.ts';
+import { Lifetime } from '../../lib/lifetime.ts';
+import { log, openLog } from '../../lib/log.ts';
+import type { SessionSpec } from '../../model/session.ts';
+import { HOST_READY } from '../protocol.ts';
 import { hostSession } from './server.ts';
 
 // The host process. It reads its session's spec from stdin, and writes one report to stdout.

@@ -1,4 +1,4 @@
-import type { Session } from '../session/session.ts';
+import type { Session } from '../../session/session.ts';
 
 /** Whoever started the host joins at once, unless it was killed in between. */
 const FIRST_VIEWER_MS = 3000;

@@ -1,17 +1,17 @@
 import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { Lifetime } from '../lib/lifetime.ts';
-import { tryLock } from '../lib/lock.ts';
-import { log } from '../lib/log.ts';
-import type { SessionSpec } from '../model/session.ts';
-import { findConversation } from '../session/history.ts';
-import { startNotifier } from '../session/notifier.ts';
-import { Session } from '../session/session.ts';
+import { Lifetime } from '../../lib/lifetime.ts';
+import { tryLock } from '../../lib/lock.ts';
+import { log } from '../../lib/log.ts';
+import type { SessionSpec } from '../../model/session.ts';
+import { Session } from '../../session/session.ts';
+import { startNotifier } from '../../session/state/notifier.ts';
+import { findConversation } from '../../store/history.ts';
+import { hostFiles } from '../registry.ts';
 import { type Host, serveConnection } from './connection.ts';
 import { clearFolders, makeFolders, sweep } from './folders.ts';
 import { Presence } from './presence.ts';
-import { hostFiles } from './registry.ts';
 import { Terminals } from './terminals.ts';
 
 /** Time for a client to set the mode and model, or to turn out to have wanted only the lists. */

@@ -1,7 +1,7 @@
-import type { Claude } from '../claude/instance.ts';
-import { invalidInput } from '../lib/errors.ts';
-import type { TerminalSize } from '../model/session.ts';
-import type { Supervisor } from '../session/supervisor.ts';
+import type { Claude } from '../../claude/process/instance.ts';
+import { invalidInput } from '../../lib/errors.ts';
+import type { TerminalSize } from '../../model/session.ts';
+import type { Supervisor } from '../../session/control/claude-runner.ts';
 
 /** A terminal that is this far behind skips ahead to the present screen. */
 const MAX_BACKLOG_BYTES = 2 * 1024 * 1024;

@@ -1,7 +1,7 @@
-import { printable, shellQuote } from '../lib/text.ts';
-import type { Card } from '../model/cards.ts';
-import { exampleFlag } from '../model/example-input.ts';
-import { shortSessionId } from './session-id.ts';
+import { printable, shellQuote } from '../../lib/text.ts';
+import type { Card } from '../cards.ts';
+import { shortSessionId } from '../session-id.ts';
+import { exampleFlag } from './example-input.ts';
 
 export type Verb = 'allow' | 'deny';
 

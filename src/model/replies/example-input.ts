@@ -1,5 +1,5 @@
-import { printableJson, shellQuote } from '../lib/text.ts';
-import type { Card } from './cards.ts';
+import { printableJson, shellQuote } from '../../lib/text.ts';
+import type { Card } from '../cards.ts';
 import { exampleValue, formFields } from './form-fields.ts';
 
 /** A call that writes a whole file is no example to put in a message. */

@@ -1,4 +1,4 @@
-import { asList, isRecord } from '../lib/fields.ts';
+import { asList, isRecord } from '../../lib/fields.ts';
 
 export interface Choice {
   value: string;

@@ -1,4 +1,4 @@
-import type { Question } from './questions.ts';
+import type { Question } from '../questions.ts';
 
 /** Text without the differences that people do not see or mean: case, spacing, Unicode form and curly quotes. */
 export function fold(text: string): string {

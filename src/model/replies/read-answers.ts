@@ -1,8 +1,8 @@
-import { invalidInput } from '../lib/errors.ts';
-import { isRecord } from '../lib/fields.ts';
-import { quoted } from '../lib/text.ts';
+import { invalidInput } from '../../lib/errors.ts';
+import { isRecord } from '../../lib/fields.ts';
+import { quoted } from '../../lib/text.ts';
+import type { Answer, Question } from '../questions.ts';
 import { bestMatches, fold, foldQuestion, labelsOf, matchPiece, type Piece, pickedBy, piecesOf } from './matching.ts';
-import type { Answer, Question } from './questions.ts';
 
 /** One answer for each question, from JSON in any of the shapes that people and clients give it. */
 export function readAnswers(questions: Question[], input: unknown): Answer[] {

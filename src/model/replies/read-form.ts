@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
-import { invalidInput } from '../lib/errors.ts';
-import { isRecord } from '../lib/fields.ts';
-import { quoted } from '../lib/text.ts';
+import { invalidInput } from '../../lib/errors.ts';
+import { isRecord } from '../../lib/fields.ts';
+import { quoted } from '../../lib/text.ts';
 import { expectation, type FormField } from './form-fields.ts';
 import { bestMatches, fold, splitList } from './matching.ts';
 

@@ -1,7 +1,7 @@
-import { invalidInput } from '../lib/errors.ts';
-import { isRecord } from '../lib/fields.ts';
-import { quoted } from '../lib/text.ts';
-import type { Card, CardOption, PermissionCard, QuestionCard, Reply } from './cards.ts';
+import { invalidInput } from '../../lib/errors.ts';
+import { isRecord } from '../../lib/fields.ts';
+import { quoted } from '../../lib/text.ts';
+import type { Card, CardOption, PermissionCard, QuestionCard, Reply } from '../cards.ts';
 import { formFields } from './form-fields.ts';
 import { bestMatches, labelsOf, matchPiece } from './matching.ts';
 import { readAnswers } from './read-answers.ts';

@@ -1,8 +1,8 @@
-import { log } from '../lib/log.ts';
-import { codeBlock, oneLine, shellQuote } from '../lib/text.ts';
-import type { Card } from '../model/cards.ts';
-import { exampleInput } from '../model/example-input.ts';
-import type { SessionParts } from './parts.ts';
+import { log } from '../../lib/log.ts';
+import { codeBlock, oneLine, shellQuote } from '../../lib/text.ts';
+import type { Card } from '../../model/cards.ts';
+import { exampleInput } from '../../model/replies/example-input.ts';
+import type { SessionParts } from '../parts.ts';
 
 /** When no viewer can show a card, a question is asked in plain text, and any other card says how to answer it. */
 export function handleAbstentions({ audience, cards, conversation, spec }: SessionParts): void {

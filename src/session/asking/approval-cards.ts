@@ -1,9 +1,9 @@
-import { type PermissionDecision, type PermissionUpdate, setMode } from '../claude/hook-replies.ts';
-import { answeredInput, askInTextReason, parseQuestions } from '../claude/questions.ts';
-import { describeSuggestion } from '../claude/tools/suggestions.ts';
-import type { CardOption, PermissionCard, PlanCard, QuestionCard, Reply } from '../model/cards.ts';
-import { isMode, type Mode } from '../model/session.ts';
-import type { ToolCall } from '../model/tools.ts';
+import { type PermissionDecision, type PermissionUpdate, setMode } from '../../claude/hooks/replies.ts';
+import { answeredInput, askInTextReason, parseQuestions } from '../../claude/tools/questions.ts';
+import { describeSuggestion } from '../../claude/tools/suggestions.ts';
+import type { CardOption, PermissionCard, PlanCard, QuestionCard, Reply } from '../../model/cards.ts';
+import { isMode, type Mode } from '../../model/session.ts';
+import type { ToolCall } from '../../model/tools.ts';
 
 // The pure half of a PermissionRequest: from the request to its card, and from the reply to Claude's decision.
 

@@ -1,31 +1,31 @@
 import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
+import type { HookOf } from '../../claude/hooks/payloads.ts';
 import {
   decidePermission,
   type HookReply,
   type PermissionDecision,
   passThrough,
   setMode,
-} from '../claude/hook-replies.ts';
-import type { HookOf } from '../claude/hooks.ts';
-import { answersMessage } from '../claude/questions.ts';
-import type { Sight } from '../claude/sight.ts';
-import { describeCall } from '../claude/tools/describe.ts';
-import { previewCall } from '../claude/tools/preview.ts';
-import { messageOf } from '../lib/errors.ts';
-import { log } from '../lib/log.ts';
-import { oneLine } from '../lib/text.ts';
-import { type Pending, pending } from '../lib/waiting.ts';
-import type { QuestionCard, Reply } from '../model/cards.ts';
+} from '../../claude/hooks/replies.ts';
+import type { Sight } from '../../claude/screen/observation.ts';
+import { describeCall } from '../../claude/tools/describe.ts';
+import { previewCall } from '../../claude/tools/preview.ts';
+import { answersMessage } from '../../claude/tools/questions.ts';
+import { messageOf } from '../../lib/errors.ts';
+import { log } from '../../lib/log.ts';
+import { oneLine } from '../../lib/text.ts';
+import { type Pending, pending } from '../../lib/waiting.ts';
+import type { QuestionCard, Reply } from '../../model/cards.ts';
+import { rememberAnswers } from '../../store/preferences.ts';
+import type { Attempt } from '../conversation/calls.ts';
+import type { SessionParts } from '../parts.ts';
+import { CANCELLED, END_TURN } from '../turn/turn-state.ts';
 import { type ApprovalCard, cardFor, decisionFor, modeAfter } from './approval-cards.ts';
-import { Asides } from './asides.ts';
-import type { Attempt } from './calls.ts';
+import { drainUntilRecorded, identifyCall } from './await-text.ts';
 import { DialogPresence } from './dialog-presence.ts';
-import { drainUntilRecorded, identifyCall } from './drain.ts';
-import type { SessionParts } from './parts.ts';
-import { rememberAnswers } from './preferences.ts';
-import { CANCELLED, END_TURN } from './turn-state.ts';
-import { Verdicts } from './verdicts.ts';
+import { Verdicts } from './lost-replies.ts';
+import { Asides } from './notes-for-model.ts';
 
 const STOP: PermissionDecision = { behavior: 'deny', message: 'The user cancelled the turn.', interrupt: true };
 /** Characters: enough for a command, and not a whole file. */

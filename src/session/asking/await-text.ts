@@ -1,6 +1,6 @@
-import { isTaskTool } from '../claude/tools/tasks.ts';
-import type { Attempt } from './calls.ts';
-import type { Conversation } from './conversation.ts';
+import { isTaskTool } from '../../claude/tools/tasks.ts';
+import type { Attempt } from '../conversation/calls.ts';
+import type { Conversation } from '../conversation/conversation.ts';
 
 /** A call's record is written when the API stream ends, which can be many seconds after its hooks. */
 const DRAIN_TIMEOUT_MS = 60_000;

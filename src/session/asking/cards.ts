@@ -1,10 +1,10 @@
-import { alreadyAnswered, invalidInput, messageOf, TandemError } from '../lib/errors.ts';
-import { log } from '../lib/log.ts';
-import { quoted } from '../lib/text.ts';
-import { Emitter } from '../lib/waiting.ts';
-import type { Card, Reply } from '../model/cards.ts';
-import { describeAnswers } from '../model/questions.ts';
-import type { Feed } from './feed.ts';
+import { alreadyAnswered, invalidInput, messageOf, TandemError } from '../../lib/errors.ts';
+import { log } from '../../lib/log.ts';
+import { quoted } from '../../lib/text.ts';
+import { Emitter } from '../../lib/waiting.ts';
+import type { Card, Reply } from '../../model/cards.ts';
+import { describeAnswers } from '../../model/questions.ts';
+import type { Feed } from '../state/event-log.ts';
 
 /** How many closed cards can still tell a late reply what their answer was. */
 const REMEMBERED_OUTCOMES = 500;

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import type { Dialog } from '../claude/dialog-reader.ts';
-import { trustItem } from '../claude/readiness.ts';
-import type { Failure } from '../lib/errors.ts';
-import { oneLine } from '../lib/text.ts';
-import type { CardOption, DialogCard } from '../model/cards.ts';
+import { trustItem } from '../../claude/process/readiness.ts';
+import type { Dialog } from '../../claude/screen/read-dialog.ts';
+import type { Failure } from '../../lib/errors.ts';
+import { oneLine } from '../../lib/text.ts';
+import type { CardOption, DialogCard } from '../../model/cards.ts';
 
 /** What to do on the screen for one of a dialog card's options. */
 export type DialogMove = { item: number } | { keys: string } | { scroll: 'above' | 'below' };

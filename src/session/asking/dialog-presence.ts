@@ -1,4 +1,4 @@
-import type { Sight } from '../claude/sight.ts';
+import type { Sight } from '../../claude/screen/observation.ts';
 
 /** Between two dialogs in a row the input box can show for a frame, or for much longer on a loaded machine. */
 const GONE_FOR_GOOD_MS = 3000;

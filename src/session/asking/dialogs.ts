@@ -1,16 +1,16 @@
-import { chooseItem, dismissAll, pressToClose, scrollList } from '../claude/dialog-driver.ts';
-import { type Dialog, dialogIdentity, withoutKeyHints } from '../claude/dialog-reader.ts';
-import type { Claude } from '../claude/instance.ts';
-import { trustItem } from '../claude/readiness.ts';
-import type { Sight } from '../claude/sight.ts';
-import { TandemError } from '../lib/errors.ts';
-import { log } from '../lib/log.ts';
-import { codeBlock } from '../lib/text.ts';
-import type { Reply } from '../model/cards.ts';
-import { passOnRefusal } from './asides.ts';
+import { chooseItem, dismissAll, pressToClose, scrollList } from '../../claude/keyboard/work-dialog.ts';
+import type { Claude } from '../../claude/process/instance.ts';
+import { trustItem } from '../../claude/process/readiness.ts';
+import type { Sight } from '../../claude/screen/observation.ts';
+import { type Dialog, dialogIdentity, withoutKeyHints } from '../../claude/screen/read-dialog.ts';
+import { TandemError } from '../../lib/errors.ts';
+import { log } from '../../lib/log.ts';
+import { codeBlock } from '../../lib/text.ts';
+import type { Reply } from '../../model/cards.ts';
+import type { SessionParts } from '../parts.ts';
+import { CANCELLED, END_TURN } from '../turn/turn-state.ts';
 import { type DialogMove, dialogCard, movesFor, unanswered } from './dialog-cards.ts';
-import type { SessionParts } from './parts.ts';
-import { CANCELLED, END_TURN } from './turn-state.ts';
+import { passOnRefusal } from './notes-for-model.ts';
 
 /** A dialog is drawn over several frames, and a panel fills in after it opens. */
 const DRAWN_MS = 300;

@@ -1,12 +1,12 @@
 import { randomUUID } from 'node:crypto';
-import { answerElicitation, type ElicitationAction, type HookReply, passThrough } from '../claude/hook-replies.ts';
-import type { HookOf } from '../claude/hooks.ts';
-import { pending } from '../lib/waiting.ts';
-import type { FormCard, Reply } from '../model/cards.ts';
-import { passOnRefusal } from './asides.ts';
-import { drainUntilRecorded } from './drain.ts';
-import type { SessionParts } from './parts.ts';
-import { CANCELLED } from './turn-state.ts';
+import type { HookOf } from '../../claude/hooks/payloads.ts';
+import { answerElicitation, type ElicitationAction, type HookReply, passThrough } from '../../claude/hooks/replies.ts';
+import { pending } from '../../lib/waiting.ts';
+import type { FormCard, Reply } from '../../model/cards.ts';
+import type { SessionParts } from '../parts.ts';
+import { CANCELLED } from '../turn/turn-state.ts';
+import { drainUntilRecorded } from './await-text.ts';
+import { passOnRefusal } from './notes-for-model.ts';
 
 /** Turns an MCP server's elicitation into a card. */
 export async function askForm(

@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { PermissionDecision } from '../claude/hook-replies.ts';
-import { isRejection } from '../claude/rejection.ts';
-import { asFields } from '../lib/fields.ts';
-import type { Reply } from '../model/cards.ts';
+import type { PermissionDecision } from '../../claude/hooks/replies.ts';
+import { isRejection } from '../../claude/tools/rejection.ts';
+import { asFields } from '../../lib/fields.ts';
+import type { Reply } from '../../model/cards.ts';
+import type { Conversation } from '../conversation/conversation.ts';
 import type { ApprovalCard } from './approval-cards.ts';
-import type { Conversation } from './conversation.ts';
 
 export interface Given {
   card: ApprovalCard;

@@ -1,8 +1,8 @@
-import { addContext, type HookReply, type PermissionDecision, passThrough } from '../claude/hook-replies.ts';
-import { skippedNote } from '../claude/questions.ts';
-import type { Reply } from '../model/cards.ts';
+import { addContext, type HookReply, type PermissionDecision, passThrough } from '../../claude/hooks/replies.ts';
+import { skippedNote } from '../../claude/tools/questions.ts';
+import type { Reply } from '../../model/cards.ts';
+import type { SessionParts } from '../parts.ts';
 import type { ApprovalCard } from './approval-cards.ts';
-import type { SessionParts } from './parts.ts';
 
 /**
  * The parts of a reply that Claude Code does not tell the model: that a call was edited or a question skipped, and the

@@ -1,15 +1,15 @@
-import { addContext, denyCall, type HookReply, passThrough } from '../claude/hook-replies.ts';
+import { addContext, denyCall, type HookReply, passThrough } from '../../claude/hooks/replies.ts';
 import {
   askInTextReason,
   isQuestionTool,
   parseQuestions,
   partlyStoredContext,
   storedAnswersReason,
-} from '../claude/questions.ts';
-import { log } from '../lib/log.ts';
-import { shellQuote } from '../lib/text.ts';
-import { type Answer, describeAnswers, type Question } from '../model/questions.ts';
-import type { StoredAnswers } from './preferences.ts';
+} from '../../claude/tools/questions.ts';
+import { log } from '../../lib/log.ts';
+import { shellQuote } from '../../lib/text.ts';
+import { type Answer, describeAnswers, type Question } from '../../model/questions.ts';
+import type { StoredAnswers } from '../../store/preferences.ts';
 
 export interface QuestionCall {
   toolName: string;

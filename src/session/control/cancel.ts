@@ -1,9 +1,9 @@
-import { dismissAll } from '../claude/dialog-driver.ts';
-import type { Claude } from '../claude/instance.ts';
-import { KEYS } from '../claude/keys.ts';
-import type { Sight } from '../claude/sight.ts';
-import { log } from '../lib/log.ts';
-import type { SessionParts } from './parts.ts';
+import { KEYS } from '../../claude/keyboard/keys.ts';
+import { dismissAll } from '../../claude/keyboard/work-dialog.ts';
+import type { Claude } from '../../claude/process/instance.ts';
+import type { Sight } from '../../claude/screen/observation.ts';
+import { log } from '../../lib/log.ts';
+import type { SessionParts } from '../parts.ts';
 
 /** A second Ctrl+C within 0.8 s exits Claude. */
 const CTRL_C_GAP_MS = 1100;

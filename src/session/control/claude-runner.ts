@@ -1,14 +1,14 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type { ClaudeArguments } from '../claude/arguments.ts';
-import type { HookHandler } from '../claude/hook-server.ts';
-import { type Claude, startClaude } from '../claude/instance.ts';
-import type { StatusLine } from '../claude/status-line.ts';
-import type { Exit } from '../claude/terminal.ts';
-import { TandemError } from '../lib/errors.ts';
-import { Emitter, Serial } from '../lib/waiting.ts';
-import type { Choices, SessionSpec, TerminalSize } from '../model/session.ts';
-import { findConversation, openElsewhere } from './history.ts';
+import type { HookHandler } from '../../claude/hooks/server.ts';
+import type { StatusLine } from '../../claude/hooks/status-line.ts';
+import type { ClaudeArguments } from '../../claude/process/arguments.ts';
+import { type Claude, startClaude } from '../../claude/process/instance.ts';
+import type { Exit } from '../../claude/screen/terminal.ts';
+import { TandemError } from '../../lib/errors.ts';
+import { Emitter, Serial } from '../../lib/waiting.ts';
+import type { Choices, SessionSpec, TerminalSize } from '../../model/session.ts';
+import { findConversation, openElsewhere } from '../../store/history.ts';
 
 /** With no terminal attached. Tall, so that a panel or a list fits whole. */
 const UNSEEN_SIZE: TerminalSize = { cols: 120, rows: 80 };

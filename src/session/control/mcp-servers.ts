@@ -1,7 +1,7 @@
-import type { Claude, Start } from '../claude/instance.ts';
-import { type McpServerState, mcpServerState } from '../claude/mcp-logs.ts';
-import { quoted } from '../lib/text.ts';
-import type { SessionParts } from './parts.ts';
+import type { Claude, Start } from '../../claude/process/instance.ts';
+import { type McpServerState, mcpServerState } from '../../claude/process/mcp-logs.ts';
+import { quoted } from '../../lib/text.ts';
+import type { SessionParts } from '../parts.ts';
 
 /** For how long after Claude's start a server in each state holds up the prompt. */
 const PATIENCE_MS: Record<McpServerState, number> = {

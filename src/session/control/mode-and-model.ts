@@ -1,17 +1,17 @@
-import type { Claude } from '../claude/instance.ts';
-import { claudeEnvironment } from '../claude/launch.ts';
-import { cycleToMode, needsLaunchFlag } from '../claude/mode-cycle.ts';
-import { pickModel } from '../claude/model-picker.ts';
-import { findObstacle } from '../claude/preflight.ts';
-import type { Sight } from '../claude/sight.ts';
-import type { StatusLine } from '../claude/status-line.ts';
-import { forbiddenModes, userDefaults } from '../claude/user-settings.ts';
-import { invalidInput } from '../lib/errors.ts';
-import { asFields } from '../lib/fields.ts';
-import { log } from '../lib/log.ts';
-import { Serial } from '../lib/waiting.ts';
-import { type Choices, MODE_LABELS, type Mode } from '../model/session.ts';
-import type { SessionParts } from './parts.ts';
+import type { StatusLine } from '../../claude/hooks/status-line.ts';
+import { forbiddenModes, userDefaults } from '../../claude/install/settings.ts';
+import { cycleToMode, needsLaunchFlag } from '../../claude/keyboard/mode-cycle.ts';
+import { pickModel } from '../../claude/keyboard/model-picker.ts';
+import type { Claude } from '../../claude/process/instance.ts';
+import { claudeEnvironment } from '../../claude/process/launch.ts';
+import { findObstacle } from '../../claude/process/preflight.ts';
+import type { Sight } from '../../claude/screen/observation.ts';
+import { invalidInput } from '../../lib/errors.ts';
+import { asFields } from '../../lib/fields.ts';
+import { log } from '../../lib/log.ts';
+import { Serial } from '../../lib/waiting.ts';
+import { type Choices, MODE_LABELS, type Mode } from '../../model/session.ts';
+import type { SessionParts } from '../parts.ts';
 import type { StartingChoices } from './starting-choices.ts';
 
 /** A released call that needs a permission has asked for it by now. */

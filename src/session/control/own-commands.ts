@@ -1,11 +1,11 @@
-import { cachedCatalog } from '../claude/catalog.ts';
-import { type Command, needsTerminal } from '../claude/commands.ts';
-import { effortsOf, findModel } from '../claude/models.ts';
-import { invalidInput } from '../lib/errors.ts';
-import { quoted } from '../lib/text.ts';
-import type { SessionParts } from './parts.ts';
-import { END_TURN } from './turn-state.ts';
-import type { Request } from './turns.ts';
+import { cachedCatalog } from '../../claude/install/catalog.ts';
+import { effortsOf, findModel } from '../../claude/install/models.ts';
+import { type Command, needsTerminal } from '../../claude/install/slash-commands.ts';
+import { invalidInput } from '../../lib/errors.ts';
+import { quoted } from '../../lib/text.ts';
+import type { SessionParts } from '../parts.ts';
+import { END_TURN } from '../turn/turn-state.ts';
+import type { Request } from '../turn/turns.ts';
 
 /**
  * Ends the turn of a command that must not reach Claude, and is true if it was one. Claude's own `/model NAME` and

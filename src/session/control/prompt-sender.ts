@@ -1,16 +1,16 @@
-import { parseCommand } from '../claude/commands.ts';
-import type { Claude } from '../claude/instance.ts';
-import { claudeEnvironment } from '../claude/launch.ts';
-import { isOnboarded } from '../claude/preflight.ts';
-import { composeMessage, type Message } from '../claude/prompt-text.ts';
-import { becomeReady, explainExit } from '../claude/readiness.ts';
-import { messageOf, TandemError } from '../lib/errors.ts';
-import { Serial } from '../lib/waiting.ts';
-import { promptText } from '../model/prompt.ts';
-import { answerHere } from './commands.ts';
+import { parseCommand } from '../../claude/install/slash-commands.ts';
+import { composeMessage, type Message } from '../../claude/keyboard/prompt-text.ts';
+import type { Claude } from '../../claude/process/instance.ts';
+import { claudeEnvironment } from '../../claude/process/launch.ts';
+import { isOnboarded } from '../../claude/process/preflight.ts';
+import { becomeReady, explainExit } from '../../claude/process/readiness.ts';
+import { messageOf, TandemError } from '../../lib/errors.ts';
+import { Serial } from '../../lib/waiting.ts';
+import { promptText } from '../../model/prompt.ts';
+import type { SessionParts } from '../parts.ts';
+import type { Request } from '../turn/turns.ts';
 import { McpServers } from './mcp-servers.ts';
-import type { SessionParts } from './parts.ts';
-import type { Request } from './turns.ts';
+import { answerHere } from './own-commands.ts';
 
 /** After a turn's last record Claude shows as busy for a moment longer. */
 const IDLE_SOON_MS = 3000;

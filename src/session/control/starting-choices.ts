@@ -1,9 +1,9 @@
-import type { ClaudeArguments } from '../claude/arguments.ts';
-import { needsLaunchFlag } from '../claude/mode-cycle.ts';
-import { lastChoices } from '../claude/transcript/summary.ts';
-import { forbiddenModes, userDefaults } from '../claude/user-settings.ts';
-import type { Choices, Mode, SessionSpec } from '../model/session.ts';
-import type { StoredConversation } from './history.ts';
+import { forbiddenModes, userDefaults } from '../../claude/install/settings.ts';
+import { needsLaunchFlag } from '../../claude/keyboard/mode-cycle.ts';
+import type { ClaudeArguments } from '../../claude/process/arguments.ts';
+import { lastChoices } from '../../claude/transcript/summary.ts';
+import type { Choices, Mode, SessionSpec } from '../../model/session.ts';
+import type { StoredConversation } from '../../store/history.ts';
 
 export interface StartingChoices {
   /** What Claude is started with. */

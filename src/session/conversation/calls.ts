@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import { Emitter } from '../lib/waiting.ts';
-import { hasEnded, type ToolCall, type ToolStatus } from '../model/tools.ts';
+import { Emitter } from '../../lib/waiting.ts';
+import { hasEnded, type ToolCall, type ToolStatus } from '../../model/tools.ts';
 
 /** A call as a hook describes it. */
 export interface Attempt {

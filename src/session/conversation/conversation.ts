@@ -1,16 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
-import { isQuestionTool } from '../claude/questions.ts';
-import { withInput } from '../claude/tools/describe.ts';
-import { isTaskTool } from '../claude/tools/tasks.ts';
-import type { TranscriptEntry, TranscriptMarker } from '../claude/transcript/entries.ts';
-import { messageOf } from '../lib/errors.ts';
-import { Emitter } from '../lib/waiting.ts';
-import type { ConversationEvent } from '../model/events.ts';
-import { type Prompt, promptText } from '../model/prompt.ts';
-import type { ToolCall } from '../model/tools.ts';
+import { withInput } from '../../claude/tools/describe.ts';
+import { isQuestionTool } from '../../claude/tools/questions.ts';
+import { isTaskTool } from '../../claude/tools/tasks.ts';
+import type { TranscriptEntry, TranscriptMarker } from '../../claude/transcript/decode/entries.ts';
+import { messageOf } from '../../lib/errors.ts';
+import { Emitter } from '../../lib/waiting.ts';
+import type { ConversationEvent } from '../../model/events.ts';
+import { type Prompt, promptText } from '../../model/prompt.ts';
+import type { ToolCall } from '../../model/tools.ts';
+import type { TranscriptSpan } from '../../store/history.ts';
+import type { Feed } from '../state/event-log.ts';
 import { Calls } from './calls.ts';
-import type { Feed, TranscriptSpan } from './feed.ts';
 import { type Delta, type Piece, TextMerger } from './text-merger.ts';
 import { Transcripts } from './transcripts.ts';
 

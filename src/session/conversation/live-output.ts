@@ -1,5 +1,5 @@
-import { CommandOutput } from '../claude/command-output.ts';
-import type { SessionParts } from './parts.ts';
+import { CommandOutput } from '../../claude/process/command-output.ts';
+import type { SessionParts } from '../parts.ts';
 
 /** Often enough to look live, and seldom enough that a fast command sends only its result. */
 const READ_EVERY_MS = 200;

@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
-import type { TranscriptEntry } from '../claude/transcript/entries.ts';
-import { TranscriptFollower } from '../claude/transcript/follower.ts';
-import { claudeIdOf } from '../claude/transcript/locations.ts';
-import { sizeOf } from '../lib/file-size.ts';
-import type { TranscriptSpan } from './feed.ts';
-import { recordTranscript } from './store.ts';
+import type { TranscriptEntry } from '../../claude/transcript/decode/entries.ts';
+import { claudeIdOf } from '../../claude/transcript/file/locations.ts';
+import { TranscriptFollower } from '../../claude/transcript/follower.ts';
+import { sizeOf } from '../../lib/file-size.ts';
+import type { TranscriptSpan } from '../../store/history.ts';
+import { recordTranscript } from '../../store/session-records.ts';
 
 export interface TranscriptsOptions {
   sessionId: string;

@@ -1,14 +1,14 @@
-import { addContext, denyCall, type HookReply, passThrough } from '../claude/hook-replies.ts';
-import { type Hook, type HookOf, isTaskNotification } from '../claude/hooks.ts';
-import { apiErrorKind } from '../claude/transcript/entries.ts';
-import { log } from '../lib/log.ts';
-import { askForm } from './forms.ts';
-import { LiveOutput } from './live-output.ts';
-import { apiErrorOutcome } from './outcomes.ts';
-import type { SessionParts } from './parts.ts';
-import { storedAnswers } from './preferences.ts';
-import { routeQuestion } from './question-route.ts';
-import { END_TURN } from './turn-state.ts';
+import { type Hook, type HookOf, isTaskNotification } from '../../claude/hooks/payloads.ts';
+import { addContext, denyCall, type HookReply, passThrough } from '../../claude/hooks/replies.ts';
+import { apiErrorKind } from '../../claude/transcript/decode/entries.ts';
+import { log } from '../../lib/log.ts';
+import { storedAnswers } from '../../store/preferences.ts';
+import { askForm } from '../asking/forms.ts';
+import { routeQuestion } from '../asking/question-route.ts';
+import { LiveOutput } from '../conversation/live-output.ts';
+import type { SessionParts } from '../parts.ts';
+import { apiErrorOutcome } from '../turn/outcomes.ts';
+import { END_TURN } from '../turn/turn-state.ts';
 
 /** Gives each of Claude's hooks to the part that it concerns. */
 export class HookRouter {

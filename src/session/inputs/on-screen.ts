@@ -1,8 +1,8 @@
-import type { Claude } from '../claude/instance.ts';
-import type { Sight } from '../claude/sight.ts';
-import { LOOK_AGAIN_MS } from '../claude/terminal.ts';
-import { log } from '../lib/log.ts';
-import type { SessionParts } from './parts.ts';
+import type { Claude } from '../../claude/process/instance.ts';
+import type { Sight } from '../../claude/screen/observation.ts';
+import { LOOK_AGAIN_MS } from '../../claude/screen/terminal.ts';
+import { log } from '../../lib/log.ts';
+import type { SessionParts } from '../parts.ts';
 
 /** Lets a frame finish, and keeps looking out of the way of streamed text. */
 const AFTER_CHANGE_MS = 15;

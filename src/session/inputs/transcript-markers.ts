@@ -1,7 +1,7 @@
-import type { TranscriptMarker } from '../claude/transcript/entries.ts';
-import { apiErrorOutcome } from './outcomes.ts';
-import type { SessionParts } from './parts.ts';
-import { CANCELLED, END_TURN } from './turn-state.ts';
+import type { TranscriptMarker } from '../../claude/transcript/decode/entries.ts';
+import type { SessionParts } from '../parts.ts';
+import { apiErrorOutcome } from '../turn/outcomes.ts';
+import { CANCELLED, END_TURN } from '../turn/turn-state.ts';
 
 /** Gives what the transcript says about the run itself to the part that it concerns. */
 export function routeMarker(

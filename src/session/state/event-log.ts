@@ -1,17 +1,12 @@
 import { randomUUID } from 'node:crypto';
-import { Emitter } from '../lib/waiting.ts';
-import type { SessionEvent } from '../model/events.ts';
+import { Emitter } from '../../lib/waiting.ts';
+import type { SessionEvent } from '../../model/events.ts';
+import type { TranscriptSpan } from '../../store/history.ts';
 
 /** How far a viewer may fall behind, in characters of JSON. The transcript keeps the rest. */
 const MAX_KEPT_SIZE = 32 * 1024 * 1024;
 /** One read gives about this much, so that a viewer which catches up does not hold up the others. */
 const MAX_BATCH_SIZE = 1024 * 1024;
-
-/** A transcript, or with `bytes` only the beginning of it. */
-export interface TranscriptSpan {
-  path: string;
-  bytes?: number;
-}
 
 /** A moment at which the transcripts and the feed agreed: all before event `next` is in these spans. */
 export interface HistoryMark {

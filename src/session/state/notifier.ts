@@ -1,10 +1,10 @@
-import type { Lifetime } from '../lib/lifetime.ts';
-import { oneLine } from '../lib/text.ts';
-import { Debounce } from '../lib/waiting.ts';
-import { type Card, cardSummary } from '../model/cards.ts';
-import type { SessionEvent, TurnOutcome } from '../model/events.ts';
-import type { SessionStatus } from '../model/session.ts';
-import type { Feed } from './feed.ts';
+import type { Lifetime } from '../../lib/lifetime.ts';
+import { oneLine } from '../../lib/text.ts';
+import { Debounce } from '../../lib/waiting.ts';
+import { type Card, cardSummary } from '../../model/cards.ts';
+import type { SessionEvent, TurnOutcome } from '../../model/events.ts';
+import type { SessionStatus } from '../../model/session.ts';
+import type { Feed } from './event-log.ts';
 import { NotifyCommand } from './notify-command.ts';
 
 /** Someone who is watching answers sooner than this. */

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
-import { log } from '../lib/log.ts';
-import { signalProcess } from '../lib/processes.ts';
-import { Emitter } from '../lib/waiting.ts';
+import { log } from '../../lib/log.ts';
+import { signalProcess } from '../../lib/processes.ts';
+import { Emitter } from '../../lib/waiting.ts';
 
 /** Ample for a push over a slow network. */
 const COMMAND_TIMEOUT_MS = 30_000;

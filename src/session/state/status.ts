@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
-import { parseCommand } from '../claude/commands.ts';
-import { oneLine } from '../lib/text.ts';
-import type { SessionStatus } from '../model/session.ts';
-import type { Feed } from './feed.ts';
+import { parseCommand } from '../../claude/install/slash-commands.ts';
+import { oneLine } from '../../lib/text.ts';
+import type { SessionStatus } from '../../model/session.ts';
+import type { Feed } from './event-log.ts';
 
 const TITLE_LENGTH = 80;
 

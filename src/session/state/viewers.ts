@@ -1,5 +1,5 @@
-import { Emitter } from '../lib/waiting.ts';
-import type { View } from '../model/session.ts';
+import { Emitter } from '../../lib/waiting.ts';
+import type { View } from '../../model/session.ts';
 
 interface Member {
   name: string;

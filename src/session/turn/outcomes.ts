@@ -1,5 +1,5 @@
-import type { ApiErrorKind } from '../claude/transcript/entries.ts';
-import type { TurnOutcome } from '../model/events.ts';
+import type { ApiErrorKind } from '../../claude/transcript/decode/entries.ts';
+import type { TurnOutcome } from '../../model/events.ts';
 
 export function apiErrorOutcome(kind: ApiErrorKind, message = 'The request to the API failed.'): TurnOutcome {
   if (kind === 'refusal' || kind === 'max_tokens') return { stopReason: kind };

@@ -1,5 +1,5 @@
-import type { Sight } from '../claude/sight.ts';
-import type { TurnOutcome } from '../model/events.ts';
+import type { Sight } from '../../claude/screen/observation.ts';
+import type { TurnOutcome } from '../../model/events.ts';
 
 /** Where a turn is. No one signal of Claude's says when it is over, so each phase has its own way to end. */
 export type Turn =

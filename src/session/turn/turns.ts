@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Sight } from '../claude/sight.ts';
-import { failureOf } from '../lib/errors.ts';
-import { log } from '../lib/log.ts';
-import { Emitter } from '../lib/waiting.ts';
-import type { TurnOutcome } from '../model/events.ts';
-import type { Prompt } from '../model/prompt.ts';
-import type { Feed } from './feed.ts';
+import type { Sight } from '../../claude/screen/observation.ts';
+import { failureOf } from '../../lib/errors.ts';
+import { log } from '../../lib/log.ts';
+import { Emitter } from '../../lib/waiting.ts';
+import type { TurnOutcome } from '../../model/events.ts';
+import type { Prompt } from '../../model/prompt.ts';
+import type { Feed } from '../state/event-log.ts';
 import { advance, patience, type Signal, type Turn } from './turn-state.ts';
 
 export interface Request {

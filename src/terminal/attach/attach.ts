@@ -1,13 +1,13 @@
-import { joinSession } from '../host/open.ts';
-import { liveSessionIds } from '../host/registry.ts';
-import type { Viewer } from '../host/viewer.ts';
-import { invalidInput, TandemError } from '../lib/errors.ts';
-import type { Lifetime } from '../lib/lifetime.ts';
-import { pending } from '../lib/waiting.ts';
-import { resolveSessionId, shortSessionId } from '../session/session-id.ts';
-import { untilInterrupted } from './interruption.ts';
+import { joinSession } from '../../host/client/open.ts';
+import type { Viewer } from '../../host/client/viewer.ts';
+import { liveSessionIds } from '../../host/registry.ts';
+import { invalidInput, TandemError } from '../../lib/errors.ts';
+import type { Lifetime } from '../../lib/lifetime.ts';
+import { pending } from '../../lib/waiting.ts';
+import { resolveSessionId, shortSessionId } from '../../model/session-id.ts';
+import { untilInterrupted } from '../tty/interruption.ts';
+import { hasTerminal, RawTerminal, terminalSize } from '../tty/raw-terminal.ts';
 import { KeyScanner } from './key-scanner.ts';
-import { hasTerminal, RawTerminal, terminalSize } from './raw-terminal.ts';
 
 type Ending = { exitCode: number } | 'detached' | 'host-lost';
 

@@ -1,12 +1,12 @@
-import { opensSession } from '../claude/invocation.ts';
-import { locateClaude } from '../claude/locate.ts';
-import { runPlainClaude } from '../claude/plain.ts';
-import { openSession } from '../host/open.ts';
-import type { SessionOptions } from '../model/session.ts';
+import { locateClaude } from '../../claude/install/locate.ts';
+import { opensSession } from '../../claude/process/invocation.ts';
+import { runPlainClaude } from '../../claude/process/run-unwrapped.ts';
+import { openSession } from '../../host/client/open.ts';
+import type { SessionOptions } from '../../model/session.ts';
+import { applyChoices, findTarget } from '../sessions/session-target.ts';
+import { untilInterrupted } from '../tty/interruption.ts';
+import { hasTerminal } from '../tty/raw-terminal.ts';
 import { showInterface } from './attach.ts';
-import { untilInterrupted } from './interruption.ts';
-import { hasTerminal } from './raw-terminal.ts';
-import { applyChoices, findTarget } from './session-target.ts';
 
 /** `tandem run`. Gives Claude's exit code. */
 export async function run(options: SessionOptions): Promise<number> {

@@ -1,10 +1,10 @@
-import { hasCode, invalidInput, messageOf } from '../lib/errors.ts';
-import type { Card, CardOption, FormCard, Reply } from '../model/cards.ts';
-import { type FormField, formFields } from '../model/form-fields.ts';
-import { bestMatches } from '../model/matching.ts';
-import type { Answer, Question } from '../model/questions.ts';
-import { readAnswer } from '../model/read-answers.ts';
-import { readField } from '../model/read-form.ts';
+import { hasCode, invalidInput, messageOf } from '../../lib/errors.ts';
+import type { Card, CardOption, FormCard, Reply } from '../../model/cards.ts';
+import type { Answer, Question } from '../../model/questions.ts';
+import { type FormField, formFields } from '../../model/replies/form-fields.ts';
+import { bestMatches } from '../../model/replies/matching.ts';
+import { readAnswer } from '../../model/replies/read-answers.ts';
+import { readField } from '../../model/replies/read-form.ts';
 import { explanationText, fieldText, inline, lines, questionText, subjectText } from './card-text.ts';
 
 export interface Asker {

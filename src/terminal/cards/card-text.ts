@@ -1,9 +1,9 @@
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
-import { printable } from '../lib/text.ts';
-import type { Card, PermissionCard } from '../model/cards.ts';
-import { expectation, type FormField, formFields } from '../model/form-fields.ts';
-import type { Question } from '../model/questions.ts';
-import type { ToolCall, ToolContent } from '../model/tools.ts';
+import { printable } from '../../lib/text.ts';
+import type { Card, PermissionCard } from '../../model/cards.ts';
+import type { Question } from '../../model/questions.ts';
+import { expectation, type FormField, formFields } from '../../model/replies/form-fields.ts';
+import type { ToolCall, ToolContent } from '../../model/tools.ts';
 
 /** Diffing takes the square of the number of changed lines. Past this many, a diff replaces the whole text. */
 const MAX_CHANGED_LINES = 2000;

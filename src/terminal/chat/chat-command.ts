@@ -1,13 +1,13 @@
-import { openSession } from '../host/open.ts';
-import type { Viewer } from '../host/viewer.ts';
-import type { Lifetime } from '../lib/lifetime.ts';
-import type { SessionOptions, SessionSpec } from '../model/session.ts';
-import { shortSessionId } from '../session/session-id.ts';
+import { openSession } from '../../host/client/open.ts';
+import type { Viewer } from '../../host/client/viewer.ts';
+import type { Lifetime } from '../../lib/lifetime.ts';
+import type { SessionOptions, SessionSpec } from '../../model/session.ts';
+import { shortSessionId } from '../../model/session-id.ts';
+import { applyChoices, findTarget } from '../sessions/session-target.ts';
+import { untilInterrupted } from '../tty/interruption.ts';
+import { hasTerminal } from '../tty/raw-terminal.ts';
 import { Chat } from './chat.ts';
-import { untilInterrupted } from './interruption.ts';
 import { pipedChat, readPipedPrompt } from './piped-chat.ts';
-import { hasTerminal } from './raw-terminal.ts';
-import { applyChoices, findTarget } from './session-target.ts';
 
 export interface ChatOperands {
   session?: string;

@@ -1,15 +1,15 @@
-import type { Viewer } from '../host/viewer.ts';
-import { hasCode, messageOf } from '../lib/errors.ts';
-import type { Lifetime } from '../lib/lifetime.ts';
-import { oneLine, printable } from '../lib/text.ts';
-import { pending, Serial } from '../lib/waiting.ts';
-import type { Card } from '../model/cards.ts';
-import type { SessionEvent, TurnOutcome } from '../model/events.ts';
-import { askCard } from './ask-card.ts';
+import type { Viewer } from '../../host/client/viewer.ts';
+import { hasCode, messageOf } from '../../lib/errors.ts';
+import type { Lifetime } from '../../lib/lifetime.ts';
+import { oneLine, printable } from '../../lib/text.ts';
+import { pending, Serial } from '../../lib/waiting.ts';
+import type { Card } from '../../model/cards.ts';
+import type { SessionEvent, TurnOutcome } from '../../model/events.ts';
+import { askCard } from '../cards/ask-card.ts';
+import { terminalSize } from '../tty/raw-terminal.ts';
+import { painterFor } from '../tty/style.ts';
 import { ConversationPrinter, STOP_MESSAGES, USER_PROMPT } from './conversation-printer.ts';
 import { LineConsole } from './line-console.ts';
-import { terminalSize } from './raw-terminal.ts';
-import { painterFor } from './style.ts';
 
 export interface ChatOptions {
   /** Joins the session. It is called again for the first message after the host has gone. */

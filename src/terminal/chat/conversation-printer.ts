@@ -1,7 +1,7 @@
-import { oneLine, printable } from '../lib/text.ts';
-import { COMPACTION_TEXTS, type SessionEvent, type StopReason } from '../model/events.ts';
-import { hasEnded, type Task, type ToolCall } from '../model/tools.ts';
-import type { Paint } from './style.ts';
+import { oneLine, printable } from '../../lib/text.ts';
+import { COMPACTION_TEXTS, type SessionEvent, type StopReason } from '../../model/events.ts';
+import { hasEnded, type Task, type ToolCall } from '../../model/tools.ts';
+import type { Paint } from '../tty/style.ts';
 
 export const USER_PROMPT = '› ';
 

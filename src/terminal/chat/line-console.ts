@@ -1,5 +1,5 @@
 import { clearScreenDown, createInterface, type Interface, type Key, moveCursor } from 'node:readline';
-import { Emitter, type Pending, pending } from '../lib/waiting.ts';
+import { Emitter, type Pending, pending } from '../../lib/waiting.ts';
 
 const BRACKETED_PASTE_ON = '\x1b[?2004h';
 const BRACKETED_PASTE_OFF = '\x1b[?2004l';

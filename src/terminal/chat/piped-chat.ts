@@ -1,13 +1,13 @@
 import { once } from 'node:events';
 import { fstatSync } from 'node:fs';
 import { text } from 'node:stream/consumers';
-import type { Viewer } from '../host/viewer.ts';
-import { hasCode, invalidInput, TandemError } from '../lib/errors.ts';
-import type { Lifetime } from '../lib/lifetime.ts';
-import type { Card } from '../model/cards.ts';
-import type { Prompt } from '../model/prompt.ts';
+import type { Viewer } from '../../host/client/viewer.ts';
+import { hasCode, invalidInput, TandemError } from '../../lib/errors.ts';
+import type { Lifetime } from '../../lib/lifetime.ts';
+import type { Card } from '../../model/cards.ts';
+import type { Prompt } from '../../model/prompt.ts';
+import { painterFor } from '../tty/style.ts';
 import { ConversationPrinter, STOP_MESSAGES } from './conversation-printer.ts';
-import { painterFor } from './style.ts';
 
 /** A script may hand down a pipe that nobody ever writes to. Claude Code waits as long for one. */
 const PIPED_INPUT_TIMEOUT_MS = 3000;

@@ -1,13 +1,13 @@
 import { rmSync } from 'node:fs';
-import manifest from '../../package.json' with { type: 'json' };
-import { readAuthStatus } from '../claude/auth-status.ts';
-import { locateClaude } from '../claude/locate.ts';
-import { findObstacle, isOnboarded } from '../claude/preflight.ts';
-import { askClaudeVersion, isSupported, OLDEST_SUPPORTED } from '../claude/version.ts';
-import { messageOf } from '../lib/errors.ts';
-import { writePrivateFile } from '../lib/files.ts';
-import { statePath } from '../lib/paths.ts';
-import { isAtLeast } from '../lib/text.ts';
+import manifest from '../../../package.json' with { type: 'json' };
+import { readAuthStatus } from '../../claude/install/auth-status.ts';
+import { locateClaude } from '../../claude/install/locate.ts';
+import { askClaudeVersion, isSupported, OLDEST_SUPPORTED } from '../../claude/install/version.ts';
+import { findObstacle, isOnboarded } from '../../claude/process/preflight.ts';
+import { messageOf } from '../../lib/errors.ts';
+import { writePrivateFile } from '../../lib/files.ts';
+import { statePath } from '../../lib/paths.ts';
+import { isAtLeast } from '../../lib/text.ts';
 
 /** The outcome of one check. Unless it is `ok`, `detail` names the cause and the remedy. */
 export interface Finding {

@@ -1,9 +1,9 @@
-import type { Lifetime } from '../lib/lifetime.ts';
-import { printable, printableJson } from '../lib/text.ts';
+import type { Lifetime } from '../../lib/lifetime.ts';
+import { printable, printableJson } from '../../lib/text.ts';
+import { untilInterrupted } from '../tty/interruption.ts';
+import { painterFor } from '../tty/style.ts';
 import type { Finding } from './checks.ts';
 import { checkClaude, checkLogin, checkNode, checkPty, checkSettings, checkStateFolder } from './checks.ts';
-import { untilInterrupted } from './interruption.ts';
-import { painterFor } from './style.ts';
 
 export interface DoctorOptions {
   json: boolean;

@@ -1,11 +1,11 @@
 import { createInterface } from 'node:readline/promises';
-import { cardOutcome } from '../host/connect.ts';
-import { alreadyAnswered, invalidInput } from '../lib/errors.ts';
-import type { Reply } from '../model/cards.ts';
-import { askCard } from './ask-card.ts';
-import { explanationText, lines } from './card-text.ts';
+import { cardOutcome } from '../../host/client/connect.ts';
+import { alreadyAnswered, invalidInput } from '../../lib/errors.ts';
+import type { Reply } from '../../model/cards.ts';
+import { askCard } from '../cards/ask-card.ts';
+import { explanationText, lines } from '../cards/card-text.ts';
+import { cardHeading } from '../sessions/listings.ts';
 import type { OpenCard } from './find-card.ts';
-import { cardHeading } from './listings.ts';
 
 /** Asks a card on this terminal, until the user answers or gives up, or the card is answered elsewhere. */
 export async function askHere({ session, card }: OpenCard): Promise<Reply> {

@@ -1,12 +1,12 @@
-import { cardOutcome, describeSession } from '../host/connect.ts';
-import type { LiveSession } from '../host/protocol.ts';
-import { liveSessionIds } from '../host/registry.ts';
-import { alreadyAnswered, invalidInput, messageOf, TandemError } from '../lib/errors.ts';
-import { oneLine, quoted } from '../lib/text.ts';
-import type { Card } from '../model/cards.ts';
-import { exampleCommand, type Verb } from '../session/card-commands.ts';
-import { resolveSessionId, shortSessionId } from '../session/session-id.ts';
-import { readableSessions } from './listings.ts';
+import { cardOutcome, describeSession } from '../../host/client/connect.ts';
+import type { LiveSession } from '../../host/protocol.ts';
+import { liveSessionIds } from '../../host/registry.ts';
+import { alreadyAnswered, invalidInput, messageOf, TandemError } from '../../lib/errors.ts';
+import { oneLine, quoted } from '../../lib/text.ts';
+import type { Card } from '../../model/cards.ts';
+import { exampleCommand, type Verb } from '../../model/replies/card-commands.ts';
+import { resolveSessionId, shortSessionId } from '../../model/session-id.ts';
+import { readableSessions } from '../sessions/listings.ts';
 
 /** The operands SESSION and CARD. */
 export interface CardOperands {

@@ -1,4 +1,4 @@
-import { TandemError } from '../lib/errors.ts';
+import { TandemError } from '../../lib/errors.ts';
 
 /** Keeps Claude from answering for the user by accident. It is no security boundary: a variable can be unset. */
 export function refuseInsideSession(command: string): void {

@@ -1,9 +1,9 @@
 import { buffer } from 'node:stream/consumers';
-import { type HookReply, passThrough } from '../claude/hook-replies.ts';
-import { isRecord } from '../lib/fields.ts';
-import { decodeText, printable } from '../lib/text.ts';
-import { storedAnswers } from '../session/preferences.ts';
-import { routeQuestion } from '../session/question-route.ts';
+import { type HookReply, passThrough } from '../../claude/hooks/replies.ts';
+import { isRecord } from '../../lib/fields.ts';
+import { decodeText, printable } from '../../lib/text.ts';
+import { routeQuestion } from '../../session/asking/question-route.ts';
+import { storedAnswers } from '../../store/preferences.ts';
 
 /** Claude Code shows a `systemMessage` to the user, and not to the model. */
 type CommandHookReply = HookReply & { systemMessage?: string };

@@ -1,8 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { buffer } from 'node:stream/consumers';
-import { hasCode, invalidInput, messageOf } from '../lib/errors.ts';
-import { decodeText, oneLine } from '../lib/text.ts';
+import { hasCode, invalidInput, messageOf } from '../../lib/errors.ts';
+import { decodeText, oneLine } from '../../lib/text.ts';
 
 /** The JSON of an `--input` flag: the flag's own text, `@FILE`, or `-` for stdin. */
 export async function readJsonInput(flag: string): Promise<unknown> {

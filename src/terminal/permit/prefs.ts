@@ -1,10 +1,10 @@
-import { invalidInput, TandemError } from '../lib/errors.ts';
-import { printable, printableJson, quoted } from '../lib/text.ts';
-import { foldQuestion } from '../model/matching.ts';
-import { describeAnswers } from '../model/questions.ts';
-import { forgetAnswer, projectOf, rememberAnswers } from '../session/preferences.ts';
-import { type Preference, readPreferences } from '../session/preferences-file.ts';
-import { inline } from './card-text.ts';
+import { invalidInput, TandemError } from '../../lib/errors.ts';
+import { printable, printableJson, quoted } from '../../lib/text.ts';
+import { describeAnswers } from '../../model/questions.ts';
+import { foldQuestion } from '../../model/replies/matching.ts';
+import { forgetAnswer, projectOf, rememberAnswers } from '../../store/preferences.ts';
+import { type Preference, readPreferences } from '../../store/preferences-file.ts';
+import { inline } from '../cards/card-text.ts';
 import { refuseInsideSession } from './guard-rail.ts';
 
 export interface PrefsFlags {

@@ -1,10 +1,10 @@
-import { listLiveSessions } from '../host/connect.ts';
-import type { LiveSession } from '../host/protocol.ts';
-import { oneLine, printable, printableJson } from '../lib/text.ts';
-import type { Card } from '../model/cards.ts';
-import { cardCommands } from '../session/card-commands.ts';
-import { shortSessionId } from '../session/session-id.ts';
-import { cardText, inline, lines } from './card-text.ts';
+import { listLiveSessions } from '../../host/client/connect.ts';
+import type { LiveSession } from '../../host/protocol.ts';
+import { oneLine, printable, printableJson } from '../../lib/text.ts';
+import type { Card } from '../../model/cards.ts';
+import { cardCommands } from '../../model/replies/card-commands.ts';
+import { shortSessionId } from '../../model/session-id.ts';
+import { cardText, inline, lines } from '../cards/card-text.ts';
 
 const MAX_TITLE_LENGTH = 60;
 

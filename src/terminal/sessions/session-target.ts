@@ -1,16 +1,16 @@
 import { randomUUID } from 'node:crypto';
-import { splitClaudeArgs } from '../claude/arguments.ts';
-import { parseInvocation } from '../claude/invocation.ts';
-import { claudeIdOf, listTranscripts } from '../claude/transcript/locations.ts';
-import { sessionHolding } from '../host/holder.ts';
-import { hostPid, liveSessionIds } from '../host/registry.ts';
-import type { Viewer } from '../host/viewer.ts';
-import { invalidInput, TandemError } from '../lib/errors.ts';
-import type { Choices, SessionOptions, SessionSpec } from '../model/session.ts';
-import { findConversation } from '../session/history.ts';
-import { listConversations } from '../session/history-list.ts';
-import { resolveSessionId } from '../session/session-id.ts';
-import { storedSessionIds } from '../session/store.ts';
+import { splitClaudeArgs } from '../../claude/process/arguments.ts';
+import { parseInvocation } from '../../claude/process/invocation.ts';
+import { claudeIdOf, listTranscripts } from '../../claude/transcript/file/locations.ts';
+import { sessionHolding } from '../../host/client/holder.ts';
+import type { Viewer } from '../../host/client/viewer.ts';
+import { hostPid, liveSessionIds } from '../../host/registry.ts';
+import { invalidInput, TandemError } from '../../lib/errors.ts';
+import type { Choices, SessionOptions, SessionSpec } from '../../model/session.ts';
+import { resolveSessionId } from '../../model/session-id.ts';
+import { findConversation } from '../../store/history.ts';
+import { listConversations } from '../../store/history-list.ts';
+import { storedSessionIds } from '../../store/session-records.ts';
 
 /** The session that a command line means. */
 export interface Target {

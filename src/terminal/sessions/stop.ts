@@ -1,6 +1,6 @@
-import { stopSession } from '../host/connect.ts';
-import { liveSessionIds } from '../host/registry.ts';
-import { resolveSessionId } from '../session/session-id.ts';
+import { stopSession } from '../../host/client/connect.ts';
+import { liveSessionIds } from '../../host/registry.ts';
+import { resolveSessionId } from '../../model/session-id.ts';
 
 /** Needs nothing of the host but its pid, so it also ends one that is frozen or of another version. */
 export async function stop(operand: string | undefined): Promise<void> {

@@ -1,5 +1,5 @@
-import { Lifetime } from '../lib/lifetime.ts';
-import { exitCodeFor } from '../lib/processes.ts';
+import { Lifetime } from '../../lib/lifetime.ts';
+import { exitCodeFor } from '../../lib/processes.ts';
 
 const ENDING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const;
 

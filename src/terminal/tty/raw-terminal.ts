@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import type { TerminalSize } from '../model/session.ts';
+import type { TerminalSize } from '../../model/session.ts';
 
 const ESC = '\x1b';
 const CSI = `${ESC}[`;

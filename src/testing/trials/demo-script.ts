@@ -1,5 +1,5 @@
-import type { ModelRequest } from './request.ts';
-import { type Reply, type Text, text, toolUse } from './script.ts';
+import type { ModelRequest } from '../model/request.ts';
+import { type Reply, type Text, text, toolUse } from '../model/script.ts';
 
 export const DEMO_PROMPT = 'My notes app forgets everything when it closes. Give it storage.';
 export const DEMO_FILE = { name: 'notes.toml', content: 'name = "notes"\nstorage = "memory"\n' };

@@ -1,16 +1,16 @@
 import { randomUUID } from 'node:crypto';
-import { openSession } from '../host/open.ts';
-import type { Viewer } from '../host/viewer.ts';
-import { messageOf } from '../lib/errors.ts';
-import type { Lifetime } from '../lib/lifetime.ts';
-import { oneLine } from '../lib/text.ts';
-import { Emitter } from '../lib/waiting.ts';
-import type { Card } from '../model/cards.ts';
-import type { SessionEvent } from '../model/events.ts';
-import { type Finding, failed, passed, warned } from '../terminal/checks.ts';
-import type { ModelRequest } from './request.ts';
+import { openSession } from '../../host/client/open.ts';
+import type { Viewer } from '../../host/client/viewer.ts';
+import { messageOf } from '../../lib/errors.ts';
+import type { Lifetime } from '../../lib/lifetime.ts';
+import { oneLine } from '../../lib/text.ts';
+import { Emitter } from '../../lib/waiting.ts';
+import type { Card } from '../../model/cards.ts';
+import type { SessionEvent } from '../../model/events.ts';
+import { type Finding, failed, passed, warned } from '../../terminal/doctor/checks.ts';
+import type { ModelRequest } from '../model/request.ts';
+import { hold, pause, replies, type Script, text, toolUse } from '../model/script.ts';
 import { enterScratchHome } from './scratch-session.ts';
-import { hold, pause, replies, type Script, text, toolUse } from './script.ts';
 
 /** Each step takes well under a second on an idle machine. */
 const STEP_TIMEOUT_MS = 15_000;

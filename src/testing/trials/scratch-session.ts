@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
-import { stopSession } from '../host/connect.ts';
-import type { Lifetime } from '../lib/lifetime.ts';
-import type { SessionSpec } from '../model/session.ts';
-import { type ScriptedModel, startModel } from './model.ts';
-import { createScratchHome } from './scratch-home.ts';
-import type { Script } from './script.ts';
+import { stopSession } from '../../host/client/connect.ts';
+import type { Lifetime } from '../../lib/lifetime.ts';
+import type { SessionSpec } from '../../model/session.ts';
+import { type ScriptedModel, startModel } from '../model/model.ts';
+import type { Script } from '../model/script.ts';
+import { createScratchHome } from '../scratch-home.ts';
 
 /** What a launcher script needs to find its interpreter, and what says how to draw on this terminal. */
 const KEPT_VARIABLES = ['PATH', 'TERM', 'COLORTERM', 'NO_COLOR', 'FORCE_COLOR'];

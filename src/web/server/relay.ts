@@ -1,7 +1,7 @@
-import type { FeedPosition } from '../host/protocol.ts';
-import type { Viewer } from '../host/viewer.ts';
-import type { SessionEvent } from '../model/events.ts';
-import { replayHistory, type StoredConversation } from '../session/history.ts';
+import type { Viewer } from '../../host/client/viewer.ts';
+import type { FeedPosition } from '../../host/protocol.ts';
+import type { SessionEvent } from '../../model/events.ts';
+import { replayHistory, type StoredConversation } from '../../store/history.ts';
 import { HistoryTail } from './history-tail.ts';
 import type { PageSocket } from './page-socket.ts';
 

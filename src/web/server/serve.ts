@@ -1,5 +1,5 @@
 import { renderUnicodeCompact } from 'uqr';
-import { openLog } from '../lib/log.ts';
+import { openLog } from '../../lib/log.ts';
 import { localUrl, pageUrl } from './address.ts';
 import { startServer, type WebOptions } from './server.ts';
 

@@ -1,7 +1,7 @@
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { WebSocketServer } from 'ws';
-import type { SessionOptions } from '../model/session.ts';
+import type { SessionOptions } from '../../model/session.ts';
 import { Access } from './access.ts';
 import { type Address, type AddressOptions, listenAtLastingAddress } from './address.ts';
 import { Deliveries } from './deliveries.ts';

@@ -1,9 +1,9 @@
-import { asFields, asText, type Fields } from '../../lib/fields.ts';
-import type { ToolCall } from '../../model/tools.ts';
-import { bounded, markdown, tagged, unescapeXml } from '../tools/content.ts';
-import { describeCall } from '../tools/describe.ts';
-import { finishCall } from '../tools/results.ts';
-import { isTaskTool, TaskList } from '../tools/tasks.ts';
+import { asFields, asText, type Fields } from '../../../lib/fields.ts';
+import type { ToolCall } from '../../../model/tools.ts';
+import { bounded, markdown, tagged, unescapeXml } from '../../tools/content.ts';
+import { describeCall } from '../../tools/describe.ts';
+import { finishCall } from '../../tools/results.ts';
+import { isTaskTool, TaskList } from '../../tools/tasks.ts';
 import type { TranscriptEntry } from './entries.ts';
 
 /** What a `<task-notification>` says of background work. */

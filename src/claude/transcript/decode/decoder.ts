@@ -1,10 +1,10 @@
-import { asCount, asFields, asText, type Fields } from '../../lib/fields.ts';
-import { codeBlock } from '../../lib/text.ts';
-import { blocksOf, bounded, textsOf, withoutReminders } from '../tools/content.ts';
+import { asCount, asFields, asText, type Fields } from '../../../lib/fields.ts';
+import { codeBlock } from '../../../lib/text.ts';
+import { blocksOf, bounded, textsOf, withoutReminders } from '../../tools/content.ts';
+import type { TranscriptRecord } from '../file/records.ts';
 import { OpenCalls, taskReportsIn } from './calls.ts';
 import { apiErrorKind, type TranscriptEntry } from './entries.ts';
 import { noticesOf } from './notices.ts';
-import type { TranscriptRecord } from './records.ts';
 import { Titles } from './titles.ts';
 import { type Utterance, utteranceOf } from './user-words.ts';
 

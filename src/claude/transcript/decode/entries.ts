@@ -1,4 +1,4 @@
-import type { ConversationEvent } from '../../model/events.ts';
+import type { ConversationEvent } from '../../../model/events.ts';
 
 export type ApiErrorKind = 'login' | 'refusal' | 'max_tokens' | 'other';
 

@@ -1,8 +1,8 @@
 import { stripVTControlCharacters } from 'node:util';
-import { asFields, asText, asTexts } from '../../lib/fields.ts';
-import { bounded } from '../tools/content.ts';
+import { asFields, asText, asTexts } from '../../../lib/fields.ts';
+import { bounded } from '../../tools/content.ts';
+import type { TranscriptRecord } from '../file/records.ts';
 import type { TranscriptEntry } from './entries.ts';
-import type { TranscriptRecord } from './records.ts';
 
 /** What Claude Code itself tells the user in a record, including what the user's hooks did. */
 export function noticesOf(record: TranscriptRecord): TranscriptEntry[] {

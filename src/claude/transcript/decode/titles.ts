@@ -1,6 +1,6 @@
-import { asText } from '../../lib/fields.ts';
-import { oneLine } from '../../lib/text.ts';
-import type { TranscriptRecord } from './records.ts';
+import { asText } from '../../../lib/fields.ts';
+import { oneLine } from '../../../lib/text.ts';
+import type { TranscriptRecord } from '../file/records.ts';
 
 export const MAX_TITLE_CHARACTERS = 100;
 

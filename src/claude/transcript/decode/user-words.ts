@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
-import { asFields, asText, type Fields } from '../../lib/fields.ts';
-import { blocksOf, type Image, imagesOf, tagged, textsOf, unescapeXml, withoutReminders } from '../tools/content.ts';
-import type { TranscriptRecord } from './records.ts';
+import { asFields, asText, type Fields } from '../../../lib/fields.ts';
+import { blocksOf, type Image, imagesOf, tagged, textsOf, unescapeXml, withoutReminders } from '../../tools/content.ts';
+import type { TranscriptRecord } from '../file/records.ts';
 
 /** Claude Code files much under the role `user`, and little of it is the user's. */
 export type Utterance =

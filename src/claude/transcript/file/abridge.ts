@@ -1,4 +1,4 @@
-import { CUT_MARK, MAX_IMAGE_CHARACTERS } from '../tools/content.ts';
+import { CUT_MARK, MAX_IMAGE_CHARACTERS } from '../../tools/content.ts';
 
 /** Room for the longest prompt that Tandem takes, however it is escaped. */
 const MAX_STRING_BYTES = 3 * 1024 * 1024;

@@ -1,7 +1,7 @@
 import { cp, mkdir, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { hasCode, messageOf, TandemError } from '../../lib/errors.ts';
-import { claudeConfigFolder } from '../locate.ts';
+import { hasCode, messageOf, TandemError } from '../../../lib/errors.ts';
+import { claudeConfigFolder } from '../../install/locate.ts';
 import { readLines } from './lines.ts';
 import { claudeIdOf, companionFolder } from './locations.ts';
 

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
-import { asCount, asFields, asText, type Fields } from '../../lib/fields.ts';
-import { namesIn, readJsonIfAny } from '../../lib/files.ts';
-import { identify } from '../../lib/processes.ts';
-import { claudeConfigFolder } from '../locate.ts';
+import { asCount, asFields, asText, type Fields } from '../../../lib/fields.ts';
+import { namesIn, readJsonIfAny } from '../../../lib/files.ts';
+import { identify } from '../../../lib/processes.ts';
+import { claudeConfigFolder } from '../../install/locate.ts';
 
 /** The pids of the running Claudes that have one of these conversations open, by their status files. */
 export function claudesHolding(claudeIds: string[]): number[] {

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { namesIn } from '../../lib/files.ts';
-import { isSessionId } from '../../model/session.ts';
-import { claudeConfigFolder } from '../locate.ts';
+import { namesIn } from '../../../lib/files.ts';
+import { isSessionId } from '../../../model/session.ts';
+import { claudeConfigFolder } from '../../install/locate.ts';
 
 const EXTENSION = '.jsonl';
 /** Past this, Claude Code cuts a project folder's name and adds a hash. */

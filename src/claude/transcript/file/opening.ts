@@ -1,4 +1,4 @@
-import { asText } from '../../lib/fields.ts';
+import { asText } from '../../../lib/fields.ts';
 import type { TranscriptRecord } from './records.ts';
 
 /** An opening has some 20 records. A parent that is later than this was on a broken line, or is in another file. */

@@ -1,5 +1,5 @@
-import { type Fields, isRecord } from '../../lib/fields.ts';
-import { parseJsonIfAny } from '../../lib/files.ts';
+import { type Fields, isRecord } from '../../../lib/fields.ts';
+import { parseJsonIfAny } from '../../../lib/files.ts';
 import { abridged } from './abridge.ts';
 
 /** One line of a transcript. Any field may be missing or of another type than expected. */

@@ -1,5 +1,5 @@
 import { basename, dirname, join } from 'node:path';
-import { claudeIdOf } from './transcript/locations.ts';
+import { claudeIdOf } from './locations.ts';
 
 /** Where Claude Code keeps a conversation's running commands' output (`tasks`) and its pasted images. */
 export function temporaryFolder(kind: 'tasks' | 'images', transcriptPath: string, env: NodeJS.ProcessEnv): string {

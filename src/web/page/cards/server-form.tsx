@@ -2,8 +2,8 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { messageOf } from '../../../lib/errors.ts';
 import type { FormCard, Reply } from '../../../model/cards.ts';
-import { type FormField, formFields } from '../../../model/form-fields.ts';
-import { readField } from '../../../model/read-form.ts';
+import { type FormField, formFields } from '../../../model/replies/form-fields.ts';
+import { readField } from '../../../model/replies/read-form.ts';
 
 /** An MCP server's form. Only content that fits its schema is sent. */
 export function ServerForm({ card, reply }: { card: FormCard; reply(answer: Reply): void }): VNode {
