@@ -14,6 +14,8 @@ export interface ScratchHomeOptions {
   readonly trusted?: boolean;
   /** `false` makes this Claude Code's very first run. */
   readonly onboarded?: boolean;
+  /** Signs in with a made-up subscription in place of an API key. */
+  readonly subscription?: boolean;
   /** The user's `settings.json`. */
   readonly settings?: object;
   /** Variables to add or replace. `undefined` removes one. */
@@ -42,12 +44,15 @@ const MADE_UP_KEY = 'sk-ant-made-up-for-the-scripted-model';
 /** Claude Code remembers an approved key by this many of its last characters. */
 const KEY_FINGERPRINT_LENGTH = 20;
 
+/** Longer than any test, as a login that expires would have to be renewed online. */
+const LOGIN_LIFE_MS = 24 * 60 * 60_000;
+
 /** Only a parent is told of a process's exit, so others have to look. */
 const POLL_MS = 10;
 
 /** Makes a throwaway home in which the real Claude Code starts signed in and talks only to the scripted model. */
 export function createScratchHome(options: ScratchHomeOptions): ScratchHome {
-  const { modelUrl, folder = 'project', trusted = true, onboarded = true, settings } = options;
+  const { modelUrl, folder = 'project', trusted = true, onboarded = true, subscription = false, settings } = options;
   // Claude Code files trust under the real path, and on macOS the temporary folder is behind a link.
   const root = realpathSync(mkdtempSync(join(tmpdir(), 'tandem-')));
   const home = join(root, 'home');
@@ -57,6 +62,7 @@ export function createScratchHome(options: ScratchHomeOptions): ScratchHome {
   for (const directory of [configDir, temporary, cwd]) mkdirSync(directory, { recursive: true });
 
   if (settings) writeFileSync(join(configDir, 'settings.json'), JSON.stringify(settings));
+  if (subscription) writeFileSync(join(configDir, '.credentials.json'), JSON.stringify(madeUpSubscription()));
   if (onboarded) {
     const state = {
       hasCompletedOnboarding: true,
@@ -77,7 +83,7 @@ export function createScratchHome(options: ScratchHomeOptions): ScratchHome {
     CLAUDE_CODE_TMPDIR: temporary,
     CLAUDE_CODE_EXECUTABLE: options.claude,
     ANTHROPIC_BASE_URL: modelUrl,
-    ANTHROPIC_API_KEY: MADE_UP_KEY,
+    ANTHROPIC_API_KEY: subscription ? undefined : MADE_UP_KEY,
     DISABLE_AUTOUPDATER: '1',
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
     // Claude Code tries outside hosts even so, and the scripted model refuses to connect it.
@@ -91,6 +97,11 @@ export function createScratchHome(options: ScratchHomeOptions): ScratchHome {
     await rm(root, { recursive: true, force: true, maxRetries: 5 });
   };
   return { root, home, configDir, cwd, env, remove };
+}
+
+function madeUpSubscription(): object {
+  const tokens = { accessToken: MADE_UP_KEY, refreshToken: MADE_UP_KEY, expiresAt: Date.now() + LOGIN_LIFE_MS };
+  return { claudeAiOauth: { ...tokens, scopes: ['user:inference', 'user:profile'], subscriptionType: 'max' } };
 }
 
 /** A session's host and its Claude outlive the command that started them by a moment, and still write files. */

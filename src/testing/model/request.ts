@@ -43,7 +43,7 @@ export interface ModelRequest {
   readonly receivedAt: number;
   /** Each text delta of the reply so far, and when it left. */
   readonly sent: { readonly text: string; readonly at: number }[];
-  /** When the reply was complete. */
+  /** When the reply was complete, or ended in its fault. */
   endedAt?: number;
   /** Whether the client closed the connection before the reply was complete. */
   hungUp: boolean;

@@ -2,9 +2,21 @@ import { randomBytes } from 'node:crypto';
 import type { ServerResponse } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ModelRequest } from './request.ts';
-import { type ApiError, type Message, message, type Reply, type Step, type Usage, type Wait } from './script.ts';
+import {
+  type ApiError,
+  apiError,
+  type Fault,
+  type Message,
+  message,
+  type Reply,
+  type Step,
+  type Usage,
+  type Wait,
+} from './script.ts';
 
-type Block = Exclude<Step, Wait>;
+type Block = Exclude<Step, Wait | Fault>;
+
+type Delta = { type: `${string}_delta`; [field: string]: string };
 
 export const DEFAULT_USAGE = { input_tokens: 1000, output_tokens: 50 } satisfies Usage;
 
@@ -31,41 +43,55 @@ export function sendError(response: ServerResponse, error: ApiError): void {
 async function sendWhole(response: ServerResponse, request: ModelRequest, reply: Message): Promise<void> {
   const content: object[] = [];
   for (const step of reply.steps) {
-    if (isWait(step)) {
-      await wait(step);
-    } else if (step.type === 'text') {
-      for (const piece of step.pieces) if (typeof piece !== 'string') await wait(piece);
+    for (const part of step.type === 'text' ? step.pieces : [step]) {
+      if (isFault(part)) return fail(response, part);
+      if (isWait(part)) await wait(part);
+    }
+    if (step.type === 'text') {
       content.push({ type: 'text', text: step.pieces.filter((piece) => typeof piece === 'string').join('') });
     } else if (step.type === 'thinking') {
       content.push({ ...step, signature: SIGNATURE });
-    } else {
+    } else if (step.type === 'tool_use') {
       content.push({ ...emptyBlock(step), input: step.input });
     }
   }
-  sendJson(response, 200, { ...opening(request, reply), content, ...closing(request, reply) });
+  sendJson(response, 200, { ...opening(request, reply), content, ...closing(request, reply) }, reply.headers);
 }
 
 async function sendStream(response: ServerResponse, request: ModelRequest, reply: Message): Promise<void> {
-  const emit = (type: string, fields: object = {}): void => {
-    response.write(`event: ${type}\ndata: ${JSON.stringify({ type, ...fields })}\n\n`);
-  };
+  const emit = (type: string, fields?: object): void => void response.write(event(type, fields));
   const start = opening(request, reply);
-  response.writeHead(200, { 'content-type': 'text/event-stream' });
+  response.writeHead(200, { 'content-type': 'text/event-stream', ...reply.headers });
   emit('message_start', { message: start });
   let index = 0;
   for (const step of reply.steps) {
     if (request.hungUp) return;
+    if (isFault(step)) return fail(response, step);
     if (isWait(step)) {
       await wait(step);
       continue;
     }
     emit('content_block_start', { index, content_block: emptyBlock(step) });
-    for await (const delta of deltasOf(step, request)) emit('content_block_delta', { index, delta });
+    for await (const delta of deltasOf(step, request)) {
+      if (isFault(delta)) return fail(response, delta);
+      emit('content_block_delta', { index, delta });
+    }
     emit('content_block_stop', { index: index++ });
   }
   emit('message_delta', { delta: closing(request, reply), usage: start.usage });
   emit('message_stop');
   response.end();
+}
+
+function event(type: string, fields: object = {}): string {
+  return `event: ${type}\ndata: ${JSON.stringify({ type, ...fields })}\n\n`;
+}
+
+function fail(response: ServerResponse, fault: Fault): void {
+  // Unlike `destroy`, this lets out what has been written.
+  if (fault.type === 'lost-connection') response.socket?.destroySoon();
+  else if (!response.headersSent) sendError(response, apiError(529, fault.message, { type: fault.errorType }));
+  else response.end(event('error', { error: { type: fault.errorType, message: fault.message } }));
 }
 
 function emptyBlock(block: Block): object {
@@ -74,7 +100,7 @@ function emptyBlock(block: Block): object {
   return { type: 'tool_use', id: block.id, name: block.name, input: {} };
 }
 
-async function* deltasOf(block: Block, request: ModelRequest): AsyncGenerator<object> {
+async function* deltasOf(block: Block, request: ModelRequest): AsyncGenerator<Delta | Fault> {
   if (block.type === 'thinking') {
     yield { type: 'thinking_delta', thinking: block.thinking };
     yield { type: 'signature_delta', signature: SIGNATURE };
@@ -84,7 +110,8 @@ async function* deltasOf(block: Block, request: ModelRequest): AsyncGenerator<ob
     for (const piece of block.pieces) {
       if (request.hungUp) return;
       if (typeof piece !== 'string') {
-        await wait(piece);
+        if (isFault(piece)) yield piece;
+        else await wait(piece);
         continue;
       }
       request.sent.push({ text: piece, at: performance.now() });
@@ -118,8 +145,12 @@ function closing(request: ModelRequest, reply: Message): object {
   return { ...ending, safeguard_results: [{ type: 'dangerous_tool_use', status }] };
 }
 
-function isWait(step: Step): step is Wait {
-  return step.type === 'hold' || step.type === 'pause';
+function isWait(step: Step | string): step is Wait {
+  return typeof step !== 'string' && (step.type === 'hold' || step.type === 'pause');
+}
+
+function isFault(step: Step | Delta | string): step is Fault {
+  return typeof step !== 'string' && (step.type === 'lost-connection' || step.type === 'stream-error');
 }
 
 function wait(step: Wait): Promise<unknown> {

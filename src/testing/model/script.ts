@@ -7,13 +7,15 @@ export type Script = (request: ModelRequest) => Reply | Promise<Reply>;
 /** A list of steps is short for `message(steps)`. */
 export type Reply = readonly Step[] | Message | ApiError;
 
-export type Step = Text | Thinking | ToolUse | Wait;
+export type Step = Text | Thinking | ToolUse | Wait | Fault;
 export type Wait = Hold | Pause;
+/** Ends a stream before its message has. */
+export type Fault = LostConnection | StreamError;
 
 export interface Text {
   readonly type: 'text';
   /** Each string goes out as one delta. */
-  readonly pieces: readonly (string | Wait)[];
+  readonly pieces: readonly (string | Wait | Fault)[];
 }
 
 export interface Thinking {
@@ -32,6 +34,16 @@ export interface ToolUse {
 export interface Pause {
   readonly type: 'pause';
   readonly ms: number;
+}
+
+export interface LostConnection {
+  readonly type: 'lost-connection';
+}
+
+export interface StreamError {
+  readonly type: 'stream-error';
+  readonly errorType: string;
+  readonly message: string;
 }
 
 export interface Hold {
@@ -57,6 +69,8 @@ export interface MessageOptions {
   readonly usage?: Usage;
   /** `false` leaves out Auto mode's verdicts, as a gateway that does not know them would. */
   readonly verdicts?: boolean;
+  /** Response headers, such as those of `usageHeaders`. */
+  readonly headers?: Readonly<Record<string, string>>;
 }
 
 export interface Message extends MessageOptions {
@@ -74,9 +88,9 @@ export interface ApiError {
 
 /**
  * A text block. A string is streamed a line at a time, `gapMs` apart. A list gives the exact deltas, and may have a
- * `hold` or a `pause` between them.
+ * `hold`, a `pause` or a fault between them.
  */
-export function text(content: string | readonly (string | Wait)[], { gapMs }: { gapMs?: number } = {}): Text {
+export function text(content: string | Text['pieces'], { gapMs }: { gapMs?: number } = {}): Text {
   const pieces = typeof content === 'string' ? content.split(/(?<=\n)/) : content;
   if (!gapMs) return { type: 'text', pieces };
   return { type: 'text', pieces: pieces.flatMap((piece, index) => (index === 0 ? [piece] : [pause(gapMs), piece])) };
@@ -114,7 +128,17 @@ export function pause(ms: number): Pause {
   return { type: 'pause', ms };
 }
 
-/** A reply with its own stop reason, usage or verdicts. */
+/** Cuts the connection here, as a network does. */
+export function loseConnection(): LostConnection {
+  return { type: 'lost-connection' };
+}
+
+/** Ends the stream here with an error event, by default that of an overloaded API. */
+export function streamError(explanation = 'Overloaded', { type = 'overloaded_error' } = {}): StreamError {
+  return { type: 'stream-error', errorType: type, message: explanation };
+}
+
+/** A reply with its own stop reason, usage, verdicts or headers. */
 export function message(steps: readonly Step[], options: MessageOptions = {}): Message {
   return { type: 'message', steps, ...options };
 }
@@ -137,6 +161,42 @@ export function apiError(
 ): ApiError {
   const errorType = type ?? ERROR_TYPES[status] ?? 'api_error';
   return { type: 'error', status, errorType, message: explanation, headers };
+}
+
+/** How much of a subscription's windows is used, in percent. */
+export interface WindowUse {
+  readonly fiveHour: number;
+  readonly weekly?: number;
+  /** Until the five-hour window resets. */
+  readonly resetsInSeconds?: number;
+}
+
+const WEEK_SECONDS = 7 * 24 * 60 * 60;
+
+/** The headers in which the API tells a subscription its limits. */
+export function usageHeaders({ fiveHour, weekly = 0, resetsInSeconds = 3600 }: WindowUse): Record<string, string> {
+  const after = (seconds: number): number => Math.round(Date.now() / 1000 + seconds);
+  const status = fiveHour < 100 ? 'allowed' : 'rejected';
+  const fields = {
+    status,
+    reset: after(resetsInSeconds),
+    'representative-claim': 'five_hour',
+    'overage-status': 'rejected',
+    '5h-status': status,
+    '5h-utilization': fiveHour / 100,
+    '5h-reset': after(resetsInSeconds),
+    '7d-status': 'allowed',
+    '7d-utilization': weekly / 100,
+    '7d-reset': after(WEEK_SECONDS),
+  };
+  return Object.fromEntries(
+    Object.entries(fields).map(([name, value]) => [`anthropic-ratelimit-unified-${name}`, String(value)]),
+  );
+}
+
+/** A subscription's refusal, until its five-hour window resets. */
+export function usageLimit(resetsInSeconds: number): ApiError {
+  return apiError(429, 'Rate limited', { headers: usageHeaders({ fiveHour: 100, resetsInSeconds }) });
 }
 
 /** A script that gives these replies in order, and then says "Done." to everything. */
