@@ -62,6 +62,8 @@ export interface HostMethods {
   prompt(params: { promptId: string; prompt: Prompt }): null;
   steer(params: { prompt: Prompt }): 'injected' | 'startedNewTurn';
   cancel(): null;
+  /** Stops one of the status's `background` tasks, and resolves once it has stopped. */
+  stopTask(params: { id: string }): null;
   choose(params: Choices): SessionStatus;
   /** This viewer cannot show the card. That is no refusal. */
   abstain(params: { cardId: string }): null;

@@ -46,6 +46,14 @@ export interface Usage {
   weekly?: UsageLimit;
 }
 
+/** Work that goes on beside the conversation, and can be stopped by itself. */
+export interface BackgroundTask {
+  id: string;
+  kind: 'command' | 'subagent';
+  /** One short line for a person. */
+  title: string;
+}
+
 export interface SessionStatus extends Choices {
   id: string;
   cwd: string;
@@ -53,6 +61,8 @@ export interface SessionStatus extends Choices {
   state: 'idle' | 'working' | 'waiting';
   mode: Mode;
   usage?: Usage;
+  /** Oldest first. Unset while there is none. */
+  background?: BackgroundTask[];
 }
 
 export type McpServer =

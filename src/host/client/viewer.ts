@@ -130,6 +130,11 @@ export class Viewer {
     this.#host.notify('cancel');
   }
 
+  /** Stops one of the status's `background` tasks, and nothing else. Fails with `not-found` if it has ended. */
+  async stopTask(id: string): Promise<void> {
+    await this.#host.call('stopTask', { id });
+  }
+
   choose(choices: Choices): Promise<SessionStatus> {
     return this.#host.call('choose', choices);
   }

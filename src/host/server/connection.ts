@@ -67,6 +67,9 @@ export function serveConnection(
     },
     steer: ({ prompt }) => session.steer({ prompt, viewerId }),
     cancel: () => done(session.cancel()),
+    stopTask: ({ id }) => {
+      throw new TandemError('not-found', `No background task has the id ${id}.`);
+    },
     choose: (choices) => {
       session.switcher.choose(choices);
       return status.current;
