@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { commandGroups } from '../../src/cli/commands.ts';
 import { PROJECT_ROOT } from '../support/index.ts';
 
-const manual = readFileSync(join(PROJECT_ROOT, 'docs/commands.md'), 'utf8');
+const manual = readFileSync(join(PROJECT_ROOT, 'docs/reference/commands.md'), 'utf8');
 const program = new Command('tandem');
 for (const register of commandGroups) register(program);
 

@@ -52,8 +52,8 @@ export function checkCommands(tandem: string) {
 
 /** The manual's example passes in the project that installed the package, and so does its type check. */
 export function checkTestingExample(project: string) {
-  const example = readFileSync(join(PROJECT_ROOT, 'docs/testing.md'), 'utf8').match(/```js\n(.+?)```/s)?.[1];
-  assert.ok(example, 'docs/testing.md has no example');
+  const example = readFileSync(join(PROJECT_ROOT, 'docs/reference/testing.md'), 'utf8').match(/```js\n(.+?)```/s)?.[1];
+  assert.ok(example, 'docs/reference/testing.md has no example');
   writeFileSync(join(project, 'example.test.mjs'), example);
   run(project, 'env', `CLAUDE_CODE_EXECUTABLE=${CLAUDE}`, process.execPath, '--test', 'example.test.mjs');
 
