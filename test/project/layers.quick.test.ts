@@ -45,7 +45,7 @@ test.each([
   ['another viewer, lazily', 'src/web/page/a.tsx', "await import('../../terminal/chat.ts');"],
   ['a lower row, to export it', 'src/lib/a.ts', "export * from '../model/cards.ts';"],
   ['ACP outside acp', 'src/session/a.ts', "import { agent } from '@agentclientprotocol/sdk';"],
-  ['the tests', 'src/cli/a.ts', "import '../../test/support/index.ts';"],
+  ['the tests', 'src/cli/a.ts', "import '../support/index.ts';"],
   ['nothing, in a folder of no row', 'src/misc/a.ts', ''],
 ])('the check catches a file that imports %s', (_, path, code) => {
   expect(breaches(source(path, code))).toHaveLength(1);

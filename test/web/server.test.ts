@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { renderUnicodeCompact } from 'uqr';
 import { expect, onTestFinished, test } from 'vitest';
 import { WebSocket } from 'ws';
-import { HistoryTail } from '../../src/web/server/history-tail.ts';
+import { HistoryTail } from '../../src/web/server/sessions/history-tail.ts';
 import { scene, until } from '../support/index.ts';
 import { serveWeb } from '../support/web.ts';
 

@@ -1,9 +1,9 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect } from 'preact/hooks';
-import { SessionList } from './session-list.tsx';
-import { SessionPane } from './session-pane.tsx';
+import { SessionList } from './home/session-list.tsx';
+import { SessionPane } from './pane/session-pane.tsx';
+import type { RemoteList } from './remote/remote-list.ts';
 import { useObserved } from './state/observable.ts';
-import type { RemoteList } from './state/remote-list.ts';
 import { useRoute } from './state/route.ts';
 
 export function App({ list }: { list: RemoteList }): VNode {

@@ -1,6 +1,6 @@
 import { renderUnicodeCompact } from 'uqr';
 import { openLog } from '../../lib/log.ts';
-import { localUrl, pageUrl } from './address.ts';
+import { localUrl, pageUrl } from './http/address.ts';
 import { startServer, type WebOptions } from './server.ts';
 
 /** Starts the server and prints where it is: the addresses on stdout, and what is only for people on stderr. */

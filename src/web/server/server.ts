@@ -2,14 +2,14 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import type { Duplex } from 'node:stream';
 import { WebSocketServer } from 'ws';
 import type { SessionOptions } from '../../model/session.ts';
-import { Access } from './access.ts';
-import { type Address, type AddressOptions, listenAtLastingAddress } from './address.ts';
-import { Deliveries } from './deliveries.ts';
-import { Directory } from './directory.ts';
-import { PageSocket } from './page-socket.ts';
-import { ViewSchema } from './requests.ts';
-import { Site, sendText } from './site.ts';
-import { Visit, type VisitContext } from './visit.ts';
+import { Access } from './http/access.ts';
+import { type Address, type AddressOptions, listenAtLastingAddress } from './http/address.ts';
+import { PageSocket } from './http/page-socket.ts';
+import { ViewSchema } from './http/requests.ts';
+import { Site, sendText } from './http/site.ts';
+import { Deliveries } from './sessions/deliveries.ts';
+import { Directory } from './sessions/directory.ts';
+import { Visit, type VisitContext } from './sessions/visit.ts';
 
 /** Well above the longest prompt that Claude takes. */
 const MAX_FRAME_BYTES = 8 * 1024 * 1024;

@@ -6,7 +6,7 @@ import type { Card, Reply } from '../../../model/cards.ts';
 import { Code } from '../content/code.tsx';
 import { Markdown } from '../content/markdown.tsx';
 import { CallDetails } from '../content/tool-row.tsx';
-import type { RemoteSession } from '../state/remote-session.ts';
+import type { RemoteSession } from '../remote/remote-session.ts';
 import { Decision } from './decision.tsx';
 import { QuestionForm } from './question-form.tsx';
 import { ServerForm } from './server-form.tsx';

@@ -2,7 +2,7 @@ import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { printable } from '../../../lib/text.ts';
 import type { CardOption, Reply } from '../../../model/cards.ts';
-import { TextBox } from '../text-box.tsx';
+import { TextBox } from '../controls/text-box.tsx';
 
 interface Props {
   options: CardOption[];

@@ -3,7 +3,7 @@ import { useId, useState } from 'preact/hooks';
 import type { PreferenceScope, Reply } from '../../../model/cards.ts';
 import { type Answer, answerText, type Question } from '../../../model/questions.ts';
 import { Code } from '../content/code.tsx';
-import { TextBox } from '../text-box.tsx';
+import { TextBox } from '../controls/text-box.tsx';
 
 /** Nothing is picked beforehand, so nothing reaches Claude that the user did not choose. */
 export function QuestionForm({ questions, reply }: { questions: Question[]; reply(answer: Reply): void }): VNode {

@@ -1,10 +1,10 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { CardView } from './cards/card.tsx';
-import { EntryView } from './content/entry.tsx';
-import { Icon } from './icons.tsx';
+import { CardView } from '../cards/card.tsx';
+import { EntryView } from '../content/entry.tsx';
+import { Icon } from '../controls/icons.tsx';
+import type { RemoteSession } from '../remote/remote-session.ts';
 import { Scroller } from './scrolling.ts';
-import type { RemoteSession } from './state/remote-session.ts';
 
 /** Only the newest rows are in the document, and this many more each time the reader scrolls up to them. */
 const ROWS_AT_ONCE = 60;

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
-import type { Task } from '../../model/tools.ts';
-import { Icon, type IconName } from './icons.tsx';
+import type { Task } from '../../../model/tools.ts';
+import { Icon, type IconName } from '../controls/icons.tsx';
 
 const MARKS: Record<Task['status'], { name: IconName; label: string }> = {
   pending: { name: 'circle', label: 'To do' },

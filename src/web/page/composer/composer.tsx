@@ -1,11 +1,11 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { messageOf } from '../../lib/errors.ts';
-import { isMode, MODE_LABELS, type Mode, offeredModes, type Usage } from '../../model/session.ts';
-import { Icon } from './icons.tsx';
-import type { RemoteSession } from './state/remote-session.ts';
-import { useStored } from './state/stored.ts';
-import { TextBox } from './text-box.tsx';
+import { messageOf } from '../../../lib/errors.ts';
+import { isMode, MODE_LABELS, type Mode, offeredModes, type Usage } from '../../../model/session.ts';
+import { Icon } from '../controls/icons.tsx';
+import { TextBox } from '../controls/text-box.tsx';
+import type { RemoteSession } from '../remote/remote-session.ts';
+import { useStored } from '../state/stored.ts';
 
 /** The message stays in the box, and in storage, until the session has taken it. */
 export function Composer({ session }: { session: RemoteSession }): VNode {

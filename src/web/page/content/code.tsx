@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import { printable } from '../../../lib/text.ts';
-import { Icon } from '../icons.tsx';
+import { Icon } from '../controls/icons.tsx';
 import { codeHtml } from './markup.ts';
 
 /** Verbatim text. Characters that could hide or reorder part of a command are spelled out. */

@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
 import { COMPACTION_TEXTS } from '../../../model/events.ts';
-import type { Entry } from '../state/timeline.ts';
-import { Fold } from './fold.tsx';
+import { Fold } from '../controls/fold.tsx';
+import type { Entry } from '../remote/timeline.ts';
 import { Markdown } from './markdown.tsx';
 import { Picture } from './picture.tsx';
 import { ToolRow } from './tool-row.tsx';

@@ -1,10 +1,10 @@
 import type { VNode } from 'preact';
 import type { ToolCall, ToolContent, ToolStatus } from '../../../model/tools.ts';
-import { Icon, type IconName } from '../icons.tsx';
-import type { ToolEntry } from '../state/timeline.ts';
+import { Fold } from '../controls/fold.tsx';
+import { Icon, type IconName } from '../controls/icons.tsx';
+import type { ToolEntry } from '../remote/timeline.ts';
 import { Code } from './code.tsx';
 import { Diff } from './diff.tsx';
-import { Fold } from './fold.tsx';
 import { Markdown } from './markdown.tsx';
 import { Picture } from './picture.tsx';
 

@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { Icon } from '../icons.tsx';
+import { Icon } from './icons.tsx';
 
 interface Props {
   summary: ComponentChildren;

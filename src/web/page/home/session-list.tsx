@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
-import type { ListedSession } from '../protocol.ts';
-import type { RemoteList } from './state/remote-list.ts';
-import type { Route } from './state/route.ts';
+import type { ListedSession } from '../../protocol.ts';
+import type { RemoteList } from '../remote/remote-list.ts';
+import type { Route } from '../state/route.ts';
 
 export const STATE_NAMES: Record<ListedSession['state'], string> = {
   waiting: 'Waiting for you',

@@ -1,9 +1,9 @@
 import type { VNode } from 'preact';
-import type { ListedSession } from '../protocol.ts';
-import { Icon } from './icons.tsx';
-import { Folder, STATE_NAMES, UNTITLED } from './session-list.tsx';
-import type { RemoteSession } from './state/remote-session.ts';
-import { LIST_HREF } from './state/route.ts';
+import type { ListedSession } from '../../protocol.ts';
+import { Icon } from '../controls/icons.tsx';
+import { Folder, STATE_NAMES, UNTITLED } from '../home/session-list.tsx';
+import type { RemoteSession } from '../remote/remote-session.ts';
+import { LIST_HREF } from '../state/route.ts';
 
 export type Tab = 'chat' | 'terminal';
 

@@ -1,15 +1,15 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useState } from 'preact/hooks';
-import type { ListedSession } from '../protocol.ts';
-import { Composer } from './composer.tsx';
-import { Conversation } from './conversation.tsx';
+import type { ListedSession } from '../../protocol.ts';
+import { Conversation } from '../chat/conversation.tsx';
+import { TaskList } from '../chat/task-list.tsx';
+import { Composer } from '../composer/composer.tsx';
+import { Reconnecting } from '../home/session-list.tsx';
+import { RemoteSession } from '../remote/remote-session.ts';
+import { useObserved } from '../state/observable.ts';
+import { useStored } from '../state/stored.ts';
+import { TerminalTab } from '../terminal/terminal-tab.tsx';
 import { SessionHeader, type Tab } from './session-header.tsx';
-import { Reconnecting } from './session-list.tsx';
-import { useObserved } from './state/observable.ts';
-import { RemoteSession } from './state/remote-session.ts';
-import { useStored } from './state/stored.ts';
-import { TaskList } from './task-list.tsx';
-import { TerminalTab } from './terminal/terminal-tab.tsx';
 
 interface Props {
   id: string;

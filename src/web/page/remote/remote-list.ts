@@ -1,6 +1,6 @@
 import type { ListedSession, ListMessage, SessionListing } from '../../protocol.ts';
+import { Observable } from '../state/observable.ts';
 import { Link } from './link.ts';
-import { Observable } from './observable.ts';
 
 /** The user's sessions, kept current by the server. */
 export class RemoteList extends Observable {

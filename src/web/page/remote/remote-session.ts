@@ -1,8 +1,8 @@
 import { messageOf, TandemError } from '../../../lib/errors.ts';
 import type { SessionStatus, View } from '../../../model/session.ts';
 import type { Command, SessionMessage } from '../../protocol.ts';
+import { Observable } from '../state/observable.ts';
 import { Link } from './link.ts';
-import { Observable } from './observable.ts';
 import { Timeline } from './timeline.ts';
 
 export type Phase = 'loading' | 'live' | 'ended' | 'offline' | 'failed';

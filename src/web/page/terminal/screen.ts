@@ -1,7 +1,7 @@
 import { FitAddon } from '@xterm/addon-fit';
 import { UnicodeGraphemesAddon } from '@xterm/addon-unicode-graphemes';
 import { Terminal } from '@xterm/xterm';
-import type { RemoteSession } from '../state/remote-session.ts';
+import type { RemoteSession } from '../remote/remote-session.ts';
 import { allowScriptedStyles } from './allow-styles.ts';
 
 /** Narrower than this, smaller type is worth the extra columns. */

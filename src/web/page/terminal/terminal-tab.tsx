@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
-import type { RemoteSession } from '../state/remote-session.ts';
+import type { RemoteSession } from '../remote/remote-session.ts';
 
 /** What Claude's interface needs and a phone's keyboard lacks. */
 const KEYS = [

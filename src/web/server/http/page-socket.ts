@@ -1,8 +1,8 @@
 import type { WebSocket } from 'ws';
-import { failureOf, TandemError } from '../../lib/errors.ts';
-import { Lifetime } from '../../lib/lifetime.ts';
-import { log } from '../../lib/log.ts';
-import { BEAT_MS, type Command, type ServerMessage } from '../protocol.ts';
+import { failureOf, TandemError } from '../../../lib/errors.ts';
+import { Lifetime } from '../../../lib/lifetime.ts';
+import { log } from '../../../lib/log.ts';
+import { BEAT_MS, type Command, type ServerMessage } from '../../protocol.ts';
 import { parseRequest } from './requests.ts';
 
 /** A sleeping phone closes nothing, and until it is given up its view would go on steering Claude's questions. */

@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
-import { parseJsonIfAny } from '../../lib/files.ts';
-import { MODES } from '../../model/session.ts';
-import type { PageRequest } from '../protocol.ts';
+import { parseJsonIfAny } from '../../../lib/files.ts';
+import { MODES } from '../../../model/session.ts';
+import type { PageRequest } from '../../protocol.ts';
 
 /** Wider and taller than any screen. */
 const MAX_CELLS = 2000;

@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { listLiveSessions } from '../../host/client/connect.ts';
-import type { LiveSession } from '../../host/protocol.ts';
-import { messageOf } from '../../lib/errors.ts';
-import { oneLine } from '../../lib/text.ts';
-import { Emitter } from '../../lib/waiting.ts';
-import { cardSummary } from '../../model/cards.ts';
-import { listConversations } from '../../store/history-list.ts';
-import type { ListedSession, SessionListing } from '../protocol.ts';
+import { listLiveSessions } from '../../../host/client/connect.ts';
+import type { LiveSession } from '../../../host/protocol.ts';
+import { messageOf } from '../../../lib/errors.ts';
+import { oneLine } from '../../../lib/text.ts';
+import { Emitter } from '../../../lib/waiting.ts';
+import { cardSummary } from '../../../model/cards.ts';
+import { listConversations } from '../../../store/history-list.ts';
+import type { ListedSession, SessionListing } from '../../protocol.ts';
 
 /** Hosts tell only their viewers of a change, and a viewer would keep every session alive. So the list asks. */
 const POLL_MS = 1000;

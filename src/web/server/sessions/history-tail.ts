@@ -1,4 +1,4 @@
-import type { SessionEvent } from '../../model/events.ts';
+import type { SessionEvent } from '../../../model/events.ts';
 
 /** In characters of JSON. A transcript can reach hundreds of megabytes, which no phone would survive. */
 const MAX_SIZE = 24 * 1024 * 1024;

@@ -1,9 +1,9 @@
-import type { Viewer } from '../../host/client/viewer.ts';
-import type { FeedPosition } from '../../host/protocol.ts';
-import type { SessionEvent } from '../../model/events.ts';
-import { replayHistory, type StoredConversation } from '../../store/history.ts';
+import type { Viewer } from '../../../host/client/viewer.ts';
+import type { FeedPosition } from '../../../host/protocol.ts';
+import type { SessionEvent } from '../../../model/events.ts';
+import { replayHistory, type StoredConversation } from '../../../store/history.ts';
+import type { PageSocket } from '../http/page-socket.ts';
 import { HistoryTail } from './history-tail.ts';
-import type { PageSocket } from './page-socket.ts';
 
 /** Sends a conversation that has no host. */
 export async function sendStored(page: PageSocket, { transcripts, cwd }: StoredConversation): Promise<void> {

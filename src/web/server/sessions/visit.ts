@@ -1,16 +1,16 @@
-import { stopSession } from '../../host/client/connect.ts';
-import { joinSession, openSession } from '../../host/client/open.ts';
-import type { Viewer } from '../../host/client/viewer.ts';
-import type { ViewerIdentity } from '../../host/protocol.ts';
-import { hasCode, messageOf, TandemError } from '../../lib/errors.ts';
-import { log } from '../../lib/log.ts';
-import { Serial } from '../../lib/waiting.ts';
-import type { SessionOptions, View } from '../../model/session.ts';
-import { findConversation, openElsewhere, type StoredConversation } from '../../store/history.ts';
-import type { Command, SessionListing } from '../protocol.ts';
+import { stopSession } from '../../../host/client/connect.ts';
+import { joinSession, openSession } from '../../../host/client/open.ts';
+import type { Viewer } from '../../../host/client/viewer.ts';
+import type { ViewerIdentity } from '../../../host/protocol.ts';
+import { hasCode, messageOf, TandemError } from '../../../lib/errors.ts';
+import { log } from '../../../lib/log.ts';
+import { Serial } from '../../../lib/waiting.ts';
+import type { SessionOptions, View } from '../../../model/session.ts';
+import { findConversation, openElsewhere, type StoredConversation } from '../../../store/history.ts';
+import type { Command, SessionListing } from '../../protocol.ts';
+import type { PageSocket } from '../http/page-socket.ts';
 import type { Deliveries } from './deliveries.ts';
 import type { Directory } from './directory.ts';
-import type { PageSocket } from './page-socket.ts';
 import { catchUp, relay, sendStored } from './relay.ts';
 
 export interface VisitContext {
