@@ -51,6 +51,8 @@ export interface FormCard extends CardBase {
   message: string;
   /** The server's JSON schema: an object of flat properties. */
   schema: Record<string, unknown>;
+  /** Set where the server sends the user to a page instead. The schema is then empty, and `message` ends with this. */
+  url?: string;
 }
 
 /** Something on Claude's screen that no hook announces. */

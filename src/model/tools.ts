@@ -34,6 +34,8 @@ export interface ToolCall {
   result: ToolContent[];
   /** Set for a shell command, so that a viewer can draw a terminal instead of `details` and `result`. */
   shell?: { command: string; output?: string; exitCode?: number };
+  /** Set for a call that asks the user. `answer` is all that they answered, on one line. */
+  question?: { answer?: string };
   /** The call that started the subagent which made this one. */
   parentId?: string;
 }

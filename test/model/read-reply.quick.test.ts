@@ -143,8 +143,20 @@ describe('other cards', () => {
     [bash, { command: ['ls', '-l'] }, '"command" must be a string'],
     [bash, { comand: 'pwd', description: 'List' }, '"comand" in place of "command"'],
     [planCard('Plan'), { plan: 'Another' }, 'takes an option, not input'],
+    [dialogCard('Trust?'), {}, 'Give {"option"'],
+    [dialogCard('Trust?'), { option: 1 }, 'Give {"option"'],
+    [dialogCard('Trust?'), { option: 'option-1', also: 'option-2' }, 'Give {"option"'],
+    [dialogCard('Trust?'), { answers: { a: 'option-1', b: 'option-2' } }, 'Give {"option"'],
+    [dialogCard('Trust?'), { option: 'Maybe' }, 'names no option'],
   ])('input that does not fit approves nothing (%#)', (card, input, cause) => {
     expect(() => readReply(card, { input })).toThrow(cause);
+  });
+
+  test("input can name a dialog's option, by its id or its label", () => {
+    const card = dialogCard('Trust?');
+    const [{ id, label } = { id: '', label: '' }] = card.options;
+    for (const input of [{ option: id }, { Option: label.toUpperCase() }, label, { answers: { 'Trust?': label } }])
+      expect(readReply(card, { input }).reply).toEqual({ type: 'option', optionId: id });
   });
 
   const form = formCard(

@@ -16,7 +16,7 @@ export interface ToolUse {
   parentId?: string;
 }
 
-type Facts = Pick<ToolCall, 'kind' | 'title'> & Partial<Pick<ToolCall, 'details' | 'locations' | 'shell'>>;
+type Facts = Pick<ToolCall, 'kind' | 'title'> & Partial<Pick<ToolCall, 'details' | 'locations' | 'shell' | 'question'>>;
 type Describer = (input: Fields, cwd: string) => Facts;
 
 const DESCRIBERS = new Map<string, Describer>(
@@ -134,7 +134,12 @@ function questions(input: Fields): Facts {
     return [asText(question), ...choices].join('\n');
   });
   const more = asked.length > 1 ? ` (and ${asked.length - 1} more)` : '';
-  return { kind: 'other', title: `${asText(asked[0]?.question)}${more}`, details: listed.flatMap(markdown) };
+  return {
+    kind: 'other',
+    title: `${asText(asked[0]?.question)}${more}`,
+    details: listed.flatMap(markdown),
+    question: {},
+  };
 }
 
 /** An MCP server's tool, or one newer than this code. Its whole input is shown, as nothing says what matters in it. */

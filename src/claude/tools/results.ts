@@ -1,5 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import { asFields, asFieldsList, asText, asTexts, type Fields } from '../../lib/fields.ts';
+import { oneLine } from '../../lib/text.ts';
 import type { ToolCall, ToolContent } from '../../model/tools.ts';
 import {
   blocksOf,
@@ -136,12 +137,13 @@ function subagent(call: ToolCall, text: string, { status, content }: Fields): Pa
 
 function answers(call: ToolCall, text: string, data: Fields): Partial<ToolCall> {
   if (!data.answers) return prose(call, text);
-  const lines = asFieldsList(call.input.questions).map((asked) => {
-    const question = asText(asked.question);
+  const asked = asFieldsList(call.input.questions).map(({ question }) => asText(question));
+  const given = asked.map((question) => {
     const note = asText(asFields(asFields(data.annotations)[question]).notes);
-    return `- ${question} → ${asText(asFields(data.answers)[question]) || 'not answered'}${note && ` (note: ${note})`}`;
+    return `${asText(asFields(data.answers)[question]) || 'not answered'}${note && ` (note: ${note})`}`;
   });
-  return prose(call, lines.join('\n'));
+  const lines = asked.map((question, index) => `- ${question} → ${given[index]}`);
+  return { ...prose(call, lines.join('\n')), question: { answer: oneLine(given.join('; '), MAX_RESULT_CHARACTERS) } };
 }
 
 function prose(_: ToolCall, text: string): Partial<ToolCall> {

@@ -37,8 +37,8 @@ export function readReply(card: Card, { input, option }: Approval): Reading {
   }
   if (card.kind === 'permission')
     return readEdit(card, option === undefined ? approvalOf(card) : optionNamed(card, option), input);
-  if (card.kind === 'plan' || card.kind === 'dialog') throw invalidInput(`A ${card.kind} takes an option, not input.`);
   if (option !== undefined) throw invalidInput(`A ${card.kind} takes either input or an option, not both.`);
+  if (card.kind === 'plan' || card.kind === 'dialog') return readOption(card, optionIn(card, input));
   if (card.kind === 'form') return plainly({ type: 'form', content: readForm(formFields(card.schema), input) });
   return readQuestions(card, input);
 }
@@ -61,6 +61,16 @@ function readOption(card: Card, typed: string): Reading {
     return plainly({ type: 'option', optionId: optionNamed(card, typed).id });
   if (second) throw invalidInput('This card has several questions, so its answers go in --input.');
   throw invalidInput(`${quoted(typed)} names no option of this question. It has ${quoted(...labelsOf(only))}.`);
+}
+
+/** For a client that can pass on nothing but JSON: `{"option": "…"}`, or the one answer of a question's input. */
+function optionIn({ kind, options }: Card, input: unknown): string {
+  const [[key = '', value] = [], other] = isRecord(input) ? Object.entries(input) : [['option', input] as const];
+  const [named, second] = /^answers$/i.test(key) && typeof value === 'object' ? Object.values(value ?? {}) : [value];
+  const isAlone = !other && second === undefined && /^(option(_?id)?|answers?|choice)$/i.test(key);
+  if (isAlone && typeof named === 'string') return named;
+  const ids = quoted(...options.map(({ id }) => id));
+  throw invalidInput(`A ${kind} takes an option, not input of its own. Give {"option": "…"} with one of ${ids}.`);
 }
 
 /** The values are a command or a file's content, so they go on exactly as they are. */
