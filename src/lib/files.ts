@@ -6,7 +6,10 @@ export function makePrivateFolder(path: string): void {
   mkdirSync(path, { recursive: true, mode: 0o700 });
 }
 
-/** Replaces a file in one step, for this user alone: a reader sees the old content or the new, never a part. */
+/**
+ * Replaces a file in one step, for this user alone: a reader sees the old content or the new, never a part.
+ * `write-file-atomic` 7 does not notice a short write, and on a disk that fills up puts the part in place.
+ */
 export function writePrivateFile(path: string, content: string | Uint8Array, mode = 0o600): void {
   const draft = `${path}.${process.pid}.tmp`;
   try {

@@ -7,6 +7,8 @@ import { identify, isRunning, type ProcessIdentity } from './processes.ts';
 
 // A lock is a folder with one file, named after its owner. Renaming onto a folder works only while that is empty,
 // and a dead owner is removed by name, so two processes that both find it dead cannot both win.
+// No library: a host of an earlier release holds this very lock, and `proper-lockfile` takes an owner for dead once it
+// has not run for some seconds, as after the machine has slept.
 
 /** Takes the lock and returns the function that releases it, or `undefined` while a living process holds it. */
 export function tryLock(path: string): (() => void) | undefined {

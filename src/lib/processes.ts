@@ -1,26 +1,35 @@
-import { execFileSync } from 'node:child_process';
-import { readdirSync, readFileSync } from 'node:fs';
-import { constants } from 'node:os';
-import { hasCode } from './errors.ts';
+import { constants, homedir, userInfo } from 'node:os';
+import { hasCode, messageOf, TandemError } from './errors.ts';
+import { log } from './log.ts';
+import { type ProcessFacts, platform } from './platform.ts';
 
 /** Names one process for good: the system reuses a pid, but never with the same start time. */
 export interface ProcessIdentity {
   pid: number;
+  /** Empty where it is not known. */
   started: string;
 }
 
-/** The identity of the living process with this pid. A zombie is not living. */
-export function identify(pid: number): ProcessIdentity | undefined {
+/** The living process with this pid. A zombie is not living. Throws where it exists but cannot be looked at. */
+export function identify(pid: number): (ProcessIdentity & ProcessFacts) | undefined {
+  if (!(pid > 0)) return undefined;
   try {
-    const [state = 'Z', started = ''] = process.platform === 'linux' ? readProcStat(pid) : readPs(pid);
-    return state.startsWith('Z') ? undefined : { pid, started };
-  } catch {
-    return undefined;
+    const facts = platform.inspect(pid);
+    return facts.isZombie ? undefined : { pid, ...facts };
+  } catch (error) {
+    if (!isOurs(pid)) return undefined;
+    throw new TandemError('unavailable', `Cannot look at process ${pid}: ${messageOf(error).trim()}. Try again.`);
   }
 }
 
+/** In doubt it is running: a wrong "no" would take the lock from a live session. */
 export function isRunning({ pid, started }: ProcessIdentity): boolean {
-  return identify(pid)?.started === started;
+  try {
+    const found = identify(pid);
+    return found !== undefined && (!started || found.started === started);
+  } catch {
+    return true;
+  }
 }
 
 /** Sends a signal to a process that may already have gone. */
@@ -32,55 +41,56 @@ export function signalProcess(pid: number, signal: NodeJS.Signals): void {
   }
 }
 
+/**
+ * Signals a process unless it runs under `nohup`, and says whether it did. Where the system does not tell, the signal
+ * is SIGHUP, which spares the same ones.
+ */
+export function signalUnlessNohup(pid: number, signal: NodeJS.Signals): boolean {
+  const isSpared = platform.ignoresHangup(pid);
+  if (!isSpared) signalProcess(pid, isSpared === undefined ? 'SIGHUP' : signal);
+  return !isSpared;
+}
+
 /** The exit code by which a shell reports death by this signal. */
 export function exitCodeFor(signal: NodeJS.Signals): number {
   return 128 + constants.signals[signal];
 }
 
-/** The pids of this user's processes that were started with `NAME=value` in their environment. */
+/** The pids of this user's processes that were started with `NAME=value`. None where they cannot be listed. */
 export function processesWith(variable: string): number[] {
-  if (process.platform !== 'linux') {
-    const lines = ps('-xEww', '-o', 'pid=,command=').split('\n');
-    return lines.filter((line) => line.split(' ').includes(variable)).map((line) => Number.parseInt(line, 10));
+  try {
+    return platform.processesWith(variable);
+  } catch (error) {
+    log.error('could not list the processes', error);
+    return [];
   }
-  return readdirSync('/proc')
-    .map(Number)
-    .filter((pid) => pid > 0 && readProc(pid, 'environ').split('\0').includes(variable));
 }
 
-/** Whether a process was told to outlive its terminal, as `nohup` does. */
-export function ignoresHangup(pid: number): boolean {
+/** With what a login sets and a desktop editor may not pass on. On macOS a keychain entry is found by `USER`. */
+export function loginEnvironment(env: NodeJS.ProcessEnv = process.env): NodeJS.ProcessEnv {
+  const USER = env.USER || userName();
+  return {
+    ...env,
+    HOME: env.HOME || homedir(),
+    PATH: env.PATH || '/usr/local/bin:/usr/bin:/bin',
+    ...(USER && { USER }),
+  };
+}
+
+/** A container can run under a uid that has no name. */
+function userName(): string | undefined {
   try {
-    const mask =
-      process.platform === 'linux'
-        ? /^SigIgn:\s*(\w+)/m.exec(readProc(pid, 'status'))?.[1]
-        : ps('-o', 'sigignore=', '-p', String(pid)).trim();
-    return (Number.parseInt(mask?.slice(-1) ?? '0', 16) & 1) === 1;
+    return userInfo().username;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Asks the kernel itself, which needs neither a new process nor a file. */
+function isOurs(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
   } catch {
     return false;
   }
-}
-
-function readProc(pid: number, name: string): string {
-  try {
-    return readFileSync(`/proc/${pid}/${name}`, 'latin1');
-  } catch {
-    return '';
-  }
-}
-
-function readProcStat(pid: number): (string | undefined)[] {
-  const stat = readFileSync(`/proc/${pid}/stat`, 'latin1');
-  // The command's name comes first, in brackets, and may hold anything.
-  const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-  return [fields[0], fields[19]];
-}
-
-function readPs(pid: number): (string | undefined)[] {
-  const [state, ...started] = ps('-o', 'stat=,lstart=', '-p', String(pid)).trim().split(/\s+/);
-  return [state, started.join(' ')];
-}
-
-function ps(...args: string[]): string {
-  return execFileSync('/bin/ps', args, { encoding: 'utf8', env: { LC_ALL: 'C', TZ: 'UTC' }, maxBuffer: 1 << 26 });
 }

@@ -1,6 +1,7 @@
 import { execFile } from 'node:child_process';
 import { asFields } from '../../lib/fields.ts';
 import { parseJsonIfAny } from '../../lib/files.ts';
+import { loginEnvironment } from '../../lib/processes.ts';
 
 /** Leaves time for a keychain that is slow to open. */
 const AUTH_STATUS_TIMEOUT_MS = 15_000;
@@ -15,7 +16,12 @@ export interface AuthStatus {
 export async function readAuthStatus(path: string, env: NodeJS.ProcessEnv): Promise<AuthStatus | undefined> {
   // It runs outside the working folder, whose settings the user may not trust. It exits 1 where there is no login.
   const stdout = await new Promise<string>((resolve) => {
-    execFile(path, ['auth', 'status'], { cwd: '/', env, timeout: AUTH_STATUS_TIMEOUT_MS }, (_, out) => resolve(out));
+    execFile(
+      path,
+      ['auth', 'status'],
+      { cwd: '/', env: loginEnvironment(env), timeout: AUTH_STATUS_TIMEOUT_MS },
+      (_, out) => resolve(out),
+    );
   });
   const { loggedIn, authMethod } = asFields(parseJsonIfAny(stdout));
   return typeof loggedIn === 'boolean' ? { loggedIn, method: String(authMethod) } : undefined;

@@ -3,6 +3,7 @@ import { createInterface } from 'node:readline';
 import { messageOf, TandemError } from '../../lib/errors.ts';
 import { asFields, type Fields } from '../../lib/fields.ts';
 import { parseJsonIfAny } from '../../lib/files.ts';
+import { loginEnvironment } from '../../lib/processes.ts';
 
 /** It takes 0.2 s, but the first run after an update reads a few hundred megabytes from disk. */
 const QUERY_TIMEOUT_MS = 20_000;
@@ -26,7 +27,7 @@ export function queryClaude({ claudePath, cwd, env, args }: Query): Promise<Fiel
   // Its input ends with the request, so it exits by itself even if this process is killed.
   const child = spawn(claudePath, [...QUERY_ARGUMENTS, ...args], {
     cwd,
-    env,
+    env: loginEnvironment(env),
     timeout: QUERY_TIMEOUT_MS,
     killSignal: 'SIGKILL',
     stdio: ['pipe', 'pipe', 'ignore'],

@@ -1,10 +1,13 @@
+import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { asFields, asText, isRecord } from '../../lib/fields.ts';
 import { namesIn, readJsonIfAny } from '../../lib/files.ts';
+import { platform } from '../../lib/platform.ts';
 import { type Choices, isMode, type Mode } from '../../model/session.ts';
+import { localSettingsFolders } from './local-settings.ts';
 import { claudeConfigFolder } from './locate.ts';
 
-const MANAGED_FOLDER = process.platform === 'darwin' ? '/Library/Application Support/ClaudeCode' : '/etc/claude-code';
+const MANAGED_FOLDER = platform.policyFolder('Claude Code');
 
 export type Settings = Record<string, unknown>;
 
@@ -22,12 +25,14 @@ export interface UserSettings {
 }
 
 /** The settings files that Claude Code reads in this folder. Tandem only ever reads them. */
-export function readSettings(cwd: string, env: NodeJS.ProcessEnv = process.env): UserSettings {
+export function readSettings(cwd: string, env: NodeJS.ProcessEnv): UserSettings {
   const dropIns = join(MANAGED_FOLDER, 'managed-settings.d');
   const layers = [
     readLayer('user', join(claudeConfigFolder(env), 'settings.json')),
     readLayer('project', join(cwd, '.claude', 'settings.json')),
-    readLayer('local', join(cwd, '.claude', 'settings.local.json')),
+    ...localSettingsFolders(cwd, env.HOME || homedir()).map((folder) =>
+      readLayer('local', join(folder, '.claude', 'settings.local.json')),
+    ),
     readLayer('managed', join(MANAGED_FOLDER, 'managed-settings.json')),
     ...namesIn(dropIns)
       .filter((name) => /^[^.].*\.json$/.test(name))

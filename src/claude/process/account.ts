@@ -2,6 +2,7 @@ import { execFile } from 'node:child_process';
 import { homedir } from 'node:os';
 import { promisify } from 'node:util';
 import { invalidInput, messageOf, TandemError } from '../../lib/errors.ts';
+import { loginEnvironment } from '../../lib/processes.ts';
 import { quoted } from '../../lib/text.ts';
 import { locateClaude } from '../install/locate.ts';
 import { runPlainClaude } from './run-unwrapped.ts';
@@ -23,7 +24,11 @@ export async function logIn(account: string, claudePath?: string): Promise<numbe
 export async function logOut(claudePath?: string): Promise<void> {
   const claude = locateClaude(claudePath);
   try {
-    await promisify(execFile)(claude, ['auth', 'logout'], { cwd: homedir(), timeout: LOGOUT_TIMEOUT_MS });
+    await promisify(execFile)(claude, ['auth', 'logout'], {
+      cwd: homedir(),
+      env: loginEnvironment(),
+      timeout: LOGOUT_TIMEOUT_MS,
+    });
   } catch (error) {
     throw new TandemError(
       'claude-failed',

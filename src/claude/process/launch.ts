@@ -1,7 +1,7 @@
-import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { asFields, asList } from '../../lib/fields.ts';
 import { writePrivateFile } from '../../lib/files.ts';
+import { loginEnvironment } from '../../lib/processes.ts';
 import type { Choices, SessionSpec } from '../../model/session.ts';
 import type { DropBox } from '../hooks/drop-box.ts';
 import { HTTP_HOOKS } from '../hooks/payloads.ts';
@@ -27,13 +27,11 @@ export interface Wiring {
 }
 
 export function claudeEnvironment(spec: SessionSpec): NodeJS.ProcessEnv {
-  const env: NodeJS.ProcessEnv = { ...process.env, ...spec.env, PWD: spec.cwd, TANDEM_SESSION: spec.id };
+  const env = loginEnvironment({ ...process.env, ...spec.env, PWD: spec.cwd, TANDEM_SESSION: spec.id });
   for (const name of NOT_INHERITED) delete env[name];
   // The agent view sends the conversation to a daemon, and its box looks like the input box but starts other Claudes.
   env.CLAUDE_CODE_DISABLE_AGENT_VIEW = '1';
-  // A desktop editor passes on few variables, and none that describe a terminal.
-  env.HOME ||= homedir();
-  env.PATH ||= '/usr/local/bin:/usr/bin:/bin';
+  // A desktop editor passes on no variable that describes a terminal.
   if (!env.TERM || env.TERM === 'dumb') env.TERM = 'xterm-256color';
   return env;
 }

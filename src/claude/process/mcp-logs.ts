@@ -1,9 +1,10 @@
 import { homedir } from 'node:os';
-import { basename, join } from 'node:path';
+import { join } from 'node:path';
 import { asFields, asText, type Fields } from '../../lib/fields.ts';
 import { namesIn, parseJsonIfAny, realFolder } from '../../lib/files.ts';
+import { platform } from '../../lib/platform.ts';
 import { readLines } from '../transcript/file/lines.ts';
-import { projectFolder } from '../transcript/file/locations.ts';
+import { folderName } from '../transcript/file/locations.ts';
 
 // Claude Code takes a prompt while its MCP servers are still connecting. No hook tells how far they are, but it keeps a
 // log for each, which it writes once a second.
@@ -34,8 +35,8 @@ export function mcpServerState(name: string, run: LoggedRun): McpServerState {
 
 /** A file is named after the time at which it was begun. Other sessions in this folder write beside it. */
 function recordsOf(name: string, { cwd, env, claudeId, launchedAt }: LoggedRun): Fields[] {
-  const project = basename(projectFolder(realFolder(cwd)));
-  const folder = join(cacheFolder(env), 'claude-cli-nodejs', project, `mcp-logs-${name.replace(/[^a-zA-Z0-9]/g, '-')}`);
+  const cache = join(platform.cacheFolder(env.HOME || homedir(), env), 'claude-cli-nodejs');
+  const folder = join(cache, folderName(realFolder(cwd)), `mcp-logs-${name.replace(/[^a-zA-Z0-9]/g, '-')}`);
   const earliest = new Date(launchedAt).toISOString().replace(/[:.]/g, '-');
   return namesIn(folder)
     .filter((file) => file >= earliest)
@@ -43,9 +44,4 @@ function recordsOf(name: string, { cwd, env, claudeId, launchedAt }: LoggedRun):
       Array.from(readLines(join(folder, file)), ({ bytes }) => asFields(parseJsonIfAny(String(bytes)))),
     )
     .filter(({ sessionId }) => sessionId === claudeId);
-}
-
-function cacheFolder(env: NodeJS.ProcessEnv): string {
-  const home = env.HOME || homedir();
-  return process.platform === 'darwin' ? join(home, 'Library/Caches') : env.XDG_CACHE_HOME || join(home, '.cache');
 }

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { writePrivateFile } from '../../lib/files.ts';
-import { ignoresHangup, processesWith, signalProcess } from '../../lib/processes.ts';
+import { processesWith, signalUnlessNohup } from '../../lib/processes.ts';
 
 // A Claude that exits ends its commands, and one that is killed leaves them. They are found by a mark in their
 // environment, which is also written to the run's folder in case the host is killed too.
@@ -28,9 +28,8 @@ export async function endOrphans(folder: string): Promise<void> {
 
 function signalOrphans(folder: string, signal: NodeJS.Signals): boolean {
   const mark = readMark(folder);
-  const orphans = mark ? processesWith(`TANDEM_RUN=${mark}`).filter((pid) => !ignoresHangup(pid)) : [];
-  for (const pid of orphans) signalProcess(pid, signal);
-  return orphans.length > 0;
+  const orphans = mark ? processesWith(`TANDEM_RUN=${mark}`) : [];
+  return orphans.filter((pid) => signalUnlessNohup(pid, signal)).length > 0;
 }
 
 function readMark(folder: string): string | undefined {

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { namesIn } from '../../../lib/files.ts';
+import { platform } from '../../../lib/platform.ts';
 import { isSessionId } from '../../../model/session.ts';
 import { claudeConfigFolder } from '../../install/locate.ts';
 
@@ -24,9 +25,14 @@ export function transcriptIn(folder: string, claudeId: string): string {
 
 /** Where Claude Code keeps the transcripts of a working folder, given by its real path. */
 export function projectFolder(cwd: string): string {
-  const name = cwd.replace(/[^a-zA-Z0-9]/g, '-');
-  const short = name.length > MAX_FOLDER_NAME ? `${name.slice(0, MAX_FOLDER_NAME)}-${nameHash(cwd)}` : name;
-  return join(projectsFolder(), short);
+  return join(projectsFolder(), chosenName(process.env) ?? folderName(cwd));
+}
+
+/** What Claude Code calls a working folder, given by its real path, in its own folders. */
+export function folderName(cwd: string): string {
+  const path = platform.spellPath(cwd);
+  const name = path.replace(/[^a-zA-Z0-9]/g, '-');
+  return name.length > MAX_FOLDER_NAME ? `${name.slice(0, MAX_FOLDER_NAME)}-${nameHash(path)}` : name;
 }
 
 export function findTranscript(claudeId: string): string | undefined {
@@ -37,11 +43,21 @@ export function findTranscript(claudeId: string): string | undefined {
 
 /** Every transcript, or those that may be of this working folder: different folders can share a name. */
 export function listTranscripts(cwd?: string): string[] {
-  return (cwd ? [projectFolder(cwd)] : projectFolders()).flatMap((folder) =>
+  const folders = cwd ? new Set([projectFolder(cwd), join(projectsFolder(), folderName(cwd))]) : projectFolders();
+  return [...folders].flatMap((folder) =>
     namesIn(folder)
       .filter((name) => name.endsWith(EXTENSION) && isSessionId(claudeIdOf(name)))
       .map((name) => join(folder, name)),
   );
+}
+
+/** The user's name for the transcripts' folder. It counts only beside `CLAUDE_CONFIG_DIR`, and only if it is plain. */
+export function chosenName({
+  CLAUDE_CONFIG_DIR,
+  CLAUDE_CODE_PROJECT_DIR_NAME: name = '',
+}: NodeJS.ProcessEnv): string | undefined {
+  const isPlain = /^[\w-]{1,64}$/.test(name) && !/^(con|prn|aux|nul|com\d|lpt\d)$/i.test(name);
+  return CLAUDE_CONFIG_DIR && isPlain ? name : undefined;
 }
 
 function projectsFolder(): string {
