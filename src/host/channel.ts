@@ -3,6 +3,7 @@ import { createInterface } from 'node:readline';
 import {
   createJSONRPCErrorResponse,
   JSONRPCClient,
+  JSONRPCErrorCode,
   JSONRPCErrorException,
   JSONRPCServer,
   JSONRPCServerAndClient,
@@ -71,6 +72,8 @@ export class Channel<Theirs extends Methods<Theirs>, Ours extends Methods<Ours>>
         const { code, message }: Failure = error.data;
         throw new TandemError(code, message);
       }
+      if (error instanceof JSONRPCErrorException && error.code === JSONRPCErrorCode.MethodNotFound)
+        throw new OlderHostError();
       if (!this.#socket.destroyed) throw error;
     }
     throw hostLost();
@@ -91,6 +94,16 @@ export class Channel<Theirs extends Methods<Theirs>, Ours extends Methods<Ours>>
     } catch {
       log.info('dropped a message that is not JSON-RPC');
     }
+  }
+}
+
+/** A host outlives an upgrade, and lacks the methods that have been added since. */
+export class OlderHostError extends TandemError {
+  constructor() {
+    super(
+      'unavailable',
+      'This session was started by an older Tandem, which cannot do that. End it with "tandem stop", then go on with it.',
+    );
   }
 }
 

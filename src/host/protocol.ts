@@ -1,7 +1,7 @@
 import type { Card, Reply } from '../model/cards.ts';
 import type { SessionEvent } from '../model/events.ts';
 import type { Prompt } from '../model/prompt.ts';
-import type { Choices, SessionStatus, TerminalSize, View } from '../model/session.ts';
+import type { Choices, QuestionPolicy, SessionStatus, TerminalSize, View } from '../model/session.ts';
 import type { HistoryMark } from '../session/state/event-log.ts';
 
 /** Goes up when an older viewer would misread a newer host, or the other way round. */
@@ -38,11 +38,35 @@ export interface LiveSession extends SessionStatus {
   pid: number;
   viewers: number;
   cards: Card[];
+  // An older host leaves out all that follows.
+  /** When something last happened, as ISO 8601. */
+  updatedAt?: string;
+  /** Why the last turn did not finish, if it did not. */
+  problem?: string;
+  /** Messages from `send` that have yet to reach Claude. */
+  queued?: number;
+  /** Whether it goes on after its last viewer has left. */
+  outlivesViewers?: boolean;
+  questions?: QuestionPolicy;
 }
+
+/** `sent`: Claude has the message. `queued`: the session has, and it waits for a card or for the running turn. */
+export type Delivery = 'sent' | 'queued';
 
 /** What a connection may ask of a host. Only `join` makes it a viewer, which keeps the session alive. */
 export interface HostMethods {
   describe(): LiveSession;
+  /** Describes the session once it is idle or needs a person, which may be at once. */
+  settled(): LiveSession;
+  /** Like `join`, but the connection does not count as a viewer. */
+  observe(): Snapshot;
+  /** Like `prompt`, but it settles no card, and the session stays alive for it. Fails if Claude did not take it. */
+  send(params: { promptId: string; prompt: Prompt }): Delivery;
+  /** Like `cancel`, but resolves once the turn has stopped. */
+  stopTurn(): null;
+  rename(params: { name: string }): null;
+  /** Claude's screen as plain text. It is empty while no Claude runs. */
+  screen(): string;
   /** Resolves with the outcome once Claude has the reply; fails with `already-answered` for the loser of a race. */
   reply(params: { cardId: string; reply: Reply }): string;
   /** How a card was closed, or null if it has not been. With `wait`, a card that is open is waited for. */
@@ -56,6 +80,8 @@ export interface HostMethods {
   keepAlive(): null;
   /** From now on this command is run too, whenever the session needs its user. */
   notifyWith(params: { command: string }): null;
+  /** From now on a question is a card, although a `chat` viewer is connected. */
+  askOnCards(): null;
   leave(): null;
 
   /** Queues a prompt. Its `turn-end` event carries `promptId`. */

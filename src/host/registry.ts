@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { TandemError } from '../lib/errors.ts';
-import { isRecord } from '../lib/fields.ts';
+import { asFields, asText, isRecord } from '../lib/fields.ts';
 import { namesIn, readJsonIfAny } from '../lib/files.ts';
 import { lockOwner } from '../lib/lock.ts';
 import { statePath } from '../lib/paths.ts';
@@ -15,16 +15,17 @@ export interface HostFiles {
   lock: string;
   /** Holds everything that lasts only as long as the host. */
   folder: string;
-  /** `{version}`: the protocol that the host speaks. */
+  /** `{version, name}`: the protocol that the host speaks, and the session's name. */
   info: string;
   /** `folder`, or where its path is too long for a socket or too odd for a command, one under `/tmp`. */
   scratch: string;
   socket: string;
 }
 
-export function hostFiles(sessionId: string): HostFiles {
+/** `stateFolder` is for a host with another home than this process. */
+export function hostFiles(sessionId: string, stateFolder = statePath()): HostFiles {
   if (!isSessionId(sessionId)) throw new TandemError('not-found', `There is no session ${JSON.stringify(sessionId)}.`);
-  const folder = statePath('live', sessionId);
+  const folder = join(stateFolder, 'live', sessionId);
   const isPlain = /^[\w./+-]+$/.test(folder) && join(folder, 'socket').length <= MAX_SOCKET_PATH;
   const digest = createHash('sha256').update(folder).digest('hex').slice(0, 32);
   const scratch = isPlain ? folder : `/tmp/tandem-${process.getuid?.()}/${digest}`;
@@ -49,6 +50,11 @@ export function liveSessionIds(): string[] {
 
 export function hostPid(sessionId: string): number | undefined {
   return lockOwner(hostFiles(sessionId).lock)?.pid;
+}
+
+/** The name that a host last gave its session. It can be read also where the host is frozen or was killed. */
+export function hostedName(sessionId: string): string | undefined {
+  return asText(asFields(readJsonIfAny(hostFiles(sessionId).info)).name) || undefined;
 }
 
 /** Throws where the session's host speaks another protocol than this Tandem. */

@@ -33,6 +33,18 @@ export type SessionEvent =
   /** Comes after all else of its turn. `promptId` is unset for a turn begun in the terminal or by Claude itself. */
   | { type: 'turn-end'; outcome: TurnOutcome; promptId?: string };
 
+export const STOP_MESSAGES: Record<Exclude<StopReason, 'end_turn'>, string> = {
+  cancelled: 'Cancelled.',
+  refusal: 'The model refused to go on.',
+  max_tokens: 'The reply was cut off at the token limit.',
+};
+
+/** Why a turn did not finish, in a sentence, if it did not. */
+export function problemOf(outcome: TurnOutcome): string | undefined {
+  if ('error' in outcome) return outcome.error.message;
+  return outcome.stopReason === 'end_turn' ? undefined : STOP_MESSAGES[outcome.stopReason];
+}
+
 export const COMPACTION_TEXTS: Record<Extract<ConversationEvent, { type: 'compaction' }>['status'], string> = {
   running: 'Compacting the conversation…',
   completed: 'The conversation was compacted.',

@@ -56,7 +56,11 @@ export interface BackgroundTask {
 
 export interface SessionStatus extends Choices {
   id: string;
+  /** Where Claude works, which is a worktree once it has entered one. */
   cwd: string;
+  branch?: string;
+  /** The one that the user gave. It is then the title too. */
+  name?: string;
   title: string;
   state: 'idle' | 'working' | 'waiting';
   mode: Mode;
@@ -90,6 +94,9 @@ export interface SessionSpec extends SessionOptions, Choices {
   cwd: string;
   /** `now` and `soon` warm Claude up in the background. Any session starts it for a prompt or a terminal. */
   start: 'now' | 'soon' | 'on-demand';
+  name?: string;
+  /** The name of a worktree for Claude to make, and to work in. */
+  worktree?: string;
   mcpServers?: Record<string, McpServer>;
   additionalDirectories?: string[];
   systemPrompt?: { text: string; replace: boolean };

@@ -4,6 +4,8 @@ import { summarize, type TranscriptSummary } from '../claude/transcript/summary.
 import { invalidInput } from '../lib/errors.ts';
 import { realFolder } from '../lib/files.ts';
 import { log } from '../lib/log.ts';
+import { inMainCheckout, inWorktrees } from '../lib/repository.ts';
+import { workingFolder } from './history.ts';
 import { readSession, storedSessionIds } from './session-records.ts';
 
 const PAGE_SIZE = 100;
@@ -11,7 +13,11 @@ const CURSOR = /^\d{15}_[\da-f-]{36}$/i;
 
 export interface ListedConversation {
   id: string;
+  /** The id under which a Claude would have it open. */
+  claudeId: string;
+  /** Where Claude last worked. */
   cwd: string;
+  name?: string;
   title: string;
   /** ISO 8601. */
   updatedAt: string;
@@ -19,6 +25,8 @@ export interface ListedConversation {
 
 export interface ListOptions {
   cwd?: string;
+  /** Leaves out those in the worktrees of `cwd`. */
+  withoutWorktrees?: boolean;
   /** The `nextCursor` of the page before. */
   cursor?: string;
   limit?: number;
@@ -45,6 +53,7 @@ let lastScan: { folder?: string; candidates: Candidate[] } | undefined;
 /** Stored conversations, newest first. Only those on the page are opened. */
 export async function listConversations({
   cwd,
+  withoutWorktrees,
   cursor,
   limit = PAGE_SIZE,
 }: ListOptions = {}): Promise<ConversationPage> {
@@ -55,9 +64,12 @@ export async function listConversations({
   let nextCursor: string | undefined;
   for (const candidate of lastScan.candidates) {
     const listed = cursor && candidate.key >= cursor ? undefined : open(candidate);
-    if (!listed || (folder && realFolder(listed.cwd) !== folder)) continue;
+    if (!listed) continue;
+    const isHere = !folder || realFolder(listed.cwd) === folder;
+    const startedHere = candidate.cwd !== undefined && realFolder(candidate.cwd) === folder;
+    if (!isHere && (withoutWorktrees || !(startedHere || inMainCheckout(listed.cwd) === folder))) continue;
     if (conversations.length >= limit) return { conversations, nextCursor };
-    conversations.push({ ...listed, cwd: cwd ?? listed.cwd });
+    conversations.push({ ...listed, cwd: cwd && isHere ? cwd : listed.cwd });
     nextCursor = candidate.key;
   }
   return { conversations };
@@ -66,14 +78,17 @@ export async function listConversations({
 function scan(folder: string | undefined): Candidate[] {
   const sessions = new Map<string, Pick<Candidate, 'paths' | 'cwd'>>();
   const claimed = new Set<string>();
+  const folders = folder ? [folder, ...inWorktrees(folder)] : [];
+  // A session that is in a worktree now may have been started in the main one.
+  const origins = folder && [...folders, inMainCheckout(folder)];
   for (const id of storedSessionIds()) {
     const stored = unlessUnreadable(() => readSession(id));
     if (!stored) continue;
     for (const { path, borrowed } of stored.transcripts) if (!borrowed) claimed.add(claudeIdOf(path));
-    if (folder && realFolder(stored.cwd) !== folder) claimed.add(id);
+    if (origins && !origins.includes(realFolder(stored.cwd))) claimed.add(id);
     else sessions.set(id, { cwd: stored.cwd, paths: stored.transcripts.map(({ path }) => path) });
   }
-  for (const path of listTranscripts(folder)) {
+  for (const path of folder ? folders.flatMap((each) => listTranscripts(each)) : listTranscripts()) {
     const id = claudeIdOf(path);
     if (!claimed.has(id) && !sessions.has(id)) sessions.set(id, { paths: [path] });
   }
@@ -91,9 +106,17 @@ function changeTime(path: string): number {
 function open({ id, paths, cwd, changedAt }: Candidate): ListedConversation | undefined {
   const summaries = paths.map((path): TranscriptSummary | undefined => unlessUnreadable(() => summarize(path)));
   const newest = summaries.findLast((summary) => summary?.prompted);
-  const folder = cwd ?? newest?.cwd;
-  if (!newest || !folder) return undefined;
-  return { id, cwd: folder, title: newest.title, updatedAt: new Date(changedAt).toISOString() };
+  const last = summaries.findLast(Boolean);
+  const startedIn = cwd ?? newest?.cwd;
+  if (!newest || !last || !startedIn) return undefined;
+  return {
+    id,
+    claudeId: claudeIdOf(paths[summaries.lastIndexOf(last)] ?? ''),
+    cwd: workingFolder(last, startedIn),
+    name: last.name,
+    title: last.name ?? newest.title,
+    updatedAt: new Date(changedAt).toISOString(),
+  };
 }
 
 /** One bad file must not cost the whole list. */

@@ -1,9 +1,10 @@
 import { randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
 import { copyTranscript, removeTranscript } from '../claude/transcript/file/copy-and-remove.ts';
 import { claudesHolding } from '../claude/transcript/file/holders.ts';
 import { claudeIdOf, projectFolder, transcriptIn } from '../claude/transcript/file/locations.ts';
 import { replayTranscript } from '../claude/transcript/replay.ts';
-import { summarize } from '../claude/transcript/summary.ts';
+import { summarize, type TranscriptSummary } from '../claude/transcript/summary.ts';
 import { TandemError } from '../lib/errors.ts';
 import { realFolder } from '../lib/files.ts';
 import { processesWith } from '../lib/processes.ts';
@@ -20,7 +21,11 @@ export interface TranscriptSpan {
 export interface StoredConversation {
   /** The session's. */
   id: string;
+  /** Where to resume it. Claude goes back into its worktree from there. */
   cwd: string;
+  /** Where Claude last worked. */
+  workingFolder: string;
+  name?: string;
   /** The newest of its Claude ids that can be resumed. */
   resumeId: string;
   /** Oldest first. */
@@ -37,13 +42,21 @@ export async function findConversation(sessionId: string): Promise<StoredConvers
   });
   const newest = found.at(-1);
   if (!newest) return undefined;
+  const cwd = readSession(sessionId)?.cwd ?? newest.cwd;
   return {
     id: sessionId,
-    cwd: readSession(sessionId)?.cwd ?? newest.cwd,
+    cwd,
+    workingFolder: workingFolder(newest, cwd),
+    name: newest.name,
     resumeId: claudeIdOf(newest.path),
     transcripts: found.map(({ path }) => ({ path })),
-    title: (found.findLast(({ prompted }) => prompted) ?? newest).title,
+    title: newest.name ?? (found.findLast(({ prompted }) => prompted) ?? newest).title,
   };
+}
+
+/** The worktree that a conversation is in, for as long as that exists, and otherwise where it was started. */
+export function workingFolder({ movedTo }: TranscriptSummary, startedIn: string): string {
+  return movedTo && existsSync(movedTo) && movedTo !== realFolder(startedIn) ? movedTo : startedIn;
 }
 
 export async function* replayHistory(spans: TranscriptSpan[], cwd: string): AsyncIterable<ConversationEvent> {

@@ -1,8 +1,8 @@
-import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { messageOf } from '../lib/errors.ts';
 import { realFolder } from '../lib/files.ts';
+import { checkoutOf } from '../lib/repository.ts';
 import type { PreferenceScope } from '../model/cards.ts';
 import { type Answer, answerText, type Question } from '../model/questions.ts';
 import { foldQuestion, pickedBy, piecesOf } from '../model/replies/matching.ts';
@@ -24,14 +24,15 @@ export interface AnswersToRemember {
 
 /** Stores each answer in place of an earlier one of the same scope. A skipped question stores nothing. */
 export function rememberAnswers({ cwd, scope, questions, answers }: AnswersToRemember): Promise<void> {
-  const project = scope === 'project' ? projectOf(cwd) : undefined;
+  const projects = scope === 'project' ? projectsOf(cwd) : [undefined];
+  const project = projects.at(-1);
   const fresh = questions.flatMap(({ question }, index): Preference[] => {
     const answer = answers[index];
     if (!answer || !answerText(answer)) return [];
     return [{ question, project, picked: answer.picked, text: answer.text?.trim() || undefined }];
   });
   return updatePreferences((stored) => [
-    ...stored.filter((old) => !fresh.some(({ question }) => isFor(old, question, project))),
+    ...stored.filter((old) => !fresh.some(({ question }) => projects.some((each) => isFor(old, question, each)))),
     ...fresh,
   ]);
 }
@@ -44,7 +45,7 @@ export async function forgetAnswer(
 ): Promise<Preference | undefined> {
   let forgotten: Preference | undefined;
   await updatePreferences((stored) => {
-    forgotten = preferenceFor(stored, question, scope === 'global' ? undefined : projectOf(cwd));
+    forgotten = preferenceFor(stored, question, scope === 'global' ? [] : projectsOf(cwd));
     return stored.filter((preference) => preference !== forgotten);
   });
   return forgotten;
@@ -54,30 +55,30 @@ export async function forgetAnswer(
 export function storedAnswers(cwd: string, questions: Question[]): StoredAnswers {
   try {
     const stored = readPreferences();
-    const project = projectOf(cwd);
-    return { answers: questions.map((asked) => applied(preferenceFor(stored, asked.question, project), asked)) };
+    const projects = projectsOf(cwd);
+    return { answers: questions.map((asked) => applied(preferenceFor(stored, asked.question, projects), asked)) };
   } catch (error) {
     return { answers: questions.map(() => undefined), problem: messageOf(error) };
   }
 }
 
-/** The root of the Git work tree that holds a folder, or else the folder itself. */
+/** The root of the Git repository that holds a folder, also through a worktree, or else the folder itself. */
 export function projectOf(cwd: string): string {
-  const start = realFolder(cwd);
+  return projectsOf(cwd)[1];
+}
+
+/** The work tree, then its repository. An earlier release stored a worktree's answers under the worktree. */
+function projectsOf(cwd: string): [string, string] {
+  const checkout = checkoutOf(cwd);
   // A home folder under Git holds dotfiles, and does not make one project of everything in it.
-  const home = realFolder(homedir());
-  for (let folder = start; folder !== home && folder !== dirname(folder); folder = dirname(folder)) {
-    if (existsSync(join(folder, '.git'))) return folder;
-  }
-  return start;
+  if (checkout && !`${realFolder(homedir())}/`.startsWith(join(checkout.root, '/')))
+    return [checkout.root, checkout.repository];
+  return [realFolder(cwd), realFolder(cwd)];
 }
 
 /** The project's own answer hides the global one, also where it no longer applies. */
-function preferenceFor(stored: Preference[], question: string, project?: string): Preference | undefined {
-  return (
-    stored.find((preference) => isFor(preference, question, project)) ??
-    stored.find((preference) => isFor(preference, question, undefined))
-  );
+function preferenceFor(stored: Preference[], question: string, projects: string[]): Preference | undefined {
+  return [...projects, undefined].flatMap((project) => stored.filter((each) => isFor(each, question, project)))[0];
 }
 
 function isFor(preference: Preference, question: string, project: string | undefined): boolean {

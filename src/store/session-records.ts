@@ -7,6 +7,7 @@ import { isRecord } from '../lib/fields.ts';
 import { namesIn, readJsonIfAny, writePrivateFile } from '../lib/files.ts';
 import { statePath } from '../lib/paths.ts';
 import { isSessionId } from '../model/session.ts';
+import { storeLastProblem } from './last-turn.ts';
 
 const FORMAT_VERSION = 1;
 
@@ -64,6 +65,7 @@ export function storedSessionIds(): string[] {
 
 export function forgetSession(sessionId: string): void {
   rmSync(fileOf(sessionId), { force: true });
+  storeLastProblem(sessionId, undefined);
 }
 
 function ownTranscript(sessionId: string): StoredSession['transcripts'] {

@@ -13,7 +13,10 @@ export async function listSessions({ cwd, cursor }: ListSessionsRequest): Promis
     cwd: cwd ? absolutePath(cwd, 'cwd') : undefined,
     cursor: cursor ?? undefined,
   });
-  return { sessions: conversations.map(({ id, ...rest }) => ({ sessionId: id, ...rest })), nextCursor };
+  return {
+    sessions: conversations.map(({ id, cwd, title, updatedAt }) => ({ sessionId: id, cwd, title, updatedAt })),
+    nextCursor,
+  };
 }
 
 /** Fails unless the session can be joined or resumed. Gives the folder that its conversation belongs to, if any. */

@@ -10,10 +10,16 @@ import { parseRecord } from './file/records.ts';
 
 /** Claude Code writes the title and the mode again as a transcript grows, so that they are always this near the end. */
 const END_BYTES = 256 * 1024;
+const MOVE = /^\{"type":"(relocated|worktree-state)"/;
+const MOVE_HEAD_BYTES = 24;
 
 export interface TranscriptSummary {
   /** The folder that the conversation began in. */
   cwd: string;
+  /** The folder that it was last in, if it has entered or left a worktree. */
+  movedTo?: string;
+  /** The one that the user gave. */
+  name?: string;
   /** Its name, or else its first prompt. */
   title: string;
   /** Whether more has happened than built-in commands. */
@@ -27,10 +33,19 @@ export function summarize(path: string): TranscriptSummary | undefined {
   const titles = new Titles();
   const opening = readOpening(path, titles);
   if (!opening) return undefined;
+  let movedTo: string | undefined;
   for (const { bytes } of readEnd(path)) {
     if (bytes.includes('-title"')) titles.changedBy(parseRecord(bytes) ?? {});
+    movedTo = destinationIn(bytes) || movedTo;
   }
-  return { ...opening, title: titles.current || oneLine(opening.title, MAX_TITLE_CHARACTERS) };
+  const title = titles.current || oneLine(opening.title, MAX_TITLE_CHARACTERS);
+  return { ...opening, movedTo, name: titles.given, title };
+}
+
+function destinationIn(line: Buffer): string | undefined {
+  if (!MOVE.test(line.toString('latin1', 0, MOVE_HEAD_BYTES))) return undefined;
+  const { relocatedCwd, worktreeSession } = asFields(parseJsonIfAny(line.toString()));
+  return asText(relocatedCwd) || asText(asFields(worktreeSession).worktreePath);
 }
 
 /** The mode and the model that the conversation was last in, as far as its end tells. */

@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { connect } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { hasCode, messageOf, TandemError } from '../../lib/errors.ts';
@@ -21,8 +22,12 @@ export async function connectHost(sessionId: string): Promise<HostChannel> {
   const notLive = new TandemError('not-found', `Session ${sessionId} is not live. "tandem ls" lists those that are.`);
   if (hostPid(sessionId) === undefined) throw notLive;
   assertSameProtocol(sessionId);
-  const socket = connect(hostFiles(sessionId).socket);
-  await new Promise((resolve, reject) => socket.once('connect', resolve).once('error', () => reject(notLive)));
+  return connectTo(hostFiles(sessionId).socket).catch(() => Promise.reject(notLive));
+}
+
+export async function connectTo(path: string): Promise<HostChannel> {
+  const socket = connect(path);
+  await once(socket, 'connect');
   return new Channel(socket);
 }
 
@@ -86,7 +91,7 @@ async function describe(sessionId: string, host: HostChannel): Promise<LiveSessi
   );
 }
 
-async function withHost<T>(sessionId: string, use: (host: HostChannel) => Promise<T>): Promise<T> {
+export async function withHost<T>(sessionId: string, use: (host: HostChannel) => Promise<T>): Promise<T> {
   const host = await connectHost(sessionId);
   try {
     return await use(host);

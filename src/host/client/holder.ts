@@ -12,5 +12,9 @@ export async function sessionHolding(id: string | undefined): Promise<string | u
 
 /** `/clear` and `/resume` give Claude another id than its session's, and Claude names its own when it exits. */
 export function liveSessionOn({ resumeId }: StoredConversation): string | undefined {
-  return liveSessionIds().find((live) => claudeIdOf(transcriptsOf(live).at(-1)?.path ?? '') === resumeId);
+  return liveSessionIds().find((live) => claudeIdOfLive(live) === resumeId);
+}
+
+export function claudeIdOfLive(sessionId: string): string {
+  return claudeIdOf(transcriptsOf(sessionId).at(-1)?.path ?? '');
 }

@@ -3,35 +3,50 @@ import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Failure, hasCode, TandemError } from '../../lib/errors.ts';
 import type { SessionSpec } from '../../model/session.ts';
-import { HOST_READY, type ViewerIdentity } from '../protocol.ts';
+import { HOST_READY, type Snapshot, type ViewerIdentity } from '../protocol.ts';
 import { hostPid } from '../registry.ts';
-import { connectHost, HOST_POLL_MS } from './connect.ts';
-import { takeHost } from './spawn.ts';
+import { connectHost, HOST_POLL_MS, type HostChannel } from './connect.ts';
+import { type HostProcess, takeHost } from './spawn.ts';
 import { Viewer } from './viewer.ts';
 
 /** Covers a host that is still giving its Claude time to exit, and then a start on a loaded machine. */
 const OPEN_TIMEOUT_MS = 30_000;
 
 /** Joins a live session, or fails with `not-found`. */
-export async function joinSession(sessionId: string, identity: ViewerIdentity): Promise<Viewer> {
+export function joinSession(sessionId: string, identity: ViewerIdentity): Promise<Viewer> {
+  return connectViewer(sessionId, (host) => host.call('join', identity));
+}
+
+/** Follows a live session without counting as a viewer: it keeps nothing alive, and changes how nothing is asked. */
+export function observeSession(sessionId: string): Promise<Viewer> {
+  return connectViewer(sessionId, (host) => host.call('observe'));
+}
+
+/** Joins the session's host, starting one from `spec` where none lives. */
+export async function openSession(spec: SessionSpec, identity: ViewerIdentity): Promise<Viewer> {
+  return withOptions(await reach(spec, () => joinSession(spec.id, identity)), spec);
+}
+
+/** Observes the session. Where it is not live, it is started, and goes on by itself. */
+export async function openUnattended(spec: SessionSpec): Promise<Viewer> {
+  return withOptions(await reach({ ...spec, keepAlive: true }, () => observeSession(spec.id)), spec);
+}
+
+async function connectViewer(sessionId: string, greet: (host: HostChannel) => Promise<Snapshot>): Promise<Viewer> {
   const host = await connectHost(sessionId);
   try {
-    return new Viewer(host, await host.call('join', identity));
+    return new Viewer(host, await greet(host));
   } catch (error) {
     host.close();
     throw error;
   }
 }
 
-/** Joins the session's host, starting one from `spec` where none lives. */
-export async function openSession(spec: SessionSpec, identity: ViewerIdentity): Promise<Viewer> {
+async function reach(spec: SessionSpec, connect: () => Promise<Viewer>): Promise<Viewer> {
   for (const deadline = Date.now() + OPEN_TIMEOUT_MS; Date.now() < deadline; await sleep(HOST_POLL_MS)) {
-    if (hostPid(spec.id) === undefined) await startHost(spec);
+    if (hostPid(spec.id) === undefined) await startHost(takeHost(), spec);
     try {
-      const viewer = await joinSession(spec.id, identity);
-      if (spec.keepAlive) viewer.keepAlive();
-      if (spec.notify) viewer.notifyWith(spec.notify);
-      return viewer;
+      return await connect();
     } catch (error) {
       if (!hasCode(error, 'not-found', 'host-closing', 'host-lost')) throw error;
     }
@@ -39,9 +54,16 @@ export async function openSession(spec: SessionSpec, identity: ViewerIdentity): 
   throw new TandemError('unavailable', `Session ${spec.id} does not respond. End it with "tandem stop ${spec.id}".`);
 }
 
+/** A host that was live already has not seen the spec. */
+function withOptions(viewer: Viewer, { keepAlive, notify, questions }: SessionSpec): Viewer {
+  if (keepAlive) viewer.keepAlive();
+  if (notify) viewer.notifyWith(notify);
+  if (questions === 'card') viewer.askOnCards();
+  return viewer;
+}
+
 /** The host writes one report to its stdout and closes it: ready (also when another one won), or a failure. */
-async function startHost(spec: SessionSpec): Promise<void> {
-  const child = takeHost();
+export async function startHost(child: HostProcess, spec: SessionSpec): Promise<void> {
   if (child.pid === undefined) await once(child, 'spawn');
   // The spec may hold an MCP server's secrets, so it is no argument.
   child.stdin.on('error', () => undefined).end(JSON.stringify(spec));

@@ -6,7 +6,7 @@ import type { SessionEvent, StopReason } from '../../model/events.ts';
 import type { Prompt } from '../../model/prompt.ts';
 import type { Choices, SessionStatus, TerminalSize, View } from '../../model/session.ts';
 import { hostLost } from '../channel.ts';
-import type { FeedPosition, Snapshot } from '../protocol.ts';
+import type { Delivery, FeedPosition, LiveSession, Snapshot } from '../protocol.ts';
 import type { HostChannel } from './connect.ts';
 
 /** The next event waits for a returned promise, so a slow consumer falls behind instead of filling memory. */
@@ -115,6 +115,16 @@ export class Viewer {
     }
   }
 
+  /** Hands the session a message that waits its turn and settles no card. Its `turn-end` carries `promptId`. */
+  send(prompt: Prompt, promptId: string = randomUUID()): Promise<Delivery> {
+    return this.#host.call('send', { promptId, prompt });
+  }
+
+  /** The session as it is now, which is ahead of the events that `follow` has yet to handle. */
+  describe(): Promise<LiveSession> {
+    return this.#host.call('describe');
+  }
+
   /** Whether a `prompt` of this viewer's will report how this turn ends. */
   awaits(promptId: string | undefined): boolean {
     return promptId !== undefined && this.#turns.has(promptId);
@@ -154,6 +164,10 @@ export class Viewer {
 
   keepAlive(): void {
     this.#host.notify('keepAlive');
+  }
+
+  askOnCards(): void {
+    this.#host.notify('askOnCards');
   }
 
   notifyWith(command: string): void {

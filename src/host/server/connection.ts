@@ -4,13 +4,17 @@ import { TandemError } from '../../lib/errors.ts';
 import type { Lifetime } from '../../lib/lifetime.ts';
 import type { Session } from '../../session/session.ts';
 import { Channel } from '../channel.ts';
-import type { HostMethods, ViewerMethods } from '../protocol.ts';
+import type { HostMethods, LiveSession, Snapshot, ViewerMethods } from '../protocol.ts';
+import type { Outbox } from './outbox.ts';
 import type { Presence } from './presence.ts';
+import type { Progress } from './progress.ts';
 import type { Terminals, TerminalViewer } from './terminals.ts';
 
 export interface Host {
   session: Session;
   presence: Presence;
+  progress: Progress;
+  outbox: Outbox;
   terminals: Terminals;
   lifetime: Lifetime;
   notifyWith(command: string): void;
@@ -19,7 +23,7 @@ export interface Host {
 /** Serves one connection to the host's socket until it closes. */
 export function serveConnection(
   socket: Socket,
-  { session, presence, terminals, lifetime, notifyWith }: Host,
+  { session, presence, progress, outbox, terminals, lifetime, notifyWith }: Host,
 ): Channel<ViewerMethods, HostMethods> {
   const { audience, cards, feed, status } = session;
   const channel = new Channel<ViewerMethods, HostMethods>(socket);
@@ -36,12 +40,41 @@ export function serveConnection(
     if (lifetime.ended) throw new TandemError('host-closing', 'The session is ending. Try again in a moment.');
   };
   const done = (_: unknown): null => null;
+  const describe = (): LiveSession => {
+    assertOpen();
+    return {
+      ...status.current,
+      pid: process.pid,
+      viewers: audience.size,
+      cards: cards.all,
+      updatedAt: new Date(progress.updatedAt).toISOString(),
+      problem: progress.problem,
+      queued: outbox.queued,
+      outlivesViewers: presence.outlivesViewers,
+      questions: session.spec.questions,
+    };
+  };
+  const snapshot = (): Snapshot => {
+    assertOpen();
+    const position = { feedId: feed.id, next: feed.next };
+    return { viewerId, status: status.current, cards: cards.all, history: feed.mark, position };
+  };
 
   channel.serve({
-    describe: () => {
+    describe,
+    settled: () => progress.settled(gone.signal).then(describe),
+    observe: snapshot,
+    send: ({ promptId, prompt }) => {
       assertOpen();
-      return { ...status.current, pid: process.pid, viewers: audience.size, cards: cards.all };
+      return outbox.send({ promptId, prompt, viewerId });
     },
+    stopTurn: () => {
+      const over = progress.turnOver(gone.signal);
+      session.cancel();
+      return over.then(done);
+    },
+    rename: ({ name }) => done(status.update({ name, title: name })),
+    screen: () => session.supervisor.claude?.terminal.screen.frame().lines.join('\n').trimEnd() ?? '',
     reply: ({ cardId, reply }) => cards.reply(cardId, reply, viewerId),
     outcome: async ({ cardId, wait }) => (await cards.outcome(cardId, wait ? gone.signal : undefined)) ?? null,
 
@@ -49,13 +82,16 @@ export function serveConnection(
       assertOpen();
       lingers = identity.lingers === true;
       audience.add(viewerId, identity.name, identity.view);
-      const position = { feedId: feed.id, next: feed.next };
-      return { viewerId, status: status.current, cards: cards.all, history: feed.mark, position };
+      return snapshot();
     },
     read: ({ from }) => feed.read(from, gone.signal),
     setView: ({ view }) => done(audience.setView(viewerId, view)),
     keepAlive: () => done(presence.keepAlive()),
     notifyWith: ({ command }) => done(notifyWith(command)),
+    askOnCards: () => {
+      session.spec.questions = 'card';
+      return null;
+    },
     leave: () => {
       lingers = false;
       return null;

@@ -10,8 +10,13 @@ import { type HostFiles, hostFiles, hostPid, registeredIds } from '../registry.t
 
 // Only the holder of a session's lock touches its folders.
 
-export function makeFolders({ info, scratch }: HostFiles): void {
-  writePrivateFile(info, JSON.stringify({ version: PROTOCOL_VERSION }));
+export function writeInfo({ info }: HostFiles, name?: string): void {
+  writePrivateFile(info, JSON.stringify({ version: PROTOCOL_VERSION, name }));
+}
+
+export function makeFolders(files: HostFiles): void {
+  const { scratch } = files;
+  writeInfo(files);
   makePrivateFolder(dirname(scratch));
   // In the shared temporary folder, someone else could have made this one first.
   const parent = lstatSync(dirname(scratch));

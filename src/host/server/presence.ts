@@ -14,6 +14,7 @@ export class Presence {
   #isKeptAlive = false;
   #notBefore = Date.now() + FIRST_VIEWER_MS;
   #hasHadViewer = false;
+  #holds = 0;
   #timer: NodeJS.Timeout | undefined;
 
   constructor(session: Pick<Session, 'audience' | 'status' | 'feed'>, end: () => void) {
@@ -22,6 +23,20 @@ export class Presence {
     session.audience.changed.on(() => this.#decide());
     session.feed.added.on(({ type }) => type === 'status' && this.#decide());
     this.#decide();
+  }
+
+  get outlivesViewers(): boolean {
+    return this.#isKeptAlive || this.#holds > 0;
+  }
+
+  /** Keeps the session alive until the returned function is called. */
+  hold(): () => void {
+    this.#holds++;
+    this.#decide();
+    return () => {
+      this.#holds--;
+      this.#decide();
+    };
   }
 
   keepAlive(): void {
@@ -40,7 +55,7 @@ export class Presence {
     if (audience.size > 0) {
       if (!this.#hasHadViewer) this.#notBefore = 0;
       this.#hasHadViewer = true;
-    } else if (!this.#isKeptAlive) this.#timer = setTimeout(this.#end, Math.max(0, this.#notBefore - Date.now()));
+    } else if (!this.outlivesViewers) this.#timer = setTimeout(this.#end, Math.max(0, this.#notBefore - Date.now()));
     else if (status.current.state === 'idle') this.#timer = setTimeout(this.#end, KEEP_ALIVE_IDLE_MS);
   }
 }

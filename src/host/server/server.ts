@@ -8,10 +8,13 @@ import type { SessionSpec } from '../../model/session.ts';
 import { Session } from '../../session/session.ts';
 import { startNotifier } from '../../session/state/notifier.ts';
 import { findConversation } from '../../store/history.ts';
-import { hostFiles } from '../registry.ts';
+import { storeLastProblem } from '../../store/last-turn.ts';
+import { type HostFiles, hostFiles } from '../registry.ts';
 import { type Host, serveConnection } from './connection.ts';
-import { clearFolders, makeFolders, sweep } from './folders.ts';
+import { clearFolders, makeFolders, sweep, writeInfo } from './folders.ts';
+import { Outbox } from './outbox.ts';
 import { Presence } from './presence.ts';
+import { Progress } from './progress.ts';
 import { Terminals } from './terminals.ts';
 
 /** Time for a client to set the mode and model, or to turn out to have wanted only the lists. */
@@ -27,12 +30,28 @@ export async function hostSession(spec: SessionSpec, lifetime: Lifetime): Promis
   lifetime.onEnd(() => clearFolders(files));
   makeFolders(files);
 
-  const session = new Session(spec, files.scratch, await findConversation(spec.id));
+  const stored = await findConversation(spec.id);
+  if (spec.name) spec.claudeArgs.push(`--name=${spec.name}`);
+  if (spec.worktree) spec.claudeArgs.push(`--worktree=${spec.worktree}`);
+  const session = new Session(spec, files.scratch, stored);
+  session.status.update({ name: spec.name ?? stored?.name });
+  publishName(session, files);
+  // A session without a conversation leaves nothing behind.
+  lifetime.onEnd(async () => (await findConversation(spec.id)) ?? storeLastProblem(spec.id, undefined));
   const notifyWith = notifiers(session, lifetime);
   if (spec.notify) notifyWith(spec.notify);
   lifetime.onEnd(() => session.supervisor.close().then(() => session.conversation.transcripts.close()));
   const presence = new Presence(session, () => void lifetime.end());
-  await listen(files.socket, { session, presence, terminals: new Terminals(session.supervisor), lifetime, notifyWith });
+  if (spec.keepAlive) presence.keepAlive();
+  await listen(files.socket, {
+    session,
+    presence,
+    progress: new Progress(session),
+    outbox: new Outbox(session, presence),
+    terminals: new Terminals(session.supervisor),
+    lifetime,
+    notifyWith,
+  });
 
   const swept = sweep();
   lifetime.onEnd(() => {
@@ -43,6 +62,17 @@ export async function hostSession(spec: SessionSpec, lifetime: Lifetime): Promis
   const warmUp = (): unknown => session.supervisor.ensure().catch(() => log.info('Claude did not warm up'));
   if (spec.start !== 'on-demand') setTimeout(warmUp, spec.start === 'now' ? 0 : WARM_UP_AFTER_MS);
   return true;
+}
+
+function publishName({ feed, status }: Session, files: HostFiles): void {
+  let published: string | undefined;
+  const publish = (): void => {
+    if (status.current.name === published) return;
+    published = status.current.name;
+    writeInfo(files, published);
+  };
+  feed.added.on(publish);
+  publish();
 }
 
 /** Gives the function that adds a `--notify` command. Each runs once, however many viewers name it. */

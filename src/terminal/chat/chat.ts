@@ -4,11 +4,11 @@ import type { Lifetime } from '../../lib/lifetime.ts';
 import { oneLine, printable } from '../../lib/text.ts';
 import { pending, Serial } from '../../lib/waiting.ts';
 import type { Card } from '../../model/cards.ts';
-import type { SessionEvent, TurnOutcome } from '../../model/events.ts';
+import { type SessionEvent, STOP_MESSAGES, type TurnOutcome } from '../../model/events.ts';
 import { askCard } from '../cards/ask-card.ts';
 import { terminalSize } from '../tty/raw-terminal.ts';
 import { painterFor } from '../tty/style.ts';
-import { ConversationPrinter, STOP_MESSAGES, USER_PROMPT } from './conversation-printer.ts';
+import { ConversationPrinter, USER_PROMPT } from './conversation-printer.ts';
 import { LineConsole } from './line-console.ts';
 
 export interface ChatOptions {

@@ -1,17 +1,11 @@
 import { oneLine, printable } from '../../lib/text.ts';
-import { COMPACTION_TEXTS, type SessionEvent, type StopReason } from '../../model/events.ts';
+import { COMPACTION_TEXTS, type SessionEvent } from '../../model/events.ts';
 import { hasEnded, type Task, type ToolCall } from '../../model/tools.ts';
 import type { Paint } from '../tty/style.ts';
 
 export const USER_PROMPT = '› ';
 
 const TOOL_LINE_LIMIT = 200;
-
-export const STOP_MESSAGES: Record<Exclude<StopReason, 'end_turn'>, string> = {
-  cancelled: 'Cancelled.',
-  refusal: 'The model refused to go on.',
-  max_tokens: 'The reply was cut off at the token limit.',
-};
 
 const NOTICE_COLOURS = { info: 'dim', warning: 'yellow', error: 'red' } as const;
 

@@ -5,9 +5,10 @@ import type { Viewer } from '../../host/client/viewer.ts';
 import { hasCode, invalidInput, TandemError } from '../../lib/errors.ts';
 import type { Lifetime } from '../../lib/lifetime.ts';
 import type { Card } from '../../model/cards.ts';
+import { STOP_MESSAGES } from '../../model/events.ts';
 import type { Prompt } from '../../model/prompt.ts';
 import { painterFor } from '../tty/style.ts';
-import { ConversationPrinter, STOP_MESSAGES } from './conversation-printer.ts';
+import { ConversationPrinter } from './conversation-printer.ts';
 
 /** A script may hand down a pipe that nobody ever writes to. Claude Code waits as long for one. */
 const PIPED_INPUT_TIMEOUT_MS = 3000;

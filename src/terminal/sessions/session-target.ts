@@ -60,7 +60,7 @@ async function resumedBy(resumeArgs: string[], cwd: string): Promise<string | un
   const [flag, another] = parseInvocation(resumeArgs).flags;
   if (!flag || another) return undefined;
   if (flag.name === '--continue')
-    return sessionHolding((await listConversations({ cwd, limit: 1 })).conversations[0]?.id);
+    return sessionHolding((await listConversations({ cwd, withoutWorktrees: true, limit: 1 })).conversations[0]?.id);
   if (flag.name !== '--resume' || !flag.value) return undefined;
 
   const wanted = flag.value.toLowerCase();

@@ -13,6 +13,10 @@ export class Titles {
     return this.#given || this.#generated;
   }
 
+  get given(): string | undefined {
+    return this.#given || undefined;
+  }
+
   /** The new title, if this record changes it. Claude Code writes the same one again and again. */
   changedBy({ type, customTitle, aiTitle }: TranscriptRecord): string | undefined {
     const before = this.current;

@@ -4,14 +4,19 @@ import { namesIn, readJsonIfAny } from '../../../lib/files.ts';
 import { identify } from '../../../lib/processes.ts';
 import { claudeConfigFolder } from '../../install/locate.ts';
 
-/** The pids of the running Claudes that have one of these conversations open, by their status files. */
+/** The pids of the running Claudes that have one of these conversations open. */
 export function claudesHolding(claudeIds: string[]): number[] {
+  return runningClaudes().flatMap(({ pid, claudeId }) => (claudeIds.includes(claudeId) ? pid : []));
+}
+
+/** Each running Claude and the conversation that it has open, by their status files. */
+export function runningClaudes(): { pid: number; claudeId: string; name: string }[] {
   const folder = join(claudeConfigFolder(), 'sessions');
   return namesIn(folder)
     .filter((name) => name.endsWith('.json'))
     .map((name) => asFields(readJsonIfAny(join(folder, name))))
-    .filter((status) => claudeIds.includes(asText(status.sessionId)) && isRunning(status))
-    .map(({ pid }) => Number(pid));
+    .filter(isRunning)
+    .map(({ pid, sessionId, name }) => ({ pid: Number(pid), claudeId: asText(sessionId), name: asText(name) }));
 }
 
 /** A killed Claude leaves its status file behind, and its pid may be another process's by now. */

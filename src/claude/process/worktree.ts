@@ -1,0 +1,33 @@
+import { spawnSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { invalidInput } from '../../lib/errors.ts';
+import { asFields } from '../../lib/fields.ts';
+import { checkoutOf } from '../../lib/repository.ts';
+import { shortSessionId } from '../../model/session-id.ts';
+import { readSettings } from '../install/settings.ts';
+
+/** Claude Code takes 64 characters, and an id may have to follow. */
+const MAX_SLUG_LENGTH = 40;
+
+/**
+ * What to give Claude's `--worktree` so that a session has one of its own: Claude goes into any that has the name
+ * already. Throws where Claude could make none.
+ */
+export function newWorktreeName({ id, cwd, name = '' }: { id: string; cwd: string; name?: string }): string {
+  const checkout = checkoutOf(cwd);
+  // With this hook Claude makes worktrees for other version control systems too.
+  if (!checkout && !asFields(readSettings(cwd, process.env).merged.hooks).WorktreeCreate)
+    throw invalidInput(`A worktree needs a Git repository, and ${cwd} is in none. Go to one, or leave out --worktree.`);
+  const words = name.normalize('NFKD').replace(/\p{M}/gu, '').toLowerCase().slice(0, MAX_SLUG_LENGTH);
+  const slug = words.match(/[a-z\d]+/g)?.join('-');
+  if (!slug) return shortSessionId(id);
+  return checkout && !wasUsed(checkout.repository, slug) ? slug : `${slug}-${shortSessionId(id)}`;
+}
+
+/** A branch outlasts its worktree, and may be all that holds its commits. Claude would reset it. */
+function wasUsed(repository: string, slug: string): boolean {
+  const branch = `refs/heads/worktree-${slug}`;
+  const git = (...args: string[]): number | null => spawnSync('git', args, { cwd: repository }).status;
+  return existsSync(join(repository, '.claude', 'worktrees', slug)) || git('show-ref', '--verify', branch) === 0;
+}

@@ -1,0 +1,27 @@
+import { invalidInput } from '../lib/errors.ts';
+import { printable, quoted } from '../lib/text.ts';
+
+/** As much of a name as is read back from a transcript. */
+const MAX_NAME_CHARACTERS = 100;
+
+/** The name as it is stored. Throws `invalid-input` for one that could not be typed again or told from an id. */
+export function readName(typed: string): string {
+  const name = tidied(typed);
+  const { length } = [...name];
+  if (length === 0) throw invalidInput('The name is empty. Give one such as "fix-login".');
+  if (length > MAX_NAME_CHARACTERS)
+    throw invalidInput(`The name has ${length} characters, and the limit is ${MAX_NAME_CHARACTERS}. Shorten it.`);
+  if (printable(name) !== name) throw invalidInput('The name has a control character. Use only printable ones.');
+  if (/^[\da-f]{8}-[\da-f]{4}-/i.test(name))
+    throw invalidInput(`The name ${quoted(name)} reads as a session's id. Pick another.`);
+  return name;
+}
+
+/** Names are the same whatever their case, their spacing and the way in which their accents are encoded. */
+export function isSameName(name: string | undefined, typed: string): boolean {
+  return name !== undefined && tidied(name).toLowerCase() === tidied(typed).toLowerCase();
+}
+
+function tidied(name: string): string {
+  return name.normalize('NFC').replace(/\s+/g, ' ').trim();
+}
