@@ -4,6 +4,7 @@ import { makePrivateFolder, namesIn, readJsonIfAny } from '../../lib/files.ts';
 import type { Lifetime } from '../../lib/lifetime.ts';
 import { log } from '../../lib/log.ts';
 import { shellQuote } from '../../lib/text.ts';
+import { systemProgram } from '../install/system-programs.ts';
 
 /** What Claude gives only to a command's stdin. */
 export type Parcel = 'session-start' | 'status-line';
@@ -28,10 +29,9 @@ export class DropBox {
   /** A command that drops its stdin here, and then gives it to `next`. */
   command(kind: Parcel, next?: string): string {
     const file = `${shellQuote(join(this.#folder, kind))}.$$`;
-    // The user's PATH may be anything.
-    const drop = `printf '%s\\n' "$input" >${file} && /bin/mv ${file} ${file}.json`;
+    const drop = `printf '%s\\n' "$input" >${file} && ${systemProgram('mv')} ${file} ${file}.json`;
     const passOn = next ? `; printf '%s\\n' "$input" | {\n${next}\n}` : '';
-    return `input=$(/bin/cat); { ${drop}; } 2>/dev/null${passOn || '; exit 0'}`;
+    return `input=$(${systemProgram('cat')}); { ${drop}; } 2>/dev/null${passOn || '; exit 0'}`;
   }
 
   collect(): void {

@@ -1,7 +1,9 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { writePrivateFile } from '../../lib/files.ts';
+import { readJsonIfAny, writePrivateFile } from '../../lib/files.ts';
+import { identify } from '../../lib/processes.ts';
 import { shellQuote } from '../../lib/text.ts';
+import { systemProgram } from '../install/system-programs.ts';
 
 /**
  * A script that stands in for `VISUAL`. It swaps the text of Claude's input box for one that we offer, which is the
@@ -14,6 +16,8 @@ export class EditorBridge {
   readonly #claim: string;
   readonly #draft: string;
   readonly #watched: string;
+  /** Holds the pid of the user's own editor. */
+  readonly #editing: string;
 
   constructor(folder: string, usersEditor: string | undefined) {
     this.command = join(folder, 'editor');
@@ -21,7 +25,21 @@ export class EditorBridge {
     this.#claim = join(folder, 'claim');
     this.#draft = join(folder, 'draft');
     this.#watched = join(folder, 'watched');
+    this.#editing = join(folder, 'editing');
     writePrivateFile(this.command, this.#script(usersEditor), 0o700);
+  }
+
+  get isOnOffer(): boolean {
+    return !existsSync(this.#claim);
+  }
+
+  /** While it is, every key goes to that editor. */
+  get isUsersEditorOpen(): boolean {
+    const pid = readJsonIfAny(this.#editing);
+    if (typeof pid !== 'number') return false;
+    if (identify(pid)) return true;
+    rmSync(this.#editing, { force: true });
+    return false;
   }
 
   /** Says whether a person at a terminal would see an editor that opened now. */
@@ -54,18 +72,19 @@ export class EditorBridge {
 
   #script(usersEditor: string | undefined): string {
     const [offer, claim, draft, watched] = [this.#offer, this.#claim, this.#draft, this.#watched].map(shellQuote);
+    const mv = systemProgram('mv');
     return `#!/bin/sh
 case \${1##*/} in claude-prompt-*.md)
   set -C
   if [ -e ${offer} ] && { true >${claim}; } 2>/dev/null; then
     # Each program that this starts adds 2 ms to the turn.
-    if [ -s "$1" ]; then /bin/mv "$1" ${draft}; else true >${draft}; fi && exec /bin/mv -f ${offer} "$1"
+    if [ -s "$1" ]; then ${mv} "$1" ${draft}; else true >${draft}; fi && exec ${mv} -f ${offer} "$1"
     exit 1
   fi
   set +C
 esac
 # On a terminal it is Claude that calls, and otherwise one of its commands.
-if [ -t 0 ]; then [ -e ${watched} ] || exit 0
+if [ -t 0 ]; then [ -e ${watched} ] || exit 0; echo $$ >${shellQuote(this.#editing)}
 else ${usersEditor ? ':' : 'echo "No editor is set. Set VISUAL or EDITOR." >&2; exit 1'}
 fi
 exec ${usersEditor ?? 'vi'} "$@"

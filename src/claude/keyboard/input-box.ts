@@ -1,228 +1,143 @@
-import { invalidInput, TandemError } from '../../lib/errors.ts';
-import { parseCommand } from '../install/slash-commands.ts';
+import { TandemError } from '../../lib/errors.ts';
+import { oneLine } from '../../lib/text.ts';
 import type { Sight } from '../screen/observation.ts';
 import type { InputBox } from '../screen/read-input-box.ts';
 import type { ClaudeTerminal } from '../screen/terminal.ts';
-import { type Draft, draftOf } from './draft.ts';
 import type { EditorBridge } from './editor-bridge.ts';
-import type { Keyboard } from './keyboard.ts';
-import { KEYS, keysFor } from './keys.ts';
-import { isPasteSized, showsAsPaste, unlikeAnyPaste } from './pastes.ts';
-import type { Message } from './prompt-text.ts';
+import { KEYS, keybindingsProblem, keysFor } from './keys.ts';
 
 /** A key that has done nothing in this time was lost, and is pressed again. Each one used here is safe to repeat. */
-const REPEAT_KEY_MS = 1000;
+export const REPEAT_KEY_MS = 1000;
 /** Only a Claude that has stopped responding takes this long over a key, however loaded the machine. */
-const GIVE_UP_MS = 20_000;
+export const GIVE_UP_MS = 20_000;
+/** After this many tries for the editor, a view that someone left open, such as the transcript, is closed. */
+const TRIES_BEFORE_ESCAPE = 2;
 /** Claude scales an image down before it shows its mark, at about a second a megabyte. */
 const IMAGE_TIMEOUT_MS = 45_000;
+const QUOTED_SCREEN_LENGTH = 200;
 
-/** Gets messages into Claude's input box and out of it, with no key that a dialog would take for an answer. */
-export class Input {
+/**
+ * Works Claude's input box with no key that a dialog would take for an answer. The editor's helper running, and not
+ * the look of the screen, is what shows that the box has the keyboard. Use it with the keyboard borrowed.
+ */
+export class BoxEditor {
   readonly #terminal: ClaudeTerminal;
-  readonly #keyboard: Keyboard;
   readonly #bridge: EditorBridge;
-  readonly #imageFolder: () => string | undefined;
-  /** How many prompts of the user's Claude has announced with a hook. */
-  #accepted = 0;
-  /** Claude puts a cancelled or blocked prompt back into the box, where it must not pass for a draft. */
-  #lastSent = '';
-  /** What was taken out of the box since the last submit may have been a paste. */
-  #mayRecallPaste = false;
-  #draft: Draft | undefined;
-  #hasInheritedDraft = false;
 
-  constructor(
-    terminal: ClaudeTerminal,
-    keyboard: Keyboard,
-    bridge: EditorBridge,
-    imageFolder: () => string | undefined,
-  ) {
-    this.#imageFolder = imageFolder;
+  constructor(terminal: ClaudeTerminal, bridge: EditorBridge) {
     this.#terminal = terminal;
-    this.#keyboard = keyboard;
     this.#bridge = bridge;
   }
 
-  noteAccepted(): void {
-    this.#accepted++;
-    this.#mayRecallPaste = false;
-    this.#terminal.changed.emit();
-  }
-
-  /**
-   * Waits for the box and submits the message, calling `sending` just before. False if `signal` aborted or Claude
-   * exited first, and then nothing was sent.
-   */
-  async send(message: Message, signal: AbortSignal, sending: () => void): Promise<boolean> {
-    let submitted: { accepted: number } | undefined;
-    for (;;) {
-      const box = await this.#terminal.until((sight) => sight.box, { signal });
-      // A dialog came up in the instant of submitting. Only now does it show whether the keys got there first.
-      if (submitted && (this.#accepted > submitted.accepted || box?.isEmpty)) return true;
-      if (!box || signal.aborted) return false;
-      const isSent = await this.#keyboard.borrow(async () => {
-        try {
-          if (!(await this.#prepare(message, signal)) || signal.aborted) return false;
-          if (!submitted) sending();
-          submitted = { accepted: this.#accepted };
-          return await this.#submit(parseCommand(message.text) !== undefined);
-        } finally {
-          await this.#putDraftBack();
-        }
-      });
-      if (isSent) return true;
-    }
-  }
-
-  /** Empties Claude's own queue, which an interrupt would otherwise send. */
-  dropQueued(): Promise<void> {
-    return this.#keyboard.borrow(async () => {
-      if (!(await this.#clear())) return;
-      this.#terminal.press(KEYS.up);
-      await this.#terminal.until(({ box }) => !box?.isEmpty, { timeoutMs: REPEAT_KEY_MS / 4 });
-      await this.#swap('');
-      await this.#putDraftBack();
-    });
-  }
-
-  /** For a Claude that is about to be replaced. The next one gets it with `keepDraft`. */
-  async takeDraft(): Promise<Draft | undefined> {
-    await this.#keyboard.borrow(() => this.#clear());
-    const draft = this.#draft;
-    this.#draft = undefined;
-    return draft;
-  }
-
-  keepDraft(draft: Draft | undefined): void {
-    this.#draft ??= draft;
-    this.#hasInheritedDraft ||= draft !== undefined;
-  }
-
-  /** For a draft that could not go back at once, because a command opened a panel. */
-  async restoreDraft(): Promise<void> {
-    if (this.#draft) await this.#keyboard.borrow(() => this.#putDraftBack());
-  }
-
-  get #mayHoldDraft(): boolean {
-    return this.#keyboard.strokes > 0 || this.#hasInheritedDraft;
-  }
-
-  async #prepare({ text, images }: Message, signal: AbortSignal): Promise<boolean> {
-    if (!(await this.#clear())) return false;
-    this.#lastSent = text;
-    const isBlank = text.trim() === '';
-    const left = await this.#fill(isBlank ? '' : images.length > 0 ? `${text.trimEnd()} ` : text);
-    if (left === undefined) return false;
-    // With the cursor at its start, a draft looks like a placeholder.
-    if (left && !this.#draft && this.#mayHoldDraft) this.#draft = draftOf(left, false, this.#imageFolder());
-    for (const path of images) if (!(await this.#pasteImage(path))) return this.#refuseImage(signal);
-    return this.#terminal.look().box?.isShell === false;
-  }
-
-  /** Like `#swap`, for text that must not pass for a paste. */
-  async #fill(text: string): Promise<string | undefined> {
-    if (this.#mayRecallPaste && isPasteSized(text)) return this.#swap(unlikeAnyPaste(text));
-    const left = await this.#swap(text);
-    if (left === undefined || !showsAsPaste(this.#terminal.look().box?.text ?? '', text)) return left;
-    return (await this.#swap(unlikeAnyPaste(text))) === undefined ? undefined : left;
-  }
-
-  /** Takes out any draft and leaves shell mode. False if the box lost the keyboard first. */
-  async #clear(): Promise<boolean> {
-    const { box } = this.#terminal.look();
-    if (!box) return false;
-    const text = box.isEmpty ? '' : await this.#swap('');
-    if (text === undefined) return false;
-    const isOurs = text !== '' && withoutMarks(text) === withoutMarks(this.#lastSent);
-    if ((text || box.isShell) && !isOurs && this.#mayHoldDraft)
-      this.#draft ??= draftOf(text, box.isShell, this.#imageFolder());
-    return !box.isShell || this.#pressUntil(KEYS.backspace, ({ box: now }) => now && !now.isShell);
+  /** The box, once a screen that is being redrawn shows it again. `undefined` if something else has the keyboard. */
+  async current(): Promise<InputBox | undefined> {
+    const settled = (sight: Sight): Sight | undefined => (sight.box || sight.dialog) && sight;
+    return (await this.#terminal.until(settled, { timeoutMs: REPEAT_KEY_MS }))?.box;
   }
 
   /** Replaces the box's text and gives what it held, or `undefined` if the box lost the keyboard first. */
-  async #swap(text: string): Promise<string | undefined> {
+  async swap(text: string): Promise<string | undefined> {
     const { screen, configFolder } = this.#terminal;
     const keys = keysFor('editor', configFolder);
     const claims = screen.keyboardClaims;
     const isBack = (): boolean => screen.keyboardClaims > claims && this.#bridge.swappedOut() !== undefined;
     this.#bridge.offer(text);
     try {
-      if (!(await this.#pressUntil(keys, isBack)) && this.#bridge.withdraw()) return undefined;
+      const hasRun = await this.pressUntil(keys, isBack, async (tries) => {
+        if (tries === TRIES_BEFORE_ESCAPE && this.#bridge.isOnOffer) await this.#closeUnknownView();
+        return false;
+      });
+      if (!hasRun && this.#bridge.withdraw()) return undefined;
     } finally {
       this.#bridge.withdraw();
     }
-    if (!(await this.#terminal.until(isBack, { timeoutMs: GIVE_UP_MS })))
-      return this.#fail('come back from its editor');
-    await this.#terminal.until(({ box }) => box?.isEmpty === (text === ''), { timeoutMs: REPEAT_KEY_MS });
-    const left = this.#bridge.swappedOut();
-    this.#mayRecallPaste ||= isPasteSized(left ?? '');
-    return left;
+    if (!(await this.#terminal.until(isBack, { timeoutMs: GIVE_UP_MS }))) return this.fail('come back from its editor');
+    const isDrawn = ({ box }: Sight): unknown => box && (!box.isRead || box.isShell || box.isEmpty === (text === ''));
+    await this.#terminal.until(isDrawn, { timeoutMs: REPEAT_KEY_MS });
+    return this.#bridge.swappedOut();
   }
 
-  async #pasteImage(path: string): Promise<boolean> {
-    const newestMark = (box?: InputBox): string | undefined =>
-      box?.text
-        .replace(/\s/g, '')
-        .match(/\[Image#\d+\]/g)
-        ?.at(-1);
-    const before = newestMark(this.#terminal.look().box);
+  /** For a box that has just been emptied, where Backspace does nothing else. False if it lost the keyboard first. */
+  async leaveShellMode(): Promise<boolean> {
+    const box = await this.current();
+    if (box?.isShell) return this.pressUntil(KEYS.backspace, ({ box: now }) => now?.isRead && !now.isShell);
+    if (box && !box.isRead) this.#terminal.press(KEYS.backspace);
+    return box !== undefined;
+  }
+
+  /** For a box that has just been emptied. */
+  async enterShellMode(): Promise<void> {
+    this.#terminal.press('!');
+    await this.#terminal.until(({ box }) => box?.isShell, { timeoutMs: REPEAT_KEY_MS });
+  }
+
+  /** False if Claude took the path for text. */
+  async pasteImage(path: string): Promise<boolean> {
+    const before = newestImageMark(this.#textBeforeCursor());
     this.#terminal.press(`\x1b[200~${path.replace(/\p{Cc}/gu, '')}\x1b[201~`);
     // Not cut short by a cancel: the mark would come all the same, and go out with the next prompt.
     const outcome = await this.#terminal.until(
-      ({ box }) =>
-        (newestMark(box) ?? before) !== before
+      () => {
+        const text = this.#textBeforeCursor();
+        return (newestImageMark(text) ?? before) !== before
           ? 'shown'
-          : box?.text.replace(/\s/g, '').endsWith(path.replace(/\s/g, '')) && 'text',
+          : text.endsWith(path.replace(/\s/g, '')) && 'text';
+      },
       { timeoutMs: IMAGE_TIMEOUT_MS },
     );
     return outcome === 'shown';
   }
 
-  #refuseImage(signal: AbortSignal): false {
-    if (signal.aborted || this.#terminal.gone.aborted) return false;
-    throw invalidInput('Claude Code could not read an attached image, so nothing was sent. Send it as PNG or JPEG.');
-  }
-
-  /** Submitting an empty box does nothing, so a repeat cannot double the prompt. */
-  async #submit(mayOpenPanel: boolean): Promise<boolean> {
-    const keys = keysFor('submit', this.#terminal.configFolder);
-    const accepted = this.#accepted;
-    const wasHolding = this.#terminal.look().box?.asksForReview;
-    const isTaken = ({ box }: Sight): boolean => this.#accepted > accepted || (box ? box.isEmpty : mayOpenPanel);
-    const isTakenOrHeld = (sight: Sight): unknown => isTaken(sight) || (sight.box?.asksForReview && !wasHolding);
-    if (!(await this.#pressUntil(keys, isTakenOrHeld))) return false;
-    return isTaken(this.#terminal.look()) || this.#pressUntil(keys, isTaken);
-  }
-
-  async #putDraftBack(): Promise<void> {
-    const draft = this.#draft;
-    if (!draft || !(await this.#terminal.until(({ box }) => box, { timeoutMs: REPEAT_KEY_MS }))) return;
-    if (draft.isShell && (await this.#swap('')) !== undefined) {
-      this.#terminal.press('!');
-      await this.#terminal.until(({ box }) => box?.isShell, { timeoutMs: REPEAT_KEY_MS });
-    }
-    if ((await this.#swap(draft.text)) === undefined) return;
-    this.#draft = undefined;
-    for (const path of draft.images) await this.#pasteImage(path);
-  }
-
-  /** Presses keys, only ever on the box, until they have worked. False if the box loses the keyboard first. */
-  async #pressUntil(keys: string, hasWorked: (sight: Sight) => unknown): Promise<boolean> {
-    for (let waited = 0; waited < GIVE_UP_MS; waited += REPEAT_KEY_MS) {
-      if (!this.#terminal.look().box || this.#terminal.gone.aborted) return false;
+  /**
+   * Presses keys, only ever on the box, until they have worked. False if the box loses the keyboard first. `afterMiss`
+   * runs after each try that showed nothing, and may find that they have worked all the same.
+   */
+  async pressUntil(
+    keys: string,
+    hasWorked: (sight: Sight) => unknown,
+    afterMiss?: (tries: number) => Promise<boolean>,
+  ): Promise<boolean> {
+    for (let tries = 1; tries <= GIVE_UP_MS / REPEAT_KEY_MS; tries++) {
+      if (!(await this.current())) return false;
       this.#terminal.press(keys);
       if (await this.#terminal.until(hasWorked, { timeoutMs: REPEAT_KEY_MS })) return true;
+      if (await afterMiss?.(tries)) return true;
     }
-    return this.#fail('take the prompt') ?? false;
+    return this.fail('take the prompt') ?? false;
   }
 
-  #fail(what: string): undefined {
-    if (this.#terminal.gone.aborted) return undefined;
-    throw new TandemError('claude-failed', `Claude Code did not ${what}. See what it shows with "tandem attach".`);
+  /** Throws, unless Claude has exited, which has its own message. */
+  fail(what: string): undefined {
+    const { gone, screen, configFolder } = this.#terminal;
+    if (gone.aborted) return undefined;
+    const shown = oneLine(screen.frame().lines.filter(Boolean).slice(-3).join(' '), QUOTED_SCREEN_LENGTH);
+    const cause = this.#bridge.isUsersEditorOpen
+      ? 'Your text editor is open in its terminal.'
+      : (keybindingsProblem(configFolder) ?? (shown ? `Its screen ends with: ${shown}` : 'Its screen is blank.'));
+    throw new TandemError(
+      'claude-failed',
+      `Claude Code did not ${what}. ${cause}\nLook with "tandem attach", or run "tandem stop" and resume the session.`,
+    );
+  }
+
+  /** While Claude works, Esc on the box would interrupt it. */
+  async #closeUnknownView(): Promise<void> {
+    const { box, activity } = this.#terminal.look();
+    if (!box || box.isRead || activity !== 'idle') return;
+    this.#terminal.press(KEYS.escape);
+    await this.#terminal.until((sight) => sight.box?.isRead, { timeoutMs: REPEAT_KEY_MS });
+  }
+
+  /** Less its white space. What was just put into the box ends there, whatever the box looks like. */
+  #textBeforeCursor(): string {
+    const { lines, cursor } = this.#terminal.screen.frame();
+    return lines
+      .slice(0, cursor.y + 1)
+      .join('')
+      .replace(/\s/g, '');
   }
 }
 
-function withoutMarks(text: string): string {
-  return text.replace(/\[Image #\d+\]|[\s\p{Cc}\p{Cf}]/gu, '');
+function newestImageMark(text: string): string | undefined {
+  return /\[Image#\d+\]$/.exec(text)?.[0];
 }

@@ -20,6 +20,7 @@ export class Keyboard {
   constructor(terminal: ClaudeTerminal, bridge: EditorBridge) {
     this.#terminal = terminal;
     this.#bridge = bridge;
+    terminal.isInEditor = () => bridge.isUsersEditorOpen;
     // Where a real terminal is attached, that one answers Claude's queries.
     terminal.screen.replied.on((data) => this.#watched || terminal.press(data));
   }

@@ -1,7 +1,7 @@
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { TandemError } from '../../lib/errors.ts';
-import { asFields, asFieldsList } from '../../lib/fields.ts';
-import { readJsonIfAny } from '../../lib/files.ts';
+import { hasCode, messageOf, TandemError } from '../../lib/errors.ts';
+import { asFields, isRecord } from '../../lib/fields.ts';
 
 export const KEYS = {
   enter: '\r',
@@ -23,6 +23,9 @@ const DEFAULT_BINDINGS: Record<string, string> = {
   enter: 'chat:submit',
   'shift+tab': 'chat:cycleMode',
   'alt+p': 'chat:modelPicker',
+  escape: 'chat:cancel',
+  'ctrl+x ctrl+k': 'chat:killAgents',
+  'ctrl+c': 'app:interrupt',
 };
 
 /** The best action comes first: a bare Enter would approve a permission dialog that came up in the same instant. */
@@ -31,16 +34,29 @@ const ACTIONS = {
   submit: ['chat:queueSubmit', 'chat:submit'],
   cycleMode: ['chat:cycleMode'],
   modelPicker: ['chat:modelPicker'],
+  interrupt: ['app:interrupt'],
+  cancel: ['chat:cancel'],
+  stopAgents: ['chat:killAgents'],
 };
 
 export type Action = keyof typeof ACTIONS;
 
+interface Block {
+  context: string;
+  bindings: Record<string, string | null>;
+}
+
 /** The keys for an action under the user's own bindings, which Claude reloads whenever their file changes. */
 export function boundKeys(action: Action, configFolder: string): string | undefined {
-  const bindings = Object.entries({ ...DEFAULT_BINDINGS, ...userBindings(readJsonIfAny(bindingsFile(configFolder))) });
+  // What the Chat context does with Ctrl+C does not keep it from interrupting.
+  const contexts = action === 'interrupt' ? ['Global'] : ['Global', 'Chat'];
+  const bindings = Object.entries({
+    ...DEFAULT_BINDINGS,
+    ...userBindings(readBindings(configFolder).blocks, contexts),
+  });
   for (const wanted of ACTIONS[action]) {
     for (const [chord, bound] of bindings) {
-      const strokes = chord.split(' ').map(encode);
+      const strokes = chord.split(' ').map(encodeStroke);
       if (bound === wanted && strokes.every(Boolean)) return strokes.join('');
     }
   }
@@ -51,22 +67,56 @@ export function boundKeys(action: Action, configFolder: string): string | undefi
 export function keysFor(action: Action, configFolder: string): string {
   const keys = boundKeys(action, configFolder);
   if (keys) return keys;
-  throw new TandemError(
-    'unavailable',
-    `Tandem needs a key for ${ACTIONS[action][0]}. Bind one, such as ctrl+y, in ${bindingsFile(configFolder)}.`,
-  );
+  throw new TandemError('unavailable', missingKey(action, configFolder));
+}
+
+/** What is wrong with the user's `keybindings.json`, and how to mend it. */
+export function keybindingsProblem(configFolder: string): string | undefined {
+  const { flaw } = readBindings(configFolder);
+  if (flaw) return `Claude Code ignores ${bindingsFile(configFolder)}, because ${flaw}. Mend it or remove it.`;
+  const isBound = (action: Action): boolean => boundKeys(action, configFolder) !== undefined;
+  const missing = (['editor', 'submit', 'cycleMode'] as const).find((action) => !isBound(action));
+  if (missing) return missingKey(missing, configFolder);
+  return isBound('interrupt') || isBound('cancel') ? undefined : missingKey('interrupt', configFolder);
+}
+
+function missingKey(action: Action, configFolder: string): string {
+  return `Tandem needs a key for ${ACTIONS[action][0]}. Bind one, such as ctrl+y, in ${bindingsFile(configFolder)}.`;
 }
 
 function bindingsFile(configFolder: string): string {
   return join(configFolder, 'keybindings.json');
 }
 
-function userBindings(file: unknown): Record<string, unknown> {
-  const blocks = asFieldsList(asFields(file).bindings);
+/** One block of the wrong shape makes Claude Code ignore the whole file, without a word, and use its default keys. */
+function readBindings(configFolder: string): { blocks: Block[]; flaw?: string } {
+  let file: unknown;
+  try {
+    file = JSON.parse(readFileSync(bindingsFile(configFolder), 'utf8').replace(/^\uFEFF/, ''));
+  } catch (error) {
+    return {
+      blocks: [],
+      flaw: hasCode(error, 'ENOENT') ? undefined : `it cannot be read as JSON (${messageOf(error)})`,
+    };
+  }
+  const { bindings } = asFields(file);
+  if (!Array.isArray(bindings)) return { blocks: [], flaw: 'it is not an object with a "bindings" list' };
+  if (bindings.every(isBlock)) return { blocks: bindings };
+  const place = bindings.findIndex((block) => !isBlock(block)) + 1;
+  return { blocks: [], flaw: `block ${place} needs a "context" and "bindings" from keys to an action's name or null` };
+}
+
+function isBlock(block: unknown): block is Block {
+  const { context, bindings } = asFields(block);
+  const isAction = (action: unknown): boolean => action === null || typeof action === 'string';
+  return typeof context === 'string' && isRecord(bindings) && Object.values(bindings).every(isAction);
+}
+
+function userBindings(blocks: Block[], contexts: string[]): Block['bindings'] {
   return Object.fromEntries(
-    ['Global', 'Chat']
+    contexts
       .flatMap((wanted) => blocks.filter(({ context }) => context === wanted))
-      .flatMap(({ bindings }) => Object.entries(asFields(bindings)))
+      .flatMap(({ bindings }) => Object.entries(bindings))
       .map(([chord, action]) => [normalise(chord), action]),
   );
 }
@@ -76,12 +126,14 @@ function normalise(chord: string): string {
   return lower
     .replaceAll('control+', 'ctrl+')
     .replaceAll('return', 'enter')
+    .replace(/\besc\b/g, 'escape')
     .replace(/(meta|option|opt)\+/g, 'alt+');
 }
 
 /** As a terminal sends a stroke: the old way where there is one, and otherwise as `CSI code ; modifiers u`. */
-function encode(stroke: string): string | undefined {
+export function encodeStroke(stroke: string): string | undefined {
   if (stroke === 'enter') return KEYS.enter;
+  if (stroke === 'escape') return KEYS.escape;
   if (stroke === 'shift+tab') return KEYS.shiftTab;
   if (/^ctrl\+[a-z]$/.test(stroke)) return String.fromCharCode(stroke.charCodeAt(5) & 0x1f);
   const modifiers = stroke.split('+');

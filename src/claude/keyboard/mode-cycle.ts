@@ -10,7 +10,14 @@ const STEP_TIMEOUT_MS = 3000;
  * Steps through the modes until the footer names `target`. False if a dialog comes up, or if it is not in the cycle,
  * which then ends where it began. The key approves a permission dialog, so call this only where none can come up.
  */
-export async function cycleToMode(terminal: ClaudeTerminal, target: Mode): Promise<boolean> {
+export function cycleToMode(terminal: ClaudeTerminal, target: Mode): Promise<boolean> {
+  return terminal.withRoom(() => cycle(terminal, target));
+}
+
+async function cycle(terminal: ClaudeTerminal, target: Mode): Promise<boolean> {
+  await terminal.until(({ box, dialog }) => dialog ?? (box?.isRead && (box.mode || box.isShell)), {
+    timeoutMs: STEP_TIMEOUT_MS,
+  });
   const seen = new Set<Mode>();
   for (let mode = terminal.look().box?.mode; mode && !seen.has(mode); ) {
     if (mode === target) return true;

@@ -1,7 +1,7 @@
 import type { Choices } from '../../model/session.ts';
-import type { Claude } from '../process/instance.ts';
 import type { Dialog } from '../screen/read-dialog.ts';
 import type { ClaudeTerminal } from '../screen/terminal.ts';
+import type { Keyboard } from './keyboard.ts';
 import { boundKeys, KEYS } from './keys.ts';
 import { chooseItem, dismissAll, highlightItem, pressToClose, step } from './work-dialog.ts';
 
@@ -16,14 +16,18 @@ const MAX_EFFORT_LEVELS = 6;
  * Switches the model or effort through the picker, the one way that neither writes the user's settings nor ends
  * background commands. False if it does not offer them. Its key opens it: `/model` may be a command of the project's.
  */
-export function pickModel({ terminal, keyboard }: Claude, wanted: Choices): Promise<boolean> {
-  return keyboard.borrow(async () => {
+export function pickModel(
+  { terminal, keyboard }: { terminal: ClaudeTerminal; keyboard: Keyboard },
+  wanted: Choices,
+): Promise<boolean> {
+  const pick = async (): Promise<boolean> => {
     const keys = boundKeys('modelPicker', terminal.configFolder);
-    if (!keys || !terminal.look().box) return false;
+    if (!keys || !(await terminal.until(({ box }) => box, WAIT))) return false;
     terminal.press(keys);
     const picker = await onceDrawn(terminal);
     return !!picker && work(terminal, picker, wanted).finally(() => dismissAll(terminal));
-  });
+  };
+  return keyboard.borrow(() => terminal.withRoom(pick));
 }
 
 async function onceDrawn(terminal: ClaudeTerminal): Promise<Dialog | undefined> {
@@ -36,14 +40,14 @@ async function onceDrawn(terminal: ClaudeTerminal): Promise<Dialog | undefined> 
 
 async function work(terminal: ClaudeTerminal, picker: Dialog, { model, effort }: Choices): Promise<boolean> {
   const index = model === undefined ? picker.highlighted : picker.items.findIndex((item) => aliasOf(item) === model);
-  if (index < 0 || !(await highlightItem(terminal, picker, index))) return false;
+  if (model !== undefined && (index < 0 || !(await highlightItem(terminal, picker, index)))) return false;
   if (effort !== undefined && !(await setEffort(terminal, effort))) return false;
   if (!(await pressToClose(terminal, picker, 's', ({ highlighted }) => highlighted === index))) return false;
 
   // In mid-conversation Claude may warn that the prompt cache will be lost.
   const isWarning = (dialog?: Dialog): boolean =>
     /^yes\b/i.test(dialog?.items[0] ?? '') && /^(switch|change) /i.test(dialog?.title ?? '');
-  const next = await terminal.until((sight) => (sight.box || isWarning(sight.dialog)) && sight, WAIT);
+  const next = await terminal.until((sight) => (sight.box?.isRead || isWarning(sight.dialog)) && sight, WAIT);
   return !!next && (!next.dialog || chooseItem(terminal, next.dialog, 0));
 }
 

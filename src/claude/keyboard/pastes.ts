@@ -4,7 +4,6 @@
 /** Less than this is never taken for a paste. */
 const PASTE_CHARACTERS = 800;
 const PASTE_LINES = 3;
-const PASTE_MARK = /\[Pastedtext#\d+/;
 /** Claude Code removes control characters as it submits, which is after it has looked for pastes. */
 const SEAM = '\x01';
 /** After each line, and in a long one before a letter or sign that no emoji or accent is joined to. */
@@ -12,12 +11,6 @@ const SEAM_PLACES = /\n(?=[\s\S])|[^\n]{400}[^\n]{0,200}?(?<!\p{Cf})(?=[\p{L}\p{
 
 export function isPasteSized(text: string): boolean {
   return text.length > PASTE_CHARACTERS || text.split('\n', PASTE_LINES).length === PASTE_LINES;
-}
-
-/** Whether the box, which was given `text`, shows a part of it as a paste. */
-export function showsAsPaste(boxText: string, text: string): boolean {
-  const hasMark = (words: string): boolean => PASTE_MARK.test(words.replace(/\s/g, ''));
-  return hasMark(boxText) && !hasMark(text);
 }
 
 /** The same prompt once it is submitted, and until then like no earlier paste. */

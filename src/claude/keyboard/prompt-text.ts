@@ -9,6 +9,8 @@ import { withoutInvisibles } from '../install/slash-commands.ts';
 const MAX_TEXT_BYTES = 1024 * 1024;
 /** Alone in a prompt, each of these ends Claude. */
 const EXIT_WORDS = /^(exit|quit|:q!?|:wq!?)$/;
+/** Claude takes a slash with no name after it for a malformed command, unless a space comes first. */
+const LONE_SLASH = /^\/(\s|$)/;
 const INVISIBLE = /^[\s\p{Cc}\p{Cf}]*$/u;
 const IMAGE_EXTENSIONS: Record<string, string> = {
   'image/png': 'png',
@@ -63,9 +65,13 @@ export function composeMessage(prompt: Prompt, folder: string, label: string): M
     );
     return ` @${copy} `;
   });
-  const text = joinParts(texts);
-  const word = withoutInvisibles(text).trim();
-  return { text: EXIT_WORDS.test(word) ? `${word}.` : text, images, context };
+  return { text: asPlainWords(joinParts(texts)), images, context };
+}
+
+function asPlainWords(text: string): string {
+  const visible = withoutInvisibles(text);
+  if (EXIT_WORDS.test(visible.trim())) return `${visible.trim()}.`;
+  return LONE_SLASH.test(visible) ? ` ${text}` : text;
 }
 
 function imageFile(part: PromptPart, save: (name: string, content: Uint8Array) => string): string | undefined {

@@ -1,7 +1,7 @@
 import type { Sight } from '../screen/observation.ts';
 import { type Dialog, dialogIdentity } from '../screen/read-dialog.ts';
 import type { ClaudeTerminal } from '../screen/terminal.ts';
-import { KEYS } from './keys.ts';
+import { encodeStroke, KEYS } from './keys.ts';
 
 /** A dialog ignores keys for a moment after it opens, so one that has done nothing in this time is pressed again. */
 const REPEAT_KEY_MS = 1000;
@@ -22,9 +22,16 @@ export async function highlightItem(terminal: ClaudeTerminal, shown: Dialog, ind
     const dialog = await onceSteady(terminal, shown);
     if (!dialog) return false;
     if (dialog.highlighted === index) return true;
-    await step(terminal, dialog, dialog.highlighted < index ? KEYS.down : KEYS.up);
+    await step(terminal, dialog, keysTowards(index, dialog));
   }
   return false;
+}
+
+function keysTowards(index: number, { itemKeys, typed, highlighted }: Dialog): string {
+  if (!itemKeys) return highlighted < index ? KEYS.down : KEYS.up;
+  // One key at a time, since Claude takes several at once for a paste.
+  const [wanted = '', sofar = ''] = [itemKeys[index], typed];
+  return wanted.startsWith(sofar) ? wanted.charAt(sofar.length) : KEYS.backspace;
 }
 
 /** Moves the highlight a page past the end of what the list shows. */
@@ -37,17 +44,17 @@ export async function scrollList(terminal: ClaudeTerminal, shown: Dialog, toward
   }
 }
 
-/** Presses keys that close `shown`, for as long as it is there and `isSafe`. True if they did. */
+/** Presses a key, named as a `Dialog` names it, that closes `shown`, for as long as it is there and `isSafe`. True if it did. */
 export async function pressToClose(
   terminal: ClaudeTerminal,
   shown: Dialog,
-  keys: string,
+  key: string,
   isSafe: (dialog: Dialog) => boolean = () => true,
 ): Promise<boolean> {
   for (let presses = 0; presses < MAX_PRESSES; presses++) {
     const dialog = await onceSteady(terminal, shown);
     if (!dialog || !isSafe(dialog)) return presses > 0 && !dialog;
-    terminal.press(keys);
+    terminal.press(encodeStroke(key) ?? key);
     const isClosed = await terminal.until((sight) => (sight.box ?? sight.dialog) && !ifStill(shown, sight), {
       timeoutMs: REPEAT_KEY_MS,
     });
@@ -70,7 +77,10 @@ export async function dismissAll(terminal: ClaudeTerminal): Promise<void> {
 export async function step(terminal: ClaudeTerminal, before: Dialog, keys: string): Promise<void> {
   terminal.press(keys);
   await terminal.until(
-    ({ box, dialog }) => box ?? (dialog && (dialog.highlighted !== before.highlighted || dialog.text !== before.text)),
+    ({ box, dialog }) =>
+      box ??
+      (dialog &&
+        (dialog.highlighted !== before.highlighted || dialog.typed !== before.typed || dialog.text !== before.text)),
     {
       timeoutMs: REPEAT_KEY_MS,
     },

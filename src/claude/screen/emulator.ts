@@ -9,11 +9,15 @@ const SCROLLBACK_LINES = 1000;
 const BRACKETED_PASTE = 2004;
 /** Cursor visibility, the mouse's encoding and theme reports, which the serialiser leaves out. */
 const UNSERIALISED_MODES = [25, 1006, 2031];
+/** Claude says this before it takes the keyboard, whichever of its setting, variable and flag asked for the mode. */
+const SCREEN_READER_BANNER = '[Screen Reader Mode: on';
 
 export interface Frame {
   lines: string[];
   cursor: { x: number; y: number };
   title: string;
+  /** Claude draws for a screen reader: plain lines, with no rules, glyphs or highlight. */
+  isFlat?: boolean;
 }
 
 /** What Claude's terminal shows. */
@@ -29,6 +33,7 @@ export class Screen {
   /** The latest sequence for each setting that a terminal which attaches later would miss. */
   readonly #settings = new Map<string, string>();
   #title = '';
+  #isFlat = false;
 
   static async open(size: TerminalSize): Promise<Screen> {
     const CharacterWidths = await loadCharacterWidths();
@@ -55,6 +60,7 @@ export class Screen {
   }
 
   write(data: string): void {
+    if (this.keyboardClaims === 0) this.#isFlat ||= data.includes(SCREEN_READER_BANNER);
     this.#terminal.write(data, () => this.drawn.emit(data));
   }
 
@@ -74,6 +80,7 @@ export class Screen {
       lines: Array.from({ length: this.#terminal.rows }, (_, y) => line(y).replaceAll('\u00a0', ' ').trimEnd()),
       cursor: { x: buffer.cursorX, y: buffer.cursorY },
       title: this.#title,
+      isFlat: this.#isFlat,
     };
   }
 

@@ -3,7 +3,8 @@ import { asText, isRecord } from '../../lib/fields.ts';
 import { readJsonIfAny } from '../../lib/files.ts';
 import type { Frame } from './emulator.ts';
 import { type Dialog, readDialog } from './read-dialog.ts';
-import { type InputBox, readInputBox, titleLooksBusy } from './read-input-box.ts';
+import { readFlatDialog } from './read-flat-dialog.ts';
+import { type InputBox, PRESUMED_BOX, readInputBox, titleLooksBusy } from './read-input-box.ts';
 
 const STATUSES = ['idle', 'busy', 'shell', 'waiting'] as const;
 
@@ -23,6 +24,8 @@ export interface Sight {
   /** With neither a status nor a title, only the spinner tells of work, and a background subagent has none. */
   isScreenAlone: boolean;
   status?: StatusFile;
+  /** What the spinner says while Claude works, such as `Pondering… (thinking)`, without its time and tokens. */
+  spinner?: string;
 }
 
 export function readStatusFile(configFolder: string, pid: number): StatusFile | undefined {
@@ -42,9 +45,25 @@ export function sightOf(frame: Frame, status: StatusFile | undefined): Sight {
   const isElsewhere = !box || status?.status === 'waiting';
   return {
     box,
-    dialog: box || isBusy ? undefined : readDialog(frame),
+    dialog: box || isBusy ? undefined : dialogOn(frame, status),
     activity: isBusy ? 'busy' : isElsewhere ? 'elsewhere' : 'idle',
     isScreenAlone: !status && title === undefined,
     status,
+    spinner: isBusy ? box?.spinner : undefined,
   };
+}
+
+/** Whether the screen shows neither a box nor a dialog, while Claude's status says that it waits for nothing. */
+export function hidesBox(frame: Frame, { box, status }: Sight): boolean {
+  return !box && status !== undefined && status.status !== 'waiting' && !dialogOn(frame, status);
+}
+
+export function withPresumedBox(sight: Sight): Sight {
+  return { ...sight, box: PRESUMED_BOX, activity: sight.activity === 'busy' ? 'busy' : 'idle' };
+}
+
+/** Claude's status tells of nearly every dialog. Against its word, only one that cannot be mistaken counts. */
+function dialogOn(frame: Frame, status: StatusFile | undefined): Dialog | undefined {
+  const dialog = frame.isFlat ? readFlatDialog(frame) : readDialog(frame);
+  return !status || status.status === 'waiting' || dialog?.isDistinct ? dialog : undefined;
 }

@@ -1,5 +1,4 @@
 import { oneLine } from '../../lib/text.ts';
-import { KEYS } from '../keyboard/keys.ts';
 import type { Frame } from './emulator.ts';
 
 const TOP_RULE = /^[─▔]{20}/;
@@ -7,12 +6,14 @@ const DECORATION = /^[─▔╌\s]*$/;
 const NUMBERED = /^\s*(?:[❯↑↓]\s+)?\d+\.\s+(\S.*)/;
 const HIGHLIGHT = /^(\s*)❯ /;
 const MORE = /^\s*[↑↓] \d+ more/;
-const KEY_HINT = /\b(?:enter|esc) to \w/i;
+export const KEY_HINT = /\b(?:enter|esc) to \w/i;
 const LOADING = /\bloading\b.*…/i;
 const SESSION_ONLY_HINT = /\bs (?:to use|for) this session only/i;
 /** Known by its title too, since a short terminal cuts its footer off. */
 const MODEL_PICKER = 'Select model';
-const HINT_KEYS: Record<string, string> = { enter: KEYS.enter, 'shift+tab': KEYS.shiftTab };
+const HINT_KEYS = ['enter', 'shift+tab'];
+/** A side question's panel, until the model has answered. */
+const ANSWERING = /^\/btw\b[\s\S]*\n\W*Answering…\s+esc to \w+$/;
 
 /** Whatever has the keyboard when the input box has not. */
 export interface Dialog {
@@ -21,10 +22,16 @@ export interface Dialog {
   text: string;
   /** The lines of its list, of which one is highlighted. */
   items: string[];
+  /** In screen reader mode, the one whose key has been typed, or -1. */
   highlighted: number;
+  /** In screen reader mode, what to type for each line of the list, and what has been. */
+  itemKeys?: string[];
+  typed?: string;
   /** Whether the list goes on past the screen. */
   more: { above: boolean; below: boolean };
-  /** Its footer's choices, where it has no list. */
+  /** Whether some of its text is off the screen. */
+  isCut: boolean;
+  /** Its footer's choices, where it has no list. Keys go by their names, such as `shift+tab`. */
   actions: { label: string; keys: string }[];
   /** What takes the highlighted line. Where Enter would save a default, this is the key that does not. */
   confirmKeys: string;
@@ -32,6 +39,10 @@ export interface Dialog {
   isPanel: boolean;
   /** It is still loading, has only its heading so far, or has a list whose highlight comes only once it takes keys. */
   looksUnfinished: boolean;
+  /** It waits for the model, however long that takes, and not for a person. */
+  awaitsModel: boolean;
+  /** It has a frame and names its keys, which text that merely has the cursor does not. */
+  isDistinct: boolean;
 }
 
 /** Reads the screen as a dialog, which is right only where `readInputBox` finds no box. */
@@ -41,27 +52,45 @@ export function readDialog({ lines, cursor }: Frame): Dialog | undefined {
   const text = dedent(body.map((line) => line.replace(HIGHLIGHT, '$1  ')));
   if (!text) return undefined;
 
-  const title = joinColumns(text.split('\n')[0] ?? '');
   const hints = footerOf(body);
   // With check boxes or tabs, Enter does not mean the highlighted line.
   const hasOwnControls = /space to|to switch|to tabs/i.test(hints);
   const atCursor = cursor.y - top - 1;
   const row = HIGHLIGHT.test(body[atCursor] ?? '') ? atCursor : body.findLastIndex((line) => HIGHLIGHT.test(line));
   const rows = row < 0 || hasOwnControls ? [] : listRows(body, row);
-  const actions = rows.length > 0 ? [] : readActions(hints);
+  const described = describeDialog(text, hints, rows.length > 0);
   return {
-    title,
-    text,
+    ...described,
     items: rows.map((y) => labelOf(body[y] ?? '')),
     highlighted: rows.indexOf(row),
     more: {
       above: body.some((line) => /^\s*↑ \d/.test(line)),
       below: body.some((line) => /^\s*↓ \d/.test(line)),
     },
+    isCut: top < 0 || !hints || /to scroll/.test(hints),
+    looksUnfinished: described.looksUnfinished || (row < 0 && /\benter to confirm/i.test(hints)),
+    isDistinct: described.isDistinct || (top >= 0 && hints !== ''),
+  };
+}
+
+/** What a dialog's words say of it, however it is drawn. */
+export function describeDialog(
+  text: string,
+  hints: string,
+  hasList: boolean,
+): Omit<Dialog, 'items' | 'highlighted' | 'more' | 'isCut'> {
+  const title = joinColumns(text.split('\n')[0] ?? '');
+  const actions = hasList ? [] : readActions(hints);
+  const picksModel = title === MODEL_PICKER || SESSION_ONLY_HINT.test(hints);
+  return {
+    title,
+    text,
     actions,
-    confirmKeys: title === MODEL_PICKER || SESSION_ONLY_HINT.test(hints) ? 's' : KEYS.enter,
-    isPanel: rows.length === 0 && (actions.length === 0 || /to switch|to adjust/i.test(hints)),
-    looksUnfinished: LOADING.test(text) || !text.includes('\n') || (row < 0 && /\benter to confirm/i.test(hints)),
+    confirmKeys: picksModel ? 's' : 'enter',
+    isPanel: !hasList && (actions.length === 0 || /to switch|to adjust/i.test(hints)),
+    looksUnfinished: LOADING.test(text) || !text.includes('\n'),
+    awaitsModel: ANSWERING.test(text),
+    isDistinct: picksModel && hasList,
   };
 }
 
@@ -116,7 +145,7 @@ function joinColumns(line: string): string {
 function readActions(hints: string): Dialog['actions'] {
   return hints.split('·').flatMap((hint) => {
     const [, key = '', action = ''] = /^\s*(\S+) to (.+?)\s*$/.exec(hint) ?? [];
-    const keys = Object.hasOwn(HINT_KEYS, key.toLowerCase()) ? HINT_KEYS[key.toLowerCase()] : undefined;
+    const keys = HINT_KEYS.find((known) => known === key.toLowerCase());
     return keys ? [{ label: action.charAt(0).toUpperCase() + action.slice(1), keys }] : [];
   });
 }

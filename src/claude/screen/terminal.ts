@@ -3,10 +3,14 @@ import { log } from '../../lib/log.ts';
 import { Emitter, type WaitOptions } from '../../lib/waiting.ts';
 import type { TerminalSize } from '../../model/session.ts';
 import type { Screen } from './emulator.ts';
-import { readStatusFile, type Sight, sightOf } from './observation.ts';
+import { hidesBox, readStatusFile, type Sight, sightOf, withPresumedBox } from './observation.ts';
 
 /** Nothing announces a change of the status file, so whoever waits looks again this often. */
 export const LOOK_AGAIN_MS = 50;
+/** A screen that shows nothing known for longer than this is not one that is half-drawn. */
+const HALF_DRAWN_MS = 500;
+/** In less than this, Claude leaves out parts of its input box, its footer and its pickers. */
+const ROOMY: TerminalSize = { cols: 60, rows: 20 };
 /** For the user's SessionEnd hooks. A SIGKILL has a price: two soon after launch turn off the full-screen renderer. */
 const EXIT_GRACE_MS = 3500;
 
@@ -33,8 +37,13 @@ export class ClaudeTerminal {
   readonly changed = new Emitter();
   /** Resolves once its last output is on the screen. */
   readonly exited: Promise<Exit>;
+  /** Whether Claude has handed its terminal to the user's editor. */
+  isInEditor = (): boolean => false;
   readonly #pty: IPty;
   readonly #alive = new AbortController();
+  #size: TerminalSize;
+  #leastSize: TerminalSize | undefined;
+  #boxHiddenSince: number | undefined;
 
   static async start({ file, args, cwd, env, configFolder, size }: Command): Promise<ClaudeTerminal> {
     const pty = spawn(file, args, { cwd, env, name: env.TERM, ...size });
@@ -52,6 +61,7 @@ export class ClaudeTerminal {
 
   private constructor(pty: IPty, screen: Screen, exited: Promise<Exit>, configFolder: string) {
     this.#pty = pty;
+    this.#size = { cols: pty.cols, rows: pty.rows };
     this.screen = screen;
     this.configFolder = configFolder;
     pty.onData((data) => screen.write(data));
@@ -75,7 +85,11 @@ export class ClaudeTerminal {
   }
 
   look(): Sight {
-    return sightOf(this.screen.frame(), readStatusFile(this.configFolder, this.pid));
+    const frame = this.screen.frame();
+    const sight = sightOf(frame, readStatusFile(this.configFolder, this.pid));
+    const now = performance.now();
+    this.#boxHiddenSince = hidesBox(frame, sight) && !this.isInEditor() ? (this.#boxHiddenSince ?? now) : undefined;
+    return now - (this.#boxHiddenSince ?? now) > HALF_DRAWN_MS ? withPresumedBox(sight) : sight;
   }
 
   /** The first truthy result of `test`, or `undefined` on giving up or when Claude exits. */
@@ -104,9 +118,30 @@ export class ClaudeTerminal {
   }
 
   resize(size: TerminalSize): void {
-    if (this.gone.aborted || (size.cols === this.#pty.cols && size.rows === this.#pty.rows)) return;
-    this.screen.resize(size);
-    this.#pty.resize(size.cols, size.rows);
+    this.#size = size;
+    const cols = Math.max(size.cols, this.#leastSize?.cols ?? 0);
+    const rows = Math.max(size.rows, this.#leastSize?.rows ?? 0);
+    if (this.gone.aborted || (cols === this.#pty.cols && rows === this.#pty.rows)) return;
+    this.#boxHiddenSince = undefined;
+    this.screen.resize({ cols, rows });
+    this.#pty.resize(cols, rows);
+  }
+
+  /** Runs a short exchange at no less than this size. A smaller terminal that is attached is redrawn afterwards. */
+  async enlarged<T>(leastSize: TerminalSize, exchange: () => Promise<T>): Promise<T> {
+    this.#leastSize = leastSize;
+    this.resize(this.#size);
+    try {
+      return await exchange();
+    } finally {
+      this.#leastSize = undefined;
+      this.resize(this.#size);
+    }
+  }
+
+  /** Runs a short exchange that has to read the box, the footer or a picker. */
+  withRoom<T>(exchange: () => Promise<T>): Promise<T> {
+    return this.enlarged(ROOMY, exchange);
   }
 
   /** Ends it as closing its terminal would. */

@@ -1,0 +1,54 @@
+import type { Frame } from './emulator.ts';
+import { type Dialog, describeDialog, KEY_HINT } from './read-dialog.ts';
+import { FLAT_SPEAKER } from './read-spinner.ts';
+
+/** The line that takes a choice's number or letter, and what has been typed into it. */
+const CHOICE_PROMPT = /(?:^Enter y\/n|\bto (?:submit|cancel)|^(?:submit|cancel)):(?: (\w+))?$/;
+const CHOICE_PROMPT_START = /^(Enter y\/n|Select with numbers)/;
+const CHOICE = /^(\d+|[yn])\. (?:\(selected\) )?(.+)/;
+const HEADING = /^(Permission Required: |Select model$|Rewind$)/;
+/** Besides a speaker's line, these show that what follows is no longer the conversation. */
+const END_OF_CONVERSATION = /^\[Screen Reader Mode|^\S+ for [\dhms ]+( · |$)| dismissed$/;
+
+/** In screen reader mode a dialog has no frame and no highlight. Its choices are typed, and it ends in a key hint. */
+export function readFlatDialog({ lines, cursor }: Frame): Dialog | undefined {
+  const promptEnd = CHOICE_PROMPT.exec(lines[cursor.y] ?? '');
+  const prompt = promptEnd ? lines.findLastIndex((line, y) => y <= cursor.y && CHOICE_PROMPT_START.test(line)) : -1;
+  const hints = lines.slice(cursor.y).filter((line) => KEY_HINT.test(line) || line.includes(' · '));
+  if (prompt < 0 && !hints.some((line) => KEY_HINT.test(line))) return undefined;
+
+  const firstChoice = lines.findLastIndex((line, y) => y < prompt && /^[1y]\. /.test(line));
+  const choices = prompt < 0 ? [] : readChoices(lines.slice(Math.max(firstChoice, 0), prompt));
+  const top = topOf(lines.slice(0, firstChoice < 0 ? cursor.y + 1 : firstChoice), prompt >= 0);
+  const body = lines.filter((_, y) => y >= top && (prompt < 0 || y < prompt || y > cursor.y));
+  const text = body.join('\n').trim();
+  // The settings are a list of switches, with no end to the choosing.
+  const items = /to save and close/.test(text) ? [] : choices;
+  const described = describeDialog(text, hints.join(' '), items.length > 0);
+  return {
+    ...described,
+    isDistinct: described.isDistinct || (items.length > 0 && cursor.y < lines.findLastIndex(Boolean)),
+    items: items.map(({ label }) => label),
+    itemKeys: items.map(({ key }) => key),
+    highlighted: items.findIndex(({ key }) => key === promptEnd?.[1]),
+    typed: promptEnd?.[1],
+    more: { above: false, below: false },
+    isCut: top === 0,
+  };
+}
+
+function readChoices(lines: string[]): { key: string; label: string }[] {
+  return lines.flatMap((line) => {
+    const [, key, label] = CHOICE.exec(line) ?? [];
+    return key && label ? [{ key, label: label.replace(' — ', ' · ') }] : [];
+  });
+}
+
+/** A panel begins under the command that opened it, whatever its own lines look like. */
+function topOf(above: string[], hasChoices: boolean): number {
+  const command = above.findLastIndex((line) => line.startsWith('you: '));
+  if (!hasChoices && above[command]?.startsWith('you: /')) return command + 1;
+  const heading = above.findLastIndex((line) => HEADING.test(line));
+  const end = above.findLastIndex((line) => FLAT_SPEAKER.test(line) || END_OF_CONVERSATION.test(line));
+  return Math.max(heading, end + 1);
+}
