@@ -6,15 +6,19 @@ import {
   CLAUDES,
   hold,
   KEYS,
+  loseConnection,
   mcpConfig,
   message,
   pause,
   replies,
   scene,
+  streamError,
   text,
   thinking,
   toolUse,
   until,
+  usageHeaders,
+  usageLimit,
 } from '../support/index.ts';
 
 const MANUAL = ['--permission-mode', 'manual'];
@@ -101,6 +105,48 @@ describe('the scripted model', () => {
 
     expect((await claude.hook('StopFailure')).last_assistant_message).toContain('Out of order');
     expect(world.model.requests).toHaveLength(2);
+  });
+
+  test.each([
+    ['loses its connection', loseConnection(), true],
+    ['is overloaded', streamError(), false],
+  ])('%s in mid-text, and Claude asks again', async (_, fault, streamsAgain) => {
+    const halfway = hold();
+    const world = await scene(replies([text(['First try\n', halfway, fault, 'Never sent'])], [text('Second try')]));
+    const claude = await bareClaude(world);
+    await claude.say('Hello');
+    expect(await claude.hook('MessageDisplay')).toMatchObject({ delta: 'First try\n' });
+
+    halfway.release();
+    expect(await claude.hook('Stop')).toMatchObject({ last_assistant_message: 'Second try' });
+    expect(world.model.requests).toMatchObject([
+      { prompt: 'Hello', sent: [{ text: 'First try\n' }] },
+      { prompt: 'Hello' },
+    ]);
+    expect(!!world.model.requests[1]?.body.stream).toBe(streamsAgain);
+  });
+
+  test("tells a subscription its windows' use, and then refuses it at the limit", async () => {
+    const headers = usageHeaders({ fiveHour: 42, weekly: 7 });
+    const world = await scene(replies(message([text('Within it')], { headers }), usageLimit(3600)), {
+      subscription: true,
+    });
+    const statusLine = { type: 'command', command: 'cat > input.tmp && mv input.tmp input.json' };
+    const claude = await bareClaude(world, { settings: { statusLine } });
+    await claude.shows('Claude Max');
+    expect(world.home.env).not.toHaveProperty('ANTHROPIC_API_KEY');
+
+    await claude.say('Hello');
+    const limits = await until(() => JSON.parse(world.read('input.json') ?? '{}').rate_limits);
+    expect(limits).toMatchObject({
+      five_hour: { used_percentage: expect.closeTo(42) },
+      seven_day: { used_percentage: expect.closeTo(7) },
+    });
+
+    await claude.hook('Stop');
+    await claude.say('More');
+    expect(await claude.hook('StopFailure')).toMatchObject({ error: 'rate_limit' });
+    await claude.shows(/hit your .*limit/);
   });
 
   test('stops at the token limit, and Claude asks it to go on', async () => {
