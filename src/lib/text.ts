@@ -14,15 +14,16 @@ export function shellQuote(word: string): string {
   return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
 
-/** The text on one line of at most `limit` characters. */
+/** The text on one line of at most `limit` characters. It ends in `…` if anything but white space is left out. */
 export function oneLine(text: string, limit: number): string {
-  const characters = [
-    ...text
-      .trimStart()
-      .slice(0, limit * 8)
-      .replace(/\s+/g, ' ')
-      .trim(),
-  ];
+  // A character takes at most two code units, so this much is more than fits, and a huge text is never copied.
+  const enough = 2 * (limit + 1);
+  let line = '';
+  for (const [word] of text.matchAll(/\S+/g)) {
+    line += `${line && ' '}${word.slice(0, enough)}`;
+    if (line.length >= enough) break;
+  }
+  const characters = [...line];
   return characters.length > limit ? `${characters.slice(0, limit - 1).join('')}…` : characters.join('');
 }
 

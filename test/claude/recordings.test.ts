@@ -68,7 +68,10 @@ const CONVERSATION = [
 ];
 
 /** Whether Claude Code explains Auto mode, or takes a last turn to say nothing, depends on its version and timing. */
-const essentials = (lines: string[]) => lines.filter((line) => !/^(notice: Auto mode|text: Done\.$)/.test(line));
+const essentials = (lines: string[]) =>
+  lines.filter(
+    (line) => !/^(notice: (Auto mode|Agent "Look around" finished|A subagent has reported)|text: Done\.$)/.test(line),
+  );
 
 describe.each([
   { name: 'tools', play: toolsStory, shown: TOOLS },

@@ -9,6 +9,7 @@ import { describeCall } from '../../src/claude/tools/describe.ts';
 import { changeTo } from '../../src/claude/tools/diffs.ts';
 import { previewCall } from '../../src/claude/tools/preview.ts';
 import { askInTextReason, storedAnswersReason } from '../../src/claude/tools/questions.ts';
+import { isRejection } from '../../src/claude/tools/rejection.ts';
 import { finishCall } from '../../src/claude/tools/results.ts';
 import { describeSuggestion } from '../../src/claude/tools/suggestions.ts';
 import { TaskList } from '../../src/claude/tools/tasks.ts';
@@ -205,4 +206,24 @@ describe('an "always" suggestion', () => {
   ])('%j', (suggestion, label) => {
     expect(describeSuggestion(suggestion)).toBe(label);
   });
+});
+
+test('a title leaves out nothing but white space without saying so', () => {
+  expect(call('Bash', { command: `echo hi${' '.repeat(1000)}; rm -rf x` }).title).toBe('echo hi ; rm -rf x');
+  const gap = fc.nat(2000).map((length) => ' '.repeat(length));
+  const word = fc.tuple(fc.constantFrom('a', '😀', '\n'), fc.nat(130)).map(([unit, count]) => unit.repeat(count));
+  const isHonest = fc.property(fc.array(fc.oneof(gap, word), { maxLength: 6 }), (parts) => {
+    const command = `x${parts.join('')}y`;
+    const whole = [...command.replace(/\s+/g, ' ')];
+    expect(call('Bash', { command }).title).toBe(
+      whole.length > 120 ? `${whole.slice(0, 119).join('')}…` : whole.join(''),
+    );
+  });
+  fc.assert(isHonest, { seed: 1 });
+});
+
+test("a refusal in Claude's own dialog is told from any other failure", () => {
+  const refusal = "The user doesn't want to proceed with this tool use.";
+  const results = [refusal, `${refusal} To tell you how to proceed, the user said:\nNo`, 'Refused: by the server'];
+  expect(results.map((content) => isRejection(failed('Bash', content)))).toEqual([true, true, false]);
 });

@@ -204,7 +204,12 @@ describe('background work', () => {
     await until(() => world.model.requests.every(({ endedAt, hungUp }) => endedAt || hungUp));
     const after = session.mark();
     await session.prompt('ping');
-    expect(session.text({ after }).trim()).toBe('pong');
+    expect(
+      session
+        .text({ after })
+        .replace(/.*"Look around" was stopped.*/, '')
+        .trim(),
+    ).toBe('pong');
     expect(JSON.stringify(world.model.requests.map(({ body }) => body.messages))).not.toContain('never-');
   });
 
@@ -218,7 +223,7 @@ describe('background work', () => {
     const session = await world.session({ onCard: (card) => card.choose('allow_once') });
     expect(await session.prompt('Go')).toMatchObject(END_TURN);
     world.write('go', '');
-    await until(() => session.text().includes('it ended'));
+    await until(() => session.text().includes('it ended') && session.text().includes('Background command'));
     const after = session.mark();
     await session.prompt('ping');
     expect(session.text({ after }).trim()).toBe('pong');

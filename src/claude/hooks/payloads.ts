@@ -16,7 +16,7 @@ const tool = { tool_name: text, tool_input: z.catch(object, {}) };
 
 const hookSchema = z.discriminatedUnion('hook_event_name', [
   z.object({ hook_event_name: z.literal('SessionStart'), ...common, source: maybeText }),
-  z.object({ hook_event_name: z.literal('UserPromptSubmit'), ...common, prompt: z.catch(text, '') }),
+  z.object({ hook_event_name: z.literal('UserPromptSubmit'), ...common, prompt: z.catch(text, ''), source: maybeText }),
   z.object({
     hook_event_name: z.literal('MessageDisplay'),
     ...common,
@@ -36,6 +36,7 @@ const hookSchema = z.discriminatedUnion('hook_event_name', [
     hook_event_name: z.enum(['PostToolUse', 'PostToolUseFailure']),
     ...common,
     tool_use_id: text,
+    tool_name: maybeText,
     tool_input: z.catch(z.optional(object), undefined),
     tool_response: z.optional(z.unknown()),
   }),
@@ -52,7 +53,13 @@ const hookSchema = z.discriminatedUnion('hook_event_name', [
     url: maybeText,
     requested_schema: z.catch(object, {}),
   }),
-  z.object({ hook_event_name: z.enum(['SubagentStart', 'Stop', 'PreCompact']), ...common }),
+  z.object({ hook_event_name: z.enum(['SubagentStart', 'PreCompact']), ...common }),
+  z.object({
+    hook_event_name: z.literal('Stop'),
+    ...common,
+    session_crons: z.catch(z.array(z.object({ prompt: z.catch(text, '') })), []),
+    background_tasks: z.catch(z.optional(z.array(object)), undefined),
+  }),
   z.object({
     hook_event_name: z.literal('StopFailure'),
     ...common,

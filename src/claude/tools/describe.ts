@@ -38,6 +38,8 @@ const DESCRIBERS = new Map<string, Describer>(
     Skill: ({ skill, args }) => ({ kind: 'other', title: `Use skill ${asText(skill)}`, details: code(asText(args)) }),
     Agent: subagent,
     Task: subagent,
+    Workflow: workflow,
+    SendMessage: message,
     ToolSearch: ({ query }) => ({ kind: 'search', title: `Load tools: ${asText(query).replace(/^select:/, '')}` }),
     EnterPlanMode: () => ({ kind: 'switch_mode', title: 'Enter plan mode' }),
     ExitPlanMode: ({ plan }) => ({ kind: 'switch_mode', title: 'Review the plan', details: markdown(asText(plan)) }),
@@ -123,6 +125,19 @@ function search(verb: string, input: Fields, cwd: string): Facts {
 
 function subagent({ description, prompt }: Fields): Facts {
   return { kind: 'think', title: asText(description) || 'Subagent', details: markdown(asText(prompt)) };
+}
+
+/** The script is what runs, so it is shown whole, with whatever else the call gives. */
+function workflow({ script, ...rest }: Fields): Facts {
+  const named = /\bname:\s*(['"`])(.*?)\1/.exec(asText(script))?.[2];
+  const title = `Run workflow ${named ?? (asText(rest.name) || asText(rest.scriptPath))}`;
+  return { kind: 'think', title, details: [...code(asText(script), 'js'), ...json(rest)] };
+}
+
+function message(input: Fields): Facts {
+  const summary = asText(input.summary);
+  const details = typeof input.message === 'string' ? markdown(input.message) : json(input);
+  return { kind: 'other', title: `Message to ${asText(input.to)}${summary && `: ${summary}`}`, details };
 }
 
 function questions(input: Fields): Facts {

@@ -1,4 +1,4 @@
-import { isRecord } from '../../lib/fields.ts';
+import { asCount, asFields, isRecord } from '../../lib/fields.ts';
 import { type Answer, answerNote, answerText, describeAnswers, type Question } from '../../model/questions.ts';
 import { NOT_A_FAILURE_MARK } from './redirect.ts';
 
@@ -40,6 +40,17 @@ function parseEach<T>(list: unknown, parse: (item: Record<string, unknown>) => T
   if (!Array.isArray(list)) return undefined;
   const items = list.map((item) => (isRecord(item) ? parse(item) : undefined));
   return items.every((item) => item !== undefined) ? items : undefined;
+}
+
+/** Says so, if Claude Code gave up on a question under the user's `askUserQuestionTimeout`. From the tool's account. */
+export function timeoutIn(account: unknown): string | undefined {
+  const { afkTimeoutMs, answers } = asFields(account);
+  const waitedMs = asCount(afkTimeoutMs);
+  if (waitedMs === undefined) return undefined;
+  const seconds = Math.round(waitedMs / 1000);
+  const waited = seconds < 120 ? `${seconds} s` : `${Math.round(seconds / 60)} minutes`;
+  const how = Object.keys(asFields(answers)).length > 0 ? 'with what had been picked so far' : 'without an answer';
+  return `The question timed out after ${waited}, and Claude went on ${how}.`;
 }
 
 /** The `updatedInput` that answers a call. It replaces the input, so the questions go back with it. */

@@ -1,6 +1,16 @@
 import type { ToolCall } from '../../model/tools.ts';
 
-/** Whether a call failed because it was refused in Claude's own dialog. */
-export function isRejection({ status, result }: ToolCall): boolean {
-  return status === 'failed' && result.some((part) => 'text' in part && /doesn't want to proceed/.test(part.text));
+const STOPPED = 'Stopped by the user.';
+const REFUSED = 'Refused: ';
+
+/** The result of a call that was refused in Claude's own dialog, with what the user said there. */
+export function rejectionText(said: string | undefined): string {
+  return said ? REFUSED + said : STOPPED;
+}
+
+/** Whether a call has such a result. A tool's own errors are shown as code, so none can pass for one. */
+export function isRejection({ status, result: [first] }: ToolCall): boolean {
+  return (
+    status === 'failed' && first?.type === 'markdown' && (first.text === STOPPED || first.text.startsWith(REFUSED))
+  );
 }

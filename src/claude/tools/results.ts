@@ -13,7 +13,10 @@ import {
   withoutReminders,
 } from './content.ts';
 import { type Change, changeInPatch, changeTo } from './diffs.ts';
+import { launchIn } from './launches.ts';
+import { timeoutIn } from './questions.ts';
 import { redirectSummary } from './redirect.ts';
+import { rejectionText } from './rejection.ts';
 
 /** A file that is written whole can be of any size, and what has been done needs no diff past this. */
 const MAX_DIFF_CHARACTERS = 10 * MAX_RESULT_CHARACTERS;
@@ -40,6 +43,8 @@ const FINISHERS = new Map<string, Finisher>(
     WebSearch: webSearch,
     Agent: subagent,
     Task: subagent,
+    Workflow: (call, text, data) => (launchIn(data) && !data.error ? { status: 'running' } : verbatim(call, text)),
+    SendMessage: message,
     Skill: (_, text, { result }) => ({ result: markdown(bounded(asText(result) || text)) }),
     ToolSearch: (_, text, { matches }) => ({ result: code(asTexts(matches).join('\n') || text) }),
     AskUserQuestion: answers,
@@ -51,7 +56,7 @@ const FINISHERS = new Map<string, Finisher>(
   }),
 );
 
-/** The call's state once it has this result. Only a subagent that went to the background is still running. */
+/** The call's state once it has this result. Only one whose agents work in the background is still running. */
 export function finishCall(call: ToolCall, { content, isError, data }: ToolResult): ToolCall {
   const blocks = blocksOf(content);
   const text = textsOf(blocks).join('\n');
@@ -73,7 +78,7 @@ function failure(call: ToolCall, text: string): Partial<ToolCall> {
   if (call.shell && exitLine) return { status: 'failed', ...ran(call, text.slice(exitLine.length), Number(exitCode)) };
   if (text.startsWith("The user doesn't want to")) {
     const said = /the user said:\n(.*?)(\n\nNote: .*)?$/s.exec(text)?.[1];
-    return { status: 'failed', result: markdown(bounded(said ? `Refused: ${said}` : 'Stopped by the user.')) };
+    return { status: 'failed', result: markdown(bounded(rejectionText(said))) };
   }
   return { status: 'failed', result: code(bounded(text.replace(/^<tool_use_error>|<\/tool_use_error>$/g, ''))) };
 }
@@ -130,9 +135,19 @@ function webSearch(call: ToolCall, text: string, { results }: Fields): Partial<T
   return prose(call, [links, ...asTexts(results)].filter(Boolean).join('\n\n') || text);
 }
 
-function subagent(call: ToolCall, text: string, { status, content }: Fields): Partial<ToolCall> {
+function subagent(call: ToolCall, text: string, data: Fields): Partial<ToolCall> {
+  const { status, content } = data;
+  const launch = launchIn(data);
+  if (launch?.kind === 'teammate') return prose(call, `Teammate ${launch.name} has started.`);
   if (status === 'async_launched' || text.startsWith('Async agent launched')) return { status: 'running' };
   return prose(call, textsOf(blocksOf(content)).join('\n\n') || text.replace(/\nagentId: \w+ .*$/s, ''));
+}
+
+/** A message to a subagent that has finished resumes it, and its next report is then this call's result. */
+function message(call: ToolCall, text: string, data: Fields): Partial<ToolCall> {
+  if (launchIn(data)) return { status: 'running' };
+  const said = prose(call, asText(data.display) || asText(data.message) || text);
+  return data.success === false ? { ...said, status: 'failed' } : said;
 }
 
 function answers(call: ToolCall, text: string, data: Fields): Partial<ToolCall> {
@@ -143,7 +158,11 @@ function answers(call: ToolCall, text: string, data: Fields): Partial<ToolCall> 
     return `${asText(asFields(data.answers)[question]) || 'not answered'}${note && ` (note: ${note})`}`;
   });
   const lines = asked.map((question, index) => `- ${question} → ${given[index]}`);
-  return { ...prose(call, lines.join('\n')), question: { answer: oneLine(given.join('; '), MAX_RESULT_CHARACTERS) } };
+  const timeout = timeoutIn(data);
+  return {
+    ...prose(call, [timeout, lines.join('\n')].filter(Boolean).join('\n\n')),
+    question: { answer: oneLine([timeout, given.join('; ')].filter(Boolean).join(' '), MAX_RESULT_CHARACTERS) },
+  };
 }
 
 function prose(_: ToolCall, text: string): Partial<ToolCall> {

@@ -34,7 +34,7 @@ export class TranscriptFollower {
   readonly #subagents: Subagents;
   readonly #opening: Opening<{ record: TranscriptRecord }> | undefined;
   readonly #shownCalls = new Set<string>();
-  readonly #unwatched = new Set<string>();
+  #path: string;
   readonly #watchers = new Map<string, FSWatcher>();
   #poll: NodeJS.Timeout | undefined;
   #heardAt = performance.now();
@@ -49,7 +49,7 @@ export class TranscriptFollower {
     this.#subagents = new Subagents(path, cwd, true);
     if (fromBytes > 0) this.#skipPast(path, fromBytes);
     else this.#opening = new Opening();
-    this.#unwatched.add(path);
+    this.#path = path;
     this.#pollLater();
   }
 
@@ -68,8 +68,8 @@ export class TranscriptFollower {
     if (this.#state !== 'waiting') return;
     this.#state = 'reading';
     try {
-      this.#watchNewFiles();
       this.#deliverNews();
+      if (this.#state === 'reading') this.#watchGrowingFiles();
     } catch (error) {
       log.error('cannot read the transcript', error);
     } finally {
@@ -87,8 +87,6 @@ export class TranscriptFollower {
 
   followSubagent(agentId: string): void {
     this.#subagents.follow(agentId);
-    const path = this.#subagents.pathOf(agentId);
-    if (!this.#watchers.has(path)) this.#unwatched.add(path);
   }
 
   /** What the subagent's parent called its job, for a card to say who asks. */
@@ -104,7 +102,7 @@ export class TranscriptFollower {
   moveTo(path: string): void {
     this.#tail.moveTo(path);
     this.#subagents.moveTo(path);
-    this.#unwatched.add(path);
+    this.#path = path;
   }
 
   async close(): Promise<void> {
@@ -164,14 +162,17 @@ export class TranscriptFollower {
     }
   }
 
-  #watchNewFiles(): void {
-    for (const path of [...this.#unwatched].filter((file) => existsSync(file))) {
+  /** A workflow can have hundreds of agents, so only those at work are watched. */
+  #watchGrowingFiles(): void {
+    const growing = new Set([this.#path, ...this.#subagents.paths]);
+    for (const [path, watcher] of this.#watchers) {
+      if (!growing.has(path) && this.#watchers.delete(path)) void watcher.close();
+    }
+    for (const path of [...growing].filter((file) => !this.#watchers.has(file) && existsSync(file))) {
       const watcher = watch(path)
         .on('all', () => this.read())
         .on('error', (error) => log.error('cannot watch the transcript', error));
-      void this.#watchers.get(path)?.close();
       this.#watchers.set(path, watcher);
-      this.#unwatched.delete(path);
     }
   }
 }

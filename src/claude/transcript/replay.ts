@@ -53,9 +53,10 @@ async function* inFileOrder(path: string, { cwd, bytes }: ReplayOptions): AsyncG
     return live[next] === end;
   };
   for await (const { record } of recordsOf(path, live.at(-1) ?? 0, isLive)) {
+    if (record.type === 'user') for (const event of asEvents(subagents.teammatesUpTo(record))) yield event;
     for (const event of asEvents(subagents.decode(record, decoder))) yield event;
   }
-  yield* asEvents(subagents.expand(decoder.end()));
+  yield* asEvents(subagents.end(decoder));
 }
 
 /** Where each line of the live branch ends, in the order of the file. */
@@ -97,7 +98,9 @@ function* asEvents(entries: Iterable<TranscriptEntry>): Generator<ConversationEv
       case 'turn-over':
       case 'command-over':
       case 'command-unknown':
+      case 'task-over':
       case 'task-ended':
+      case 'self-started':
       case 'title':
       case 'context-used':
         break;

@@ -1,170 +1,195 @@
-import { join } from 'node:path';
-import { asFields, asText, type Fields } from '../../lib/fields.ts';
+import { asFields, asText } from '../../lib/fields.ts';
 import { sizeOf } from '../../lib/file-size.ts';
-import { namesIn, readJsonIfAny } from '../../lib/files.ts';
 import { hasEnded, type ToolCall } from '../../model/tools.ts';
 import { blocksOf, bounded, markdown } from '../tools/content.ts';
-import { TranscriptDecoder } from './decode/decoder.ts';
+import { launchIn } from '../tools/launches.ts';
+import type { TranscriptDecoder } from './decode/decoder.ts';
 import type { TranscriptEntry } from './decode/entries.ts';
-import { companionFolder } from './file/locations.ts';
-import type { TranscriptRecord } from './file/records.ts';
+import { type TranscriptRecord, timeOf } from './file/records.ts';
+import { SubagentFiles, type SubagentPlace } from './file/subagent-files.ts';
 import { TranscriptTail } from './file/tail.ts';
+import { Subagent } from './subagent.ts';
 
-/** In Auto mode a subagent gives its report to this tool, and its parent's result only points there. */
-const HANDBACK_TOOL = 'SubagentHandback';
 /** Its parent's file can be written first, and then the rest of its own follows at once. */
 const LAST_RECORDS_MS = 150;
+/** The call that started a teammate or a workflow is written within this time, or there is none. */
+const LAUNCH_RECORD_MS = 500;
+const NO_LIMIT = Number.POSITIVE_INFINITY;
 
-interface Subagent {
-  id: string;
-  tail: TranscriptTail;
-  /** The call that started it. Empty until its description or that call's result has been written. */
-  parentId: string;
-  /** Whether that call lies in what has been read or skipped, even if its own record was lost. */
-  isLaunched: boolean;
-  decoder?: TranscriptDecoder;
-  handedBack?: string;
-  /** The text of its last message. */
-  words?: string;
-  /** Whether its last message has had a result, so that the next one begins anew. */
-  hasResult?: boolean;
-  /** Whether the last thing read of it can be its end: its report, as text or handed back. */
-  looksComplete?: boolean;
+/** A workflow's run, by the call that last started it. */
+interface Run {
+  callId: string;
+  taskId: string;
 }
 
-/** The subagents of one transcript, each of which has a transcript of its own. Only their tool calls are shown. */
+/** The subagents, teammates and workflow agents of one transcript. Each has a transcript of its own. */
 export class Subagents {
-  #folder: string;
+  #files: SubagentFiles;
   readonly #cwd: string;
   readonly #isLive: boolean;
-  readonly #followed = new Map<string, Subagent>();
-  readonly #byParent = new Map<string, Subagent>();
+  readonly #known = new Map<string, Subagent>();
+  /** The ids of those that may still write, each with the time that it was first heard of. */
+  readonly #working = new Map<string, number>();
+  /** They outlast the call that started them. */
+  readonly #teammates = new Set<Subagent>();
+  readonly #runs = new Map<string, Run>();
   readonly #pastBytes = new Map<string, number>();
 
   constructor(transcriptPath: string, cwd: string, isLive = false) {
     this.#isLive = isLive;
-    this.#folder = join(companionFolder(transcriptPath), 'subagents');
+    this.#files = new SubagentFiles(transcriptPath);
     this.#cwd = cwd;
   }
 
+  /** The transcripts that may still grow. */
+  get paths(): string[] {
+    return [...this.#working.keys()].flatMap((id) => {
+      const subagent = this.#known.get(id);
+      return subagent ? this.#files.transcriptOf(subagent.place) : [];
+    });
+  }
+
   moveTo(transcriptPath: string): void {
-    this.#folder = join(companionFolder(transcriptPath), 'subagents');
-    for (const { id, tail } of this.#followed.values()) tail.moveTo(this.pathOf(id));
+    this.#files = new SubagentFiles(transcriptPath);
+    for (const { place, tail } of this.#known.values()) tail.moveTo(this.#files.transcriptOf(place));
   }
 
   /** Leaves out what has been written so far, as Claude can wake a subagent of an earlier run. */
   skipPast(): void {
-    for (const path of namesIn(this.#folder).map((name) => join(this.#folder, name))) {
-      this.#pastBytes.set(path, sizeOf(path));
-    }
-  }
-
-  pathOf(agentId: string, extension = 'jsonl'): string {
-    return join(this.#folder, `agent-${agentId.replace(/[/\0]/g, '-')}.${extension}`);
+    for (const place of this.#files.all()) this.#pastBytes.set(place.id, sizeOf(this.#files.transcriptOf(place)));
   }
 
   nameOf(agentId: string): string | undefined {
-    const { description, agentType } = this.#description(agentId);
-    return asText(description) || asText(agentType) || undefined;
+    const subagent = this.#find(agentId);
+    const { description, agentType, name, teamName } = subagent ? this.#files.descriptionOf(subagent.place) : {};
+    return asText(teamName && name) || asText(description) || asText(agentType) || undefined;
   }
 
   wordsOf(agentId: string): string {
-    return bounded(this.#followed.get(agentId)?.words?.trim() ?? '');
+    return this.#known.get(agentId)?.words ?? '';
   }
 
   follow(agentId: string): void {
-    this.#subagent(agentId);
+    if (!this.#working.has(agentId)) this.#working.set(agentId, performance.now());
   }
 
   /** Decodes a record of the parent, with all that a subagent did coming before the end of its call. */
   *decode(record: TranscriptRecord, decoder: TranscriptDecoder): Generator<TranscriptEntry> {
-    const agentId = asText(asFields(record.toolUseResult).agentId);
-    if (/^[\w-]{1,128}$/.test(agentId)) {
-      const subagent = this.#subagent(agentId);
-      subagent.isLaunched = true;
-      this.#adopt(subagent, asText(blocksOf(asFields(record.message).content)[0]?.tool_use_id));
-    }
+    // A stored subagent's file also holds the runs that it was resumed for later.
+    const until = this.#isLive ? NO_LIMIT : timeOf(record);
+    this.#noteLaunch(record);
     // A handed-back report reaches Claude as a message, a whole turn before the notice that the subagent has ended.
-    const sender = this.#followed.get(asText(asFields(record.origin).senderTaskId));
-    if (sender) yield* this.#read(sender);
-    if (sender?.handedBack) yield* this.expand(decoder.completeSubagent(sender.parentId));
-    yield* this.expand(decoder.decode(record));
-  }
-
-  /** Puts the rest of a subagent's calls before the entry that ends its own. */
-  *expand(entries: TranscriptEntry[]): Generator<TranscriptEntry> {
-    for (const entry of entries) {
-      if (entry.type === 'tool' && hasEnded(entry.call)) yield* this.#end(entry.call);
-      else yield entry;
-    }
+    const sender = this.#known.get(asText(asFields(record.origin).senderTaskId));
+    if (sender) yield* this.#read(sender, until);
+    if (sender?.handedBack) yield* this.#expand(decoder.completeSubagent(sender.parentId), until);
+    yield* this.#expand(decoder.decode(record), until);
   }
 
   /** The news of each subagent. One starts before its parent's call is written, and waits until that `isShown`. */
   *read(isShown: (callId: string) => boolean): Generator<TranscriptEntry> {
-    for (const subagent of this.#followed.values()) {
-      if (!subagent.parentId) this.#adopt(subagent, asText(this.#description(subagent.id).toolUseId));
-      if (subagent.isLaunched || !subagent.parentId || isShown(subagent.parentId)) yield* this.#read(subagent);
+    for (const [id, since] of this.#working) {
+      const subagent = this.#find(id);
+      if (!subagent) continue;
+      const run = this.#runs.get(subagent.place.runId ?? '');
+      subagent.parentId ||= run?.callId ?? asText(this.#files.descriptionOf(subagent.place).toolUseId);
+      const isDue = subagent.parentId ? isShown(subagent.parentId) : performance.now() - since > LAUNCH_RECORD_MS;
+      if (subagent.isLaunched || isDue) yield* this.#read(subagent, NO_LIMIT);
     }
   }
 
-  *#end(call: ToolCall): Generator<TranscriptEntry> {
-    const subagent = this.#byParent.get(call.id);
-    this.#byParent.delete(call.id);
-    if (subagent) {
-      yield* this.#read(subagent);
-      const giveUpAt = performance.now() + LAST_RECORDS_MS;
-      while (this.#isLive && call.status === 'completed' && !subagent.looksComplete && performance.now() < giveUpAt) {
-        yield { type: 'lagging' };
-        yield* this.#read(subagent);
+  /** For a stored transcript: what its teammates were set to do by the time of this record. */
+  *teammatesUpTo(record: TranscriptRecord): Generator<TranscriptEntry> {
+    for (const teammate of this.#teammates) yield* this.#read(teammate, timeOf(record));
+  }
+
+  /** Ends all that is open, for a transcript that will not go on. */
+  *end(decoder: TranscriptDecoder): Generator<TranscriptEntry> {
+    for (const teammate of this.#teammates) yield* this.#finish(teammate, NO_LIMIT);
+    yield* this.#expand(decoder.end(), NO_LIMIT);
+  }
+
+  #noteLaunch({ toolUseResult, message }: TranscriptRecord): void {
+    const launch = launchIn(toolUseResult);
+    const callId = launch && asText(blocksOf(asFields(message).content)[0]?.tool_use_id);
+    if (!callId) return;
+    if (launch.kind === 'workflow') {
+      this.#runs.set(launch.runId, { callId, taskId: launch.id });
+      return;
+    }
+    const subagent = this.#find(launch.id) ?? this.#at({ id: launch.id });
+    subagent.parentId = callId;
+    subagent.isLaunched = true;
+    this.follow(launch.id);
+    if (launch.kind === 'teammate') this.#teammates.add(subagent);
+  }
+
+  /** Puts the rest of a subagent's calls before the entry that ends its own. */
+  *#expand(entries: TranscriptEntry[], until: number): Generator<TranscriptEntry> {
+    for (const entry of entries) {
+      if (entry.type === 'task-over') {
+        const teammate = this.#known.get(entry.taskId);
+        if (teammate && this.#teammates.delete(teammate)) yield* this.#finish(teammate, until);
       }
-      yield* this.expand(subagent.decoder?.end() ?? []);
-    }
-    const report = subagent?.handedBack;
-    yield { type: 'tool', call: report ? { ...call, result: markdown(bounded(report)) } : call };
-  }
-
-  *#read(subagent: Subagent): Generator<TranscriptEntry> {
-    for (const record of subagent.tail.read()) {
-      // The description that names the parent comes before the first reply, but may come after the prompt.
-      if (!subagent.decoder && record.type !== 'assistant') continue;
-      if (record.type === 'assistant' && subagent.hasResult) [subagent.words, subagent.hasResult] = ['', false];
-      subagent.hasResult ||= record.type === 'user';
-      subagent.decoder ??= new TranscriptDecoder(this.#cwd, subagent.parentId);
-      for (const entry of this.decode(record, subagent.decoder)) {
-        if (entry.type === 'text') {
-          subagent.looksComplete = true;
-          subagent.words = `${subagent.words ?? ''}\n\n${entry.text}`;
-        }
-        if (entry.type === 'lagging') yield entry;
-        if (entry.type !== 'tool') continue;
-        subagent.looksComplete = entry.call.name === HANDBACK_TOOL;
-        if (entry.call.name === HANDBACK_TOOL) subagent.handedBack = asText(entry.call.input.message);
-        else yield entry;
-      }
+      // Claude is told of a workflow's end, and never of its agents'.
+      if (entry.type === 'task-ended')
+        for (const { place } of this.#agentsOfRun(({ taskId }) => taskId === entry.taskId))
+          yield { type: 'task-ended', taskId: place.id };
+      if (entry.type === 'tool' && hasEnded(entry.call)) yield* this.#endCall(entry.call, until);
+      else yield entry;
     }
   }
 
-  #subagent(id: string): Subagent {
-    const path = this.pathOf(id);
-    const past = this.#pastBytes.get(path);
-    const known = this.#followed.get(id);
-    const subagent = known ?? {
-      id,
-      tail: new TranscriptTail(path, past),
-      parentId: '',
-      isLaunched: past !== undefined,
-    };
-    this.#followed.set(id, subagent);
+  *#endCall(call: ToolCall, until: number): Generator<TranscriptEntry> {
+    const agents = this.#agentsOfRun(({ callId }) => callId === call.id);
+    for (const agent of agents) agent.parentId = call.id;
+    const own = agents.length > 0 ? undefined : this.#startedBy(call.id);
+    const giveUpAt = this.#isLive && call.status === 'completed' ? performance.now() + LAST_RECORDS_MS : 0;
+    for (const subagent of own ? [own] : agents) yield* this.#finish(subagent, until, giveUpAt);
+    yield { type: 'tool', call: own?.handedBack ? { ...call, result: markdown(bounded(own.handedBack)) } : call };
+    if (own) own.handedBack = '';
+  }
+
+  *#finish(subagent: Subagent, until: number, giveUpAt = 0): Generator<TranscriptEntry> {
+    yield* this.#read(subagent, until);
+    while (!subagent.looksComplete && performance.now() < giveUpAt) {
+      yield { type: 'lagging' };
+      yield* this.#read(subagent, until);
+    }
+    for (const entry of this.#expand(subagent.decoder.end(), until)) yield* subagent.take(entry);
+    this.#working.delete(subagent.place.id);
+  }
+
+  *#read(subagent: Subagent, until: number): Generator<TranscriptEntry> {
+    for (const record of subagent.records(until)) {
+      for (const entry of this.decode(record, subagent.decoder)) yield* subagent.take(entry);
+    }
+  }
+
+  #startedBy(callId: string): Subagent | undefined {
+    for (const id of this.#working.keys()) {
+      const subagent = this.#known.get(id);
+      if (subagent?.parentId === callId && !this.#teammates.has(subagent)) return subagent;
+    }
+    return undefined;
+  }
+
+  #agentsOfRun(isIt: (run: Run) => boolean): Subagent[] {
+    const [runId] = [...this.#runs].find(([, run]) => isIt(run)) ?? [];
+    return runId ? this.#files.agentsOf(runId).map((place) => this.#at(place)) : [];
+  }
+
+  #find(id: string): Subagent | undefined {
+    const place = this.#known.get(id)?.place ?? this.#files.find(id);
+    return place && this.#at(place);
+  }
+
+  #at(place: SubagentPlace): Subagent {
+    const known = this.#known.get(place.id);
+    if (known) return known;
+    const past = this.#pastBytes.get(place.id);
+    const subagent = new Subagent(place, new TranscriptTail(this.#files.transcriptOf(place), past), this.#cwd);
+    subagent.isLaunched = past !== undefined;
+    this.#known.set(place.id, subagent);
     return subagent;
-  }
-
-  #adopt(subagent: Subagent, parentId: string): void {
-    if (subagent.parentId || !parentId) return;
-    subagent.parentId = parentId;
-    this.#byParent.set(parentId, subagent);
-  }
-
-  #description(agentId: string): Fields {
-    return asFields(readJsonIfAny(this.pathOf(agentId, 'meta.json')));
   }
 }

@@ -10,8 +10,11 @@ import type { TranscriptEntry } from './entries.ts';
 export interface TaskReport {
   taskId: string;
   callId: string;
+  /** Empty for a monitor's event, after which it goes on. */
   status: string;
-  text: string;
+  summary: string;
+  /** A subagent's report, a workflow's value, or a monitor's event. */
+  result: string;
 }
 
 export function taskReportsIn(notifications: string): TaskReport[] {
@@ -20,28 +23,32 @@ export function taskReportsIn(notifications: string): TaskReport[] {
     .slice(1)
     .map((body) => {
       // The result is a model's text, in which these tags could occur too.
-      const [head = ''] = body.split('<result>', 1);
-      const field = (name: string): string => tagged(head, name) ?? '';
-      const text = unescapeXml(tagged(body, 'result') ?? field('summary'));
-      return { taskId: field('task-id'), callId: field('tool-use-id'), status: field('status'), text };
+      const [head = ''] = body.split(/<result>|<event>/, 1);
+      const field = (name: string): string => unescapeXml(tagged(head, name) ?? '');
+      return {
+        taskId: field('task-id'),
+        callId: field('tool-use-id'),
+        status: field('status'),
+        summary: field('summary'),
+        result: unescapeXml(tagged(body, 'result') ?? tagged(body, 'event') ?? ''),
+      };
     });
 }
 
 /** Pairs each tool call with its result. */
 export class OpenCalls {
   readonly #cwd: string;
-  readonly #parentId: string | undefined;
   readonly #open = new Map<string, ToolCall>();
+  readonly #reported = new Set<string>();
   readonly #tasks = new TaskList();
 
-  constructor(cwd: string, parentId: string | undefined) {
+  constructor(cwd: string) {
     this.#cwd = cwd;
-    this.#parentId = parentId;
   }
 
   begin({ id, name, input }: Fields): TranscriptEntry[] {
     if (typeof id !== 'string') return [];
-    const call = describeCall({ id, name: asText(name), input, cwd: this.#cwd, parentId: this.#parentId });
+    const call = describeCall({ id, name: asText(name), input, cwd: this.#cwd });
     this.#open.set(id, call);
     return isTaskTool(call.name) ? [] : [{ type: 'tool', call }];
   }
@@ -56,11 +63,17 @@ export class OpenCalls {
     return [{ type: 'tasks', tasks: this.#tasks.apply(call, asFields(data)) }];
   }
 
-  /** Ends the call that started a background subagent. */
-  report({ callId, status, text }: Omit<TaskReport, 'taskId'>): TranscriptEntry[] {
+  /** Ends the call that started or resumed a background subagent, or a workflow. */
+  report({ callId, status, summary, result }: Omit<TaskReport, 'taskId'>): TranscriptEntry[] {
     const call = this.#open.get(callId);
     if (call?.status !== 'running' || !status) return [];
-    return [this.#end(call, status === 'completed' ? 'completed' : 'failed', text)];
+    this.#reported.add(callId);
+    return [this.#end(call, status === 'completed' ? 'completed' : 'failed', result || summary)];
+  }
+
+  /** Whether a report has become this call's result. True only once, as a later report under its id is another. */
+  takeReported(callId: string): boolean {
+    return this.#reported.delete(callId);
   }
 
   /** Fails the calls whose result will never come: Claude Code was killed, or the record is broken. */

@@ -2,9 +2,10 @@ import { asCount, asFields, asText, type Fields } from '../../../lib/fields.ts';
 import { codeBlock } from '../../../lib/text.ts';
 import { blocksOf, bounded, textsOf, withoutReminders } from '../../tools/content.ts';
 import type { TranscriptRecord } from '../file/records.ts';
-import { OpenCalls, taskReportsIn } from './calls.ts';
+import { OpenCalls, type TaskReport, taskReportsIn } from './calls.ts';
+import { saying } from './causes.ts';
 import { apiErrorKind, type TranscriptEntry } from './entries.ts';
-import { noticesOf } from './notices.ts';
+import { notice, noticesOf } from './notices.ts';
 import { Titles } from './titles.ts';
 import { type Utterance, utteranceOf } from './user-words.ts';
 
@@ -21,9 +22,8 @@ export class TranscriptDecoder {
   #contextUsed = 0;
   #lastWords = '';
 
-  /** `parentId` is set for a subagent's transcript: the call that started it. */
-  constructor(cwd: string, parentId?: string) {
-    this.#calls = new OpenCalls(cwd, parentId);
+  constructor(cwd: string) {
+    this.#calls = new OpenCalls(cwd);
   }
 
   decode(record: TranscriptRecord): TranscriptEntry[] {
@@ -36,7 +36,7 @@ export class TranscriptDecoder {
 
   /** Ends the call that started a background subagent, whose report is known from elsewhere. */
   completeSubagent(callId: string): TranscriptEntry[] {
-    return this.#calls.report({ callId, status: 'completed', text: '' });
+    return this.#calls.report({ callId, status: 'completed', summary: '', result: '' });
   }
 
   /** Ends the calls that are still open, for a transcript that will not go on. */
@@ -49,7 +49,9 @@ export class TranscriptDecoder {
     if (record.type === 'user') return record.isCompactSummary ? [compaction(record)] : this.#results(record);
     if (record.type === 'queue-operation') return this.#queued(record);
     if (record.subtype === 'turn_duration') {
-      return [{ type: 'turn-over', subagents: asCount(record.pendingBackgroundAgentCount) ?? 0 }];
+      const subagents =
+        (asCount(record.pendingBackgroundAgentCount) ?? 0) + (asCount(record.pendingWorkflowCount) ?? 0);
+      return [{ type: 'turn-over', subagents }];
     }
     const title = this.#titles.changedBy(record);
     if (title) return [{ type: 'title', title }];
@@ -77,18 +79,29 @@ export class TranscriptDecoder {
       case 'interruption':
         return [{ type: 'interrupted' }];
       case 'notifications':
-        return taskReportsIn(utterance.text).flatMap((report): TranscriptEntry[] => [
-          ...this.#calls.report(report),
-          { type: 'task-ended', taskId: report.taskId },
-        ]);
+        return [...taskReportsIn(utterance.text).flatMap((report) => this.#told(report)), { type: 'self-started' }];
+      case 'causes':
+        return [...utterance.texts.flatMap((text) => notice('info', text)), { type: 'self-started' }];
     }
+  }
+
+  /** A report that no call has shown, as of a subagent that the user resumed, goes into the notice. */
+  #told(report: TaskReport): TranscriptEntry[] {
+    const { taskId, callId, status, summary, result } = report;
+    const ended = this.#calls.report(report);
+    const heading = summary.replace(/\.$/, '') || 'Background work has ended';
+    const cause = notice('info', saying(heading, this.#calls.takeReported(callId) ? '' : result));
+    return status ? [...ended, { type: 'task-ended', taskId }, ...cause] : cause;
   }
 
   /** A subagent's report is queued as it ends, which can be long before Claude is told. */
   #queued({ content, operation }: TranscriptRecord): TranscriptEntry[] {
     const reports = taskReportsIn(asText(content));
     if (reports.length === 0 && operation === 'enqueue') return [{ type: 'queued' }];
-    return reports.flatMap((report) => this.#calls.report(report));
+    return reports.flatMap((report): TranscriptEntry[] => {
+      const isOver = report.status && operation === 'enqueue';
+      return isOver ? [...this.#calls.report(report), { type: 'task-over', taskId: report.taskId }] : [];
+    });
   }
 
   #assistant(record: TranscriptRecord): TranscriptEntry[] {

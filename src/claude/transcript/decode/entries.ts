@@ -10,7 +10,7 @@ export function apiErrorKind(error: unknown): ApiErrorKind {
 
 /** What a transcript says about the run itself, beside the conversation. */
 export type TranscriptMarker =
-  /** `turn_duration`: the main conversation has stopped, with this many subagents still at work. */
+  /** `turn_duration`: the main conversation has stopped, with this many subagents and workflows still at work. */
   | { type: 'turn-over'; subagents: number }
   | { type: 'interrupted' }
   /** The turn ended on an API error, in Claude Code's own words. It is not also a `text` event. */
@@ -20,8 +20,12 @@ export type TranscriptMarker =
   | { type: 'command-unknown' }
   /** A message that came in mid-turn is now in Claude Code's queue. */
   | { type: 'queued' }
+  /** Background work has ended or was stopped. Claude may be told only much later. */
+  | { type: 'task-over'; taskId: string }
   /** Background work has ended, and Claude is told. */
   | { type: 'task-ended'; taskId: string }
+  /** Claude has been given something that is not the user's. The notices just before say what. */
+  | { type: 'self-started' }
   /** What comes next is not written yet, in a subagent's file. Only the follower sees this. */
   | { type: 'lagging' }
   | { type: 'title'; title: string }

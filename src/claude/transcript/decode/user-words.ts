@@ -2,6 +2,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { asFields, asText, type Fields } from '../../../lib/fields.ts';
 import { blocksOf, type Image, imagesOf, tagged, textsOf, unescapeXml, withoutReminders } from '../../tools/content.ts';
 import type { TranscriptRecord } from '../file/records.ts';
+import { isFromTeammate, messageCause, scheduleCause, teammateCauses } from './causes.ts';
 
 /** Claude Code files much under the role `user`, and little of it is the user's. */
 export type Utterance =
@@ -11,7 +12,9 @@ export type Utterance =
   | { type: 'command-output'; text: string }
   | { type: 'shell-output'; text: string }
   | { type: 'interruption' }
-  | { type: 'notifications'; text: string };
+  | { type: 'notifications'; text: string }
+  /** Anything else that sets Claude to work, each as a sentence for the user. */
+  | { type: 'causes'; texts: string[] };
 
 /** Claude Code's own tags have a dash or an underscore in their names, and wrap the whole of a text block. */
 const INTERNAL_BLOCK = /^<([a-z]+[-_][a-z_-]+)[\s>].*<\/\1>$/s;
@@ -21,6 +24,7 @@ const ATTACHMENT_MENTION = /(?<!\S)@\/\S*\/attachments\/\d+\.\d+-(\S+)/g;
 /** What a record says in the user's name, if anything. */
 export function utteranceOf(record: TranscriptRecord): Utterance | undefined {
   if (record.type === 'system' && record.subtype === 'local_command') return internalUtterance(asText(record.content));
+  if (record.subtype === 'scheduled_task_fire') return { type: 'causes', texts: [scheduleCause(record)] };
   if (record.type === 'user' && !record.isCompactSummary) {
     return classify(asFields(record.message).content, record, record.promptSource !== undefined);
   }
@@ -29,19 +33,14 @@ export function utteranceOf(record: TranscriptRecord): Utterance | undefined {
   return classify(attachment.prompt, attachment, attachment.humanTurn === true);
 }
 
-function classify(
-  content: unknown,
-  { origin, isMeta, promptSource }: Fields,
-  isPrompt: boolean,
-): Utterance | undefined {
+function classify(content: unknown, marks: Fields, isPrompt: boolean): Utterance | undefined {
+  const { origin, isMeta, promptSource } = marks;
   const blocks = blocksOf(content);
   if (blocks.some(({ type }) => type === 'tool_result')) return undefined;
   const texts = textsOf(blocks);
   const sender = asText(asFields(origin).kind);
-  if (isMeta || promptSource === 'system' || (sender && sender !== 'human')) {
-    const text = texts.join('\n');
-    return text.includes('<task-notification>') ? { type: 'notifications', text } : undefined;
-  }
+  if (isMeta || promptSource === 'system' || (sender && sender !== 'human'))
+    return strangersUtterance(texts.join('\n'), marks);
   // Where the record vouches for a prompt, one that looks like Claude Code's own markup is still the user's.
   const internal = isPrompt ? undefined : internalUtterance(texts.join('\n'));
   if (internal) return internal;
@@ -53,7 +52,17 @@ function classify(
   return text.trim() || images.length > 0 ? { type: 'words', text, images } : undefined;
 }
 
+function strangersUtterance(text: string, marks: Fields): Utterance | undefined {
+  if (isFromTeammate(text)) return { type: 'causes', texts: teammateCauses(text) };
+  // What another session writes can look like anything.
+  const isMessage = ['peer', 'channel'].includes(asText(asFields(marks.origin).kind));
+  if (!isMessage && text.includes('<task-notification>')) return { type: 'notifications', text };
+  const cause = messageCause(marks, text);
+  return cause ? { type: 'causes', texts: [cause] } : undefined;
+}
+
 function internalUtterance(text: string): Utterance | undefined {
+  if (isFromTeammate(text)) return { type: 'causes', texts: teammateCauses(text) };
   if (/^\[Request interrupted by user[^\]]*\]$/.test(text)) return { type: 'interruption' };
   const joined = (separator: string, ...names: string[]): string =>
     names.flatMap((name) => tagged(text, name) || []).join(separator);

@@ -1,4 +1,4 @@
-import { type Fields, isRecord } from '../../../lib/fields.ts';
+import { asText, type Fields, isRecord } from '../../../lib/fields.ts';
 import { parseJsonIfAny } from '../../../lib/files.ts';
 import { abridged } from './abridge.ts';
 
@@ -14,11 +14,16 @@ const MESSAGE_START = '{"parentUuid":';
 
 /** The record on a line, or `undefined` for a line that is broken or of no use. */
 export function parseRecord(line: Buffer, shorten: (line: Buffer) => Buffer = abridged): TranscriptRecord | undefined {
-  const record = isIgnorable(line) ? undefined : parseObject(shorten(line));
+  const record = isIgnorable(line) ? undefined : parseJsonLine(shorten(line));
   if (record) return record;
   // A write that was cut short leaves no newline, so the next record shares its line.
   const start = line.lastIndexOf(MESSAGE_START);
-  return start > 0 ? parseObject(shorten(line.subarray(start))) : undefined;
+  return start > 0 ? parseJsonLine(shorten(line.subarray(start))) : undefined;
+}
+
+/** When it was made, in milliseconds since the epoch. `NaN`, which is neither before nor after, if it does not say. */
+export function timeOf({ timestamp }: TranscriptRecord): number {
+  return Date.parse(asText(timestamp));
 }
 
 /** Most of a transcript's bytes are copies of API requests and the like, which name their type first. */
@@ -27,7 +32,7 @@ function isIgnorable(line: Buffer): boolean {
   return type !== undefined && !TYPES_READ.has(type);
 }
 
-function parseObject(bytes: Buffer): TranscriptRecord | undefined {
+export function parseJsonLine(bytes: Buffer): TranscriptRecord | undefined {
   const value = parseJsonIfAny(bytes.toString());
   return isRecord(value) ? value : undefined;
 }

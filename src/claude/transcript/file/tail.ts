@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { abridgedUnlessReply } from './abridge.ts';
 import { bytesBefore, readLines } from './lines.ts';
-import { parseRecord, type TranscriptRecord } from './records.ts';
+import { parseRecord, type TranscriptRecord, timeOf } from './records.ts';
 
 /** Enough of a record's end to hold its id or its time, which the fields that all records share come after. */
 const FINGERPRINT_BYTES = 1024;
@@ -33,7 +33,8 @@ export class TranscriptTail {
     this.#path = path;
   }
 
-  *read(): Generator<TranscriptRecord> {
+  /** Stops before a record that `isLeft`, where the next read begins. */
+  *read(isLeft?: (record: TranscriptRecord) => boolean): Generator<TranscriptRecord> {
     const stats = statSync(this.#path, { throwIfNoEntry: false });
     const stamp = `${stats?.ino} ${stats?.size} ${stats?.mtimeMs}`;
     if (stamp === this.#stamp) return;
@@ -44,8 +45,9 @@ export class TranscriptTail {
     }
     try {
       for (const { bytes, end } of readLines(this.#path, { from: this.#bytes })) {
-        this.#bytes = end;
         const record = parseRecord(bytes, abridgedUnlessReply);
+        if (record && isLeft?.(record)) return;
+        this.#bytes = end;
         if (record && this.#isNews(record)) yield record;
       }
       this.#stamp = stamp;
@@ -54,8 +56,9 @@ export class TranscriptTail {
     }
   }
 
-  #isNews({ uuid, timestamp }: TranscriptRecord): boolean {
-    if (this.#rewritten && typeof timestamp === 'string' && Date.parse(timestamp) < this.#startedAt) return false;
+  #isNews(record: TranscriptRecord): boolean {
+    const { uuid } = record;
+    if (this.#rewritten && timeOf(record) < this.#startedAt) return false;
     if (typeof uuid !== 'string') return true;
     if (this.#seen.has(uuid)) return false;
     this.#seen.add(uuid);

@@ -1,0 +1,68 @@
+import { asFields, asText } from '../../lib/fields.ts';
+import { blocksOf, bounded } from '../tools/content.ts';
+import { TranscriptDecoder } from './decode/decoder.ts';
+import type { TranscriptEntry } from './decode/entries.ts';
+import { type TranscriptRecord, timeOf } from './file/records.ts';
+import type { SubagentPlace } from './file/subagent-files.ts';
+import type { TranscriptTail } from './file/tail.ts';
+
+/** In Auto mode a subagent gives its report to this tool, and its parent's result only points there. */
+const HANDBACK_TOOL = 'SubagentHandback';
+
+/** One subagent, teammate or agent of a workflow, as far as its own transcript has been read. */
+export class Subagent {
+  readonly place: SubagentPlace;
+  readonly tail: TranscriptTail;
+  readonly decoder: TranscriptDecoder;
+  /** The call that started it, or last resumed it. Empty until that is known. */
+  parentId = '';
+  /** Whether that call lies in what has been read or skipped, even if its own record was lost. */
+  isLaunched = false;
+  /** The report that it has given to the hand-back tool in this run. */
+  handedBack = '';
+  /** Whether the last thing read of it can be its end: its report, as text or handed back. */
+  looksComplete = false;
+  #words = '';
+  #isMessageOver = false;
+
+  constructor(place: SubagentPlace, tail: TranscriptTail, cwd: string) {
+    this.place = place;
+    this.tail = tail;
+    this.decoder = new TranscriptDecoder(cwd);
+  }
+
+  /** The text of its last message. */
+  get words(): string {
+    return bounded(this.#words.trim());
+  }
+
+  /** Its new records, less those of a run that began after the time `until`. */
+  *records(until: number): Generator<TranscriptRecord> {
+    for (const record of this.tail.read((next) => isPrompt(next) && timeOf(next) > until)) {
+      if (record.type === 'assistant' && this.#isMessageOver) [this.#words, this.#isMessageOver] = ['', false];
+      this.#isMessageOver ||= record.type === 'user';
+      if (isPrompt(record)) this.looksComplete = false;
+      yield record;
+    }
+  }
+
+  /** What viewers get of one of its entries, which is only its calls. */
+  take(entry: TranscriptEntry): TranscriptEntry[] {
+    if (entry.type === 'text') {
+      this.looksComplete = true;
+      this.#words += `\n\n${entry.text}`;
+    }
+    if (entry.type !== 'tool') return entry.type === 'lagging' || entry.type === 'task-over' ? [entry] : [];
+    const { call } = entry;
+    this.looksComplete = call.name === HANDBACK_TOOL;
+    if (call.name !== HANDBACK_TOOL)
+      return [call.parentId || !this.parentId ? entry : { type: 'tool', call: { ...call, parentId: this.parentId } }];
+    if (call.status === 'pending') this.handedBack = asText(call.input.message);
+    return [];
+  }
+}
+
+function isPrompt({ type, message, isMeta, origin }: TranscriptRecord): boolean {
+  if (type !== 'user' || (isMeta && !origin)) return false;
+  return blocksOf(asFields(message).content).every((block) => block.type !== 'tool_result');
+}

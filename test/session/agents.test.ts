@@ -1,0 +1,130 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { expect, test } from 'vitest';
+import { hold, type ModelRequest, replies, type Script, text, toolUse } from '../../src/testing/index.ts';
+import { type Scene, type Session, scene, until } from '../support/index.ts';
+
+/** A line for each call: its parent's title, its own, its status and its last words. */
+function callsOf(session: Session) {
+  const calls = session.toolCalls();
+  return calls.map(({ title, status, content, _meta }) => {
+    const { parentToolUseId } = (_meta?.claudeCode ?? {}) as { parentToolUseId?: string };
+    const parent = calls.find(({ toolCallId }) => toolCallId === parentToolUseId);
+    const words = JSON.stringify(content).match(/\w+ report/)?.[0];
+    return [parent && `${parent.title} >`, title, status, words].filter(Boolean).join(' ');
+  });
+}
+
+/** The text without the fences that a notice of several lines comes in. */
+const wordsOf = (session: Session) => session.text().replaceAll('```', '');
+
+async function reloaded(world: Scene, session: Session) {
+  await session.editor.close();
+  await until(() => world.claudes().length === 0);
+  return (await world.editor()).loadSession(session.id);
+}
+
+const isSubagent = ({ body }: ModelRequest) => JSON.stringify(body.messages[0]).includes('sub-job');
+const cast =
+  (main: Script, subagent: Script): Script =>
+  (request) =>
+    (isSubagent(request) ? subagent : main)(request);
+const makeFile = (name: string) => [text(`I need ${name}.`), toolUse('Bash', { command: `touch ${name}` })];
+
+test("a workflow's agents ask in their own words, and their calls are shown under it", async () => {
+  const script = `export const meta = { name: 'pair', description: 'Two agents', phases: [] };
+await agent('sub-job one', { label: 'Maker' }); return await agent('sub-job two');`;
+  const world = await scene(
+    cast(
+      replies([toolUse('Workflow', { script })], [text('Started.')], [text('Both made.')]),
+      replies(makeFile('a'), [text('first report')], makeFile('b'), [text('second report')]),
+    ),
+  );
+  const session = await world.session({ onCard: (card) => card.choose('allow_once') });
+  expect(await session.prompt('Go')).toEqual({ stopReason: 'end_turn' });
+
+  const cards = session.cards().map(({ toolCall }) => JSON.stringify(toolCall));
+  expect(cards.slice(1)).toEqual([expect.stringMatching(/Maker.*I need a\./), expect.stringContaining('I need b.')]);
+  expect(cards.join()).not.toMatch(/may be missing|still/);
+  for (const view of [session, await reloaded(world, session)]) {
+    expect(callsOf(view)).toEqual([
+      'Run workflow pair completed second report',
+      'Run workflow pair > touch a completed',
+      'Run workflow pair > touch b completed',
+    ]);
+    expect(wordsOf(view)).toMatch(/Dynamic workflow "Two agents" completed\./);
+  }
+});
+
+test("a teammate's card stays open while it waits, and its words are not the user's", async () => {
+  const leadIsDone = hold();
+  const world = await scene(
+    cast(
+      replies(
+        [toolUse('Agent', { description: 'Make a file', name: 'maker', prompt: 'sub-job' })],
+        [text('Started.\n'), leadIsDone],
+        [text('Thanks.')],
+      ),
+      replies(makeFile('a'), [toolUse('SendMessage', { to: 'team-lead', summary: 'Done', message: 'It is made' })]),
+    ),
+    { env: { CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS: '1' } },
+  );
+  const session = await world.session();
+  session.prompt('Go').catch(() => {});
+  const card = await session.nextCard();
+  expect(JSON.stringify(card.toolCall)).toMatch(/maker.*I need a\./);
+  leadIsDone.release();
+  await until(() => world.model.requests.filter((request) => !isSubagent(request))[1]?.endedAt);
+  // Nothing announces that a card has not been withdrawn, and the screen shows no dialog for this one.
+  await sleep(3000);
+  expect((await world.tandem(['permit', 'ls'])).stdout).toContain('touch a');
+  card.choose('allow_once');
+  await until(() => session.text().includes('Thanks.') && session.text().includes('It is made'));
+
+  for (const view of [session, await reloaded(world, session)]) {
+    expect(callsOf(view)).toEqual([
+      'Make a file completed',
+      'Make a file > touch a completed',
+      'Make a file > Message to team-lead: Done completed',
+    ]);
+    expect(wordsOf(view)).toMatch(/Message from teammate maker:\s*It is made/);
+    expect(JSON.stringify(view.updates('user_message_chunk'))).not.toContain('It is made');
+  }
+});
+
+test.each(['default', 'auto'])('a resumed subagent shows each run and each report, in mode %s', async (mode) => {
+  const report = (words: string) => (request: ModelRequest) =>
+    request.toolNames.includes('SubagentHandback') ? [toolUse('SubagentHandback', { message: words })] : [text(words)];
+  const secondRun = hold();
+  const main = ({ prompt, body }: ModelRequest) => {
+    if (prompt === 'Go') return [toolUse('Agent', { description: 'Look', prompt: 'sub-job' })];
+    const to = /agentId: (\w+)/.exec(JSON.stringify(body.messages))?.[1];
+    return prompt === 'Again'
+      ? [toolUse('SendMessage', { to, summary: 'More', message: 'Look again' })]
+      : [text('Ok.')];
+  };
+  const subagent = (request: ModelRequest) => {
+    if (request.texts.join().includes('Look again')) return [secondRun, toolUse('Bash', { command: 'echo two' })];
+    if (request.results.length === 0) return [toolUse('Bash', { command: 'echo one' })];
+    const printed = request.results[0]?.text ?? '';
+    if (/^(one|two)/.test(printed))
+      return report(printed.startsWith('one') ? 'first report' : 'second report')(request);
+    return [text('Handed back.')];
+  };
+  const world = await scene(cast(main, subagent));
+  const session = await world.session({ onCard: (card) => card.choose('allow_once') });
+  await session.setMode(mode);
+  await session.prompt('Go');
+  const again = session.prompt('Again');
+  await until(() => session.toolCalls().find(({ title, status }) => /More/.test(title) && status === 'in_progress'));
+  secondRun.release();
+  await again;
+
+  for (const view of [session, await reloaded(world, session)]) {
+    expect(callsOf(view).map((line) => line.replace(/Message to \w+: /, ''))).toEqual([
+      'Look completed first report',
+      'Look > echo one completed',
+      'More completed second report',
+      'More > echo two completed',
+    ]);
+  }
+});
