@@ -1,9 +1,11 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdtempSync, readdirSync, realpathSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir, userInfo } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { isTrusted } from '../../src/claude/install/trust.ts';
+import { folderName } from '../../src/claude/transcript/file/locations.ts';
 import { lockOwner, tryLock } from '../../src/lib/lock.ts';
 import { linux, macos, type Platform, platform, runPs } from '../../src/lib/platform.ts';
 import { identify, isRunning, loginEnvironment, processesWith, signalUnlessNohup } from '../../src/lib/processes.ts';
@@ -102,6 +104,18 @@ describe.each([
     expect(() => tryLock(lock)).toThrow(/Cannot look at process/);
     expect(existsSync(lock)).toBe(false);
   });
+});
+
+test.each([
+  { name: 'Linux', side: { ...linux }, known: 'cafe\u0301', short: '-cafe-' },
+  { name: 'macOS', side: MACOS, known: 'caf\u00e9', short: '-caf-' },
+])('on $name a folder with a decomposed accent is spelled as Claude Code does', ({ side, known, short }) => {
+  runOn(side);
+  const root = temporaryFolder();
+  mkdirSync(join(root, 'cafe\u0301'));
+  const projects = { [join(root, known)]: { hasTrustDialogAccepted: true } };
+  writeFileSync(join(root, '.claude.json'), JSON.stringify({ projects }));
+  expect([isTrusted(join(root, 'cafe\u0301'), { HOME: root }), folderName('/cafe\u0301')]).toEqual([true, short]);
 });
 
 test('each side has its own folders', () => {

@@ -1,10 +1,11 @@
+import { lstatSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { asFields, asText, isRecord } from '../../lib/fields.ts';
-import { namesIn, readJsonIfAny } from '../../lib/files.ts';
+import { namesIn, readJsonIfAny, realFolder } from '../../lib/files.ts';
 import { platform } from '../../lib/platform.ts';
+import { checkoutOf } from '../../lib/repository.ts';
 import { type Choices, isMode, type Mode } from '../../model/session.ts';
-import { localSettingsFolders } from './local-settings.ts';
 import { claudeConfigFolder } from './locate.ts';
 
 const MANAGED_FOLDER = platform.policyFolder('Claude Code');
@@ -82,6 +83,20 @@ function defaultMode({ name, settings }: SettingsLayer): unknown {
   const isRepository = name === 'project' || name === 'local';
   if (isRepository && (mode === 'bypassPermissions' || mode === 'auto')) return undefined;
   return mode === 'manual' ? 'default' : mode;
+}
+
+/** The working folder, and above it the root of its main checkout unless that is the home folder or someone else's. */
+function localSettingsFolders(cwd: string, home: string): string[] {
+  const root = checkoutOf(cwd)?.repository;
+  return root && ![cwd, home].map(realFolder).includes(root) && isOwnCheckout(root) ? [cwd, root] : [cwd];
+}
+
+function isOwnCheckout(root: string): boolean {
+  try {
+    return ['.', '.git', '.claude'].every((name) => lstatSync(join(root, name)).uid === process.getuid?.());
+  } catch {
+    return false;
+  }
 }
 
 function readLayer(name: SettingsLayer['name'], path: string): SettingsLayer {

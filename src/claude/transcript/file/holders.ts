@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { asCount, asFields, asText, type Fields } from '../../../lib/fields.ts';
 import { namesIn, readJsonIfAny } from '../../../lib/files.ts';
-import { identify } from '../../../lib/processes.ts';
+import { isRunning } from '../../../lib/processes.ts';
 import { claudeConfigFolder } from '../../install/locate.ts';
 
 /** The pids of the running Claudes that have one of these conversations open. */
@@ -15,13 +15,11 @@ export function runningClaudes(): { pid: number; claudeId: string; name: string 
   return namesIn(folder)
     .filter((name) => name.endsWith('.json'))
     .map((name) => asFields(readJsonIfAny(join(folder, name))))
-    .filter(isRunning)
+    .filter(isLive)
     .map(({ pid, sessionId, name }) => ({ pid: Number(pid), claudeId: asText(sessionId), name: asText(name) }));
 }
 
 /** A killed Claude leaves its status file behind, and its pid may be another process's by now. */
-function isRunning({ pid, procStart }: Fields): boolean {
-  const started = identify(asCount(pid) ?? 0)?.started;
-  const recorded = asText(procStart).trim().replace(/\s+/g, ' ');
-  return started !== undefined && (!recorded || recorded === started);
+function isLive({ pid, procStart }: Fields): boolean {
+  return isRunning({ pid: asCount(pid) ?? 0, started: asText(procStart).trim().replace(/\s+/g, ' ') });
 }
