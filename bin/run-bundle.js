@@ -1,5 +1,5 @@
-// Compiling is a third of a start, so what V8 has compiled is kept for the next one. Node's own compile cache would do
-// that only from version 22 on.
+// Keeping what V8 has compiled saves over a quarter of a start (docs/reference/performance.md). Node 20 lacks
+// `module.enableCompileCache`, which does as well and can replace this file once Node 22 is the floor.
 const { mkdirSync, readFileSync, renameSync, statSync, writeFileSync } = require('node:fs');
 const { createRequire } = require('node:module');
 const { dirname, join } = require('node:path');

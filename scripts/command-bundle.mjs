@@ -1,20 +1,32 @@
 import { readFile } from 'node:fs/promises';
 
+const SCHEMA = /^(export const z\w+ =) ([\s\S]+?);(?=\n(?:\/|export |$))/gm;
+
 /**
- * The ACP library builds some 270 schemas as it loads, which takes longer than all the rest of a start. With this, each
- * is built when a message first needs it.
+ * The ACP library builds some 270 schemas as it loads, which is an eighth of the time to answer `initialize`. With this,
+ * each is built when a message first needs it. The build fails if a new version of the library no longer fits.
  */
 const lazyAcpSchemas = {
   name: 'lazy-acp-schemas',
-  setup({ onLoad }) {
-    onLoad({ filter: /@agentclientprotocol\/sdk\/.+\/zod\.gen\.js$/ }, async ({ path }) => {
+  setup({ onEnd, onLoad }) {
+    let isBundled = false;
+    let isRewritten = false;
+    onLoad({ filter: /@agentclientprotocol\/sdk\/.+\.js$/ }, async ({ path }) => {
+      isBundled = true;
+      if (!path.endsWith('/zod.gen.js')) return undefined;
+      isRewritten = true;
       const source = await readFile(path, 'utf8');
-      return {
-        contents: source.replace(/^(export const z\w+ =) ([\s\S]+?);(?=\n(?:\/|export |$))/gm, '$1 z.lazy(() => $2);'),
-      };
+      const [found, exported] = [SCHEMA, /^export /gm].map((pattern) => source.match(pattern)?.length ?? 0);
+      if (found === 0 || found !== exported) return misfit(`${found} of the ${exported} exports of ${path} match`);
+      return { contents: source.replace(SCHEMA, '$1 z.lazy(() => $2);') };
     });
+    onEnd(() => (isBundled && !isRewritten ? misfit('the ACP library has no zod.gen.js') : undefined));
   },
 };
+
+function misfit(cause) {
+  return { errors: [{ text: `Cannot make ACP's schemas lazy: ${cause}. Mend scripts/command-bundle.mjs.` }] };
+}
 
 /**
  * How esbuild makes a file for `bin/run-bundle.js`. It is CommonJS, which starts sooner and can be cached on every

@@ -1,4 +1,4 @@
-// Makes `npm install --global <git URL>` work. For any other install it does nothing.
+// Makes `npm install --global <git URL>` work, which npm 10.9 and 11.19 fail at. For any other install it does nothing.
 import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, realpathSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
