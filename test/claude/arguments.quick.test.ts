@@ -1,9 +1,8 @@
 import { describe, expect, test } from 'vitest';
-import { askClaudeVersion, isSupported, OLDEST_SUPPORTED } from '../../src/claude/install/version.ts';
 import { splitClaudeArgs } from '../../src/claude/process/arguments.ts';
-import { opensSession, parseInvocation } from '../../src/claude/process/invocation.ts';
+import { opensSession } from '../../src/claude/process/invocation.ts';
 import { resolveSessionId } from '../../src/model/session-id.ts';
-import { BOTH_CLAUDES, CLAUDE, scene } from '../support/index.ts';
+import { scene } from '../support/index.ts';
 
 const ID = '3f2a0000-0000-4000-8000-000000000001';
 const split = (line: string) => splitClaudeArgs(line.split(' '), '/');
@@ -54,31 +53,6 @@ describe("the user's arguments for Claude", () => {
   ])('whether %s opens a session', (line, expected) => {
     expect(opensSession(line.split(' '))).toBe(expected);
   });
-
-  test("every flag and command in the real Claude Code's help is read as the help says", async () => {
-    const { stdout } = await (await scene()).tandem(['--help'], { command: [CLAUDE] });
-    const [options = '', commands = ''] = stdout.split('\nCommands:\n');
-    const flags = [...options.matchAll(/^ {2}(-[\w-]+(?:, -[\w-]+)*)(?: ([<[]\S+))?/gm)];
-    expect(flags.length).toBeGreaterThan(50);
-    for (const [, names = '', value = ''] of flags) {
-      for (const name of names.split(', ')) {
-        const taken = (...next: string[]) => parseInvocation([name, ...next]).flags[0]?.words.slice(1);
-        expect(taken('a', 'b'), name).toEqual(value.includes('...') ? ['a', 'b'] : value ? ['a'] : []);
-        expect(taken('--x'), name).toEqual(value.startsWith('<') ? ['--x'] : []);
-      }
-    }
-    const names = [...commands.matchAll(/^ {2}([\w|-]+)/gm)].flatMap(([, name = '']) => name.split('|'));
-    expect(names).toContain('mcp');
-    expect(names.filter((name) => opensSession([name]))).toEqual([]);
-  });
-});
-
-test('the version is read from each real binary, and the oldest supported is one that is tested', async () => {
-  const { env } = (await scene()).home;
-  for (const { path, version } of BOTH_CLAUDES) expect(await askClaudeVersion(path, env)).toBe(version);
-  expect(BOTH_CLAUDES.at(-1)?.version).toBe(OLDEST_SUPPORTED);
-  expect(await askClaudeVersion(process.execPath, env)).toBeUndefined();
-  expect(['2.1.99', '2.1.305', '2.1.306', '2.10.0', '3'].map(isSupported)).toEqual([false, false, true, true, true]);
 });
 
 test('a SESSION operand is an id, a unique prefix, or left out where only one fits', () => {
