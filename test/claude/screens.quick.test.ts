@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import type { Frame } from '../../src/claude/screen/emulator.ts';
 import { sightOf } from '../../src/claude/screen/observation.ts';
 import { readDialog } from '../../src/claude/screen/read-dialog.ts';
+import { runs } from '../support/property-runs.ts';
 import { fixturePath } from '../support/recordings.ts';
 
 /** A recorded screen. Claude Code keeps the cursor on the last line that has its pointer. */
@@ -78,7 +79,7 @@ test('whatever the conversation shows, an idle box stays one', () => {
       const sight = sightOf({ ...IDLE, lines, cursor: { x: 2, y: conversation.length + 1 } }, undefined);
       expect(sight).toMatchObject({ activity: 'idle', dialog: undefined, box: { isEmpty: true, mode: 'default' } });
     }),
-    { seed: 11, numRuns: 2000 },
+    { seed: 11, numRuns: runs(2000) },
   );
 });
 
@@ -89,7 +90,7 @@ test('whatever the conversation shows above a dialog, its choices stay the same'
       const sight = sightOf({ ...frame, lines: [...conversation, ...frame.lines], cursor }, undefined);
       expect([sight.box, sight.dialog]).toEqual([undefined, readDialog(frame)]);
     }),
-    { seed: 11, numRuns: 2000 },
+    { seed: 11, numRuns: runs(2000) },
   );
 });
 
@@ -100,6 +101,6 @@ test('any screen is read without an error, and a highlighted line is always one 
       expect(box && dialog).toBeUndefined();
       if (dialog?.items.length) expect(dialog.items[dialog.highlighted]).toBeTypeOf('string');
     }),
-    { seed: 11, numRuns: 20_000 },
+    { seed: 11, numRuns: runs(20_000) },
   );
 });

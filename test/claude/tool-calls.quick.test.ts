@@ -13,6 +13,7 @@ import { isRejection } from '../../src/claude/tools/rejection.ts';
 import { finishCall } from '../../src/claude/tools/results.ts';
 import { describeSuggestion } from '../../src/claude/tools/suggestions.ts';
 import { TaskList } from '../../src/claude/tools/tasks.ts';
+import { runs } from '../support/property-runs.ts';
 import { WHICH_DATABASE } from '../support/questions.ts';
 import { fixturePath, jsonLines } from '../support/recordings.ts';
 
@@ -113,7 +114,7 @@ describe('the preview on a permission card', () => {
       }
       expect(rebuilt + rest).toBe(original.split(from).join(to));
     });
-    fc.assert(edits, { seed: 2, numRuns: 1000 });
+    fc.assert(edits, { seed: 2, numRuns: runs(1000) });
   });
 });
 

@@ -17,6 +17,7 @@ import { TranscriptDecoder } from '../../src/claude/transcript/decode/decoder.ts
 import type { TranscriptEntry } from '../../src/claude/transcript/decode/entries.ts';
 import { parseRecord } from '../../src/claude/transcript/file/records.ts';
 import { TranscriptFollower } from '../../src/claude/transcript/follower.ts';
+import { runs } from '../support/property-runs.ts';
 import { FIXTURE_CWD, fixturePath, fixtureTranscript, jsonLines, outline, replayed } from '../support/recordings.ts';
 import { until } from '../support/until.ts';
 
@@ -72,7 +73,7 @@ describe('following a transcript', () => {
         expect(entries).toEqual(whole);
       },
     );
-    fc.assert(splits, { seed: 2, numRuns: 40 });
+    fc.assert(splits, { seed: 2, numRuns: runs(40) });
   });
 
   test('shows what a replay shows', async () => {
@@ -160,7 +161,7 @@ describe("a reply that overtakes a transcript's first prompt", () => {
       expect(told(entries)).toEqual(live);
       expect(await replayed(path)).toEqual(replay);
     });
-    await fc.assert(overtaking, { seed: 3, numRuns: 20, examples: [[reply], [reply + 1]] });
+    await fc.assert(overtaking, { seed: 3, numRuns: runs(20), examples: [[reply], [reply + 1]] });
   });
 
   test('is shown all the same if the prompt never comes', async () => {
@@ -353,7 +354,7 @@ test('the decoder gives well-formed entries whatever is put into a record', () =
     );
     expect([...lastStates.values()].filter((status) => status === 'pending' || status === 'running')).toEqual([]);
   });
-  fc.assert(survives, { seed: 4, numRuns: 300 });
+  fc.assert(survives, { seed: 4, numRuns: runs(300) });
 });
 
 function isWellFormed(entry: TranscriptEntry) {

@@ -9,12 +9,13 @@ import { exampleInput } from '../../src/model/replies/example-input.ts';
 import { fold } from '../../src/model/replies/matching.ts';
 import { readReply } from '../../src/model/replies/read-reply.ts';
 import { parseJson } from '../../src/terminal/permit/json-input.ts';
+import { runs } from '../support/property-runs.ts';
 import { question, WHICH_DATABASE } from '../support/questions.ts';
 import { dialogCard, formCard, permissionCard, planCard, questionCard } from '../support/sample-cards.ts';
 
 const EXTRAS = question('Which extras?', ['Auth', 'Logs, with rotation', 'Café'], { multiSelect: true });
 const BOTH = [WHICH_DATABASE, EXTRAS];
-const FUZZ = { seed: 20261225, numRuns: 400 };
+const FUZZ = { seed: 20261225, numRuns: runs(400) };
 
 /** The fields that Claude would get for this input. */
 function received(questions: Question[], input: unknown) {
@@ -299,7 +300,7 @@ describe('fuzzed', () => {
           if (!hasCode(error, 'invalid-input')) throw error;
         }
       }),
-      { ...FUZZ, numRuns: 3000 },
+      { ...FUZZ, numRuns: runs(3000) },
     );
     expect(taken).toBeGreaterThan(100);
   });

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { KeyScanner } from '../../src/terminal/attach/key-scanner.ts';
+import { runs } from '../support/property-runs.ts';
 
 test.each([
   ['a control character', '\x1d', 'detach'],
@@ -39,5 +40,5 @@ test('all other input reaches Claude unchanged, however the reads split it', () 
     }
     expect(passed).toBe(typed);
   });
-  fc.assert(property, { seed: 1, numRuns: 1000 });
+  fc.assert(property, { seed: 1, numRuns: runs(1000) });
 });
