@@ -1,5 +1,5 @@
-// Keeping what V8 has compiled saves over a quarter of a start (docs/reference/performance.md). Node 20 lacks
-// `module.enableCompileCache`, which does as well and can replace this file once Node 22 is the floor.
+// Keeping what V8 has compiled saves over a quarter of a start on Node 20, which lacks `module.enableCompileCache`.
+// On Node 22 that saves no more than this does. docs/reference/performance.md has the figures.
 const { mkdirSync, readFileSync, renameSync, statSync, writeFileSync } = require('node:fs');
 const { createRequire } = require('node:module');
 const { dirname, join } = require('node:path');
