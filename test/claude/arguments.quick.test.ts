@@ -1,8 +1,10 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { splitClaudeArgs } from '../../src/claude/process/arguments.ts';
 import { opensSession } from '../../src/claude/process/invocation.ts';
 import { resolveSessionId } from '../../src/model/session-id.ts';
-import { scene } from '../support/index.ts';
+import { temporaryFolder } from '../support/temporary-folder.ts';
 
 const ID = '3f2a0000-0000-4000-8000-000000000001';
 const split = (line: string) => splitClaudeArgs(line.split(' '), '/');
@@ -37,10 +39,12 @@ describe("the user's arguments for Claude", () => {
     expect(() => split(line)).toThrow(message);
   });
 
-  test('a settings file is read from the working folder', async () => {
-    const { home } = await scene(undefined, { files: { 'mine.json': '\uFEFF{"model": "haiku"}', 'list.json': '[]' } });
-    expect(splitClaudeArgs(['--settings', 'mine.json'], home.cwd).settings).toEqual({ model: 'haiku' });
-    expect(() => splitClaudeArgs(['--settings', 'list.json'], home.cwd)).toThrow('must hold a JSON object');
+  test('a settings file is read from the working folder', () => {
+    const cwd = temporaryFolder();
+    writeFileSync(join(cwd, 'mine.json'), '\uFEFF{"model": "haiku"}');
+    writeFileSync(join(cwd, 'list.json'), '[]');
+    expect(splitClaudeArgs(['--settings', 'mine.json'], cwd).settings).toEqual({ model: 'haiku' });
+    expect(() => splitClaudeArgs(['--settings', 'list.json'], cwd)).toThrow('must hold a JSON object');
   });
 
   test.each([

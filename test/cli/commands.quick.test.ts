@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { Command } from 'commander';
 import { expect, test } from 'vitest';
 import { commandGroups } from '../../src/cli/commands.ts';
-import { PROJECT_ROOT } from '../support/index.ts';
+import { PROJECT_ROOT } from '../support/paths.ts';
 
 const manual = readFileSync(join(PROJECT_ROOT, 'docs/reference/commands.md'), 'utf8');
 const program = new Command('tandem');

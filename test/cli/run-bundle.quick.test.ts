@@ -2,29 +2,30 @@ import { execFileSync } from 'node:child_process';
 import { cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { PROJECT_ROOT, scene } from '../support/index.ts';
+import { PROJECT_ROOT } from '../support/paths.ts';
+import { temporaryFolder } from '../support/temporary-folder.ts';
 
 /** The real `bin`, around a command that prints one word. */
-async function installed(word: string) {
-  const { root, env } = (await scene()).home;
+function installed(word: string) {
+  const root = temporaryFolder();
   const [dist, cache] = [join(root, 'dist'), join(root, 'dist/cache')];
   cpSync(join(PROJECT_ROOT, 'bin'), join(root, 'bin'), { recursive: true });
   mkdirSync(dist);
   const install = (next: string) => writeFileSync(join(dist, 'cli.cjs'), `process.stdout.write('${next}');`);
   install(word);
-  const run = () => execFileSync(process.execPath, [join(root, 'bin/tandem.js'), 'ls'], { env, encoding: 'utf8' });
+  const run = () => execFileSync(process.execPath, [join(root, 'bin/tandem.js'), 'ls'], { env: {}, encoding: 'utf8' });
   return { cache, install, run };
 }
 
-test('an upgrade runs the new code, also where that has the length of the cached code', async () => {
-  const { cache, install, run } = await installed('old');
+test('an upgrade runs the new code, also where that has the length of the cached code', () => {
+  const { cache, install, run } = installed('old');
   expect([run(), run(), readdirSync(cache).length]).toEqual(['old', 'old', 1]);
   install('new');
   expect(run()).toBe('new');
 });
 
-test('a damaged cache is replaced', async () => {
-  const { cache, run } = await installed('fine');
+test('a damaged cache is replaced', () => {
+  const { cache, run } = installed('fine');
   run();
   const file = join(cache, readdirSync(cache)[0] ?? '');
   writeFileSync(file, readFileSync(file).subarray(0, 60));
@@ -32,8 +33,8 @@ test('a damaged cache is replaced', async () => {
   expect(readFileSync(file).length).toBeGreaterThan(60);
 });
 
-test('a cache that cannot be written costs nothing but time', async () => {
-  const { cache, run } = await installed('fine');
+test('a cache that cannot be written costs nothing but time', () => {
+  const { cache, run } = installed('fine');
   writeFileSync(cache, 'a file in the way');
   expect([run(), run()]).toEqual(['fine', 'fine']);
 });

@@ -1,7 +1,7 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir, userInfo } from 'node:os';
+import { existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
+import { userInfo } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { isTrusted } from '../../src/claude/install/trust.ts';
@@ -9,6 +9,7 @@ import { folderName } from '../../src/claude/transcript/file/locations.ts';
 import { lockOwner, tryLock } from '../../src/lib/lock.ts';
 import { linux, macos, type Platform, platform, runPs } from '../../src/lib/platform.ts';
 import { identify, isRunning, loginEnvironment, processesWith, signalUnlessNohup } from '../../src/lib/processes.ts';
+import { temporaryFolder } from '../support/temporary-folder.ts';
 
 const IS_LINUX = process.platform === 'linux';
 /** The `ps` of Linux takes what that of macOS does, but has `e` for `-E`. */
@@ -18,12 +19,6 @@ function runOn(other: Platform) {
   const real = { ...platform };
   Object.assign(platform, other);
   onTestFinished(() => void Object.assign(platform, real));
-}
-
-function temporaryFolder() {
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'tandem-')));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
-  return folder;
 }
 
 /** A process that echoes its input. */

@@ -302,6 +302,6 @@ describe('fuzzed', () => {
       }),
       { ...FUZZ, numRuns: runs(3000) },
     );
-    expect(taken).toBeGreaterThan(100);
+    expect(taken).toBeGreaterThan(runs(100));
   });
 });

@@ -1,11 +1,11 @@
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import entry from '../../acp-registry/agent.json' with { type: 'json' };
 import manifest from '../../package.json' with { type: 'json' };
 import { COMMAND_BUNDLE } from '../../scripts/command-bundle.mjs';
+import { temporaryFolder } from '../support/temporary-folder.ts';
 
 test("the ACP registry's entry describes this version of the package", () => {
   const { name, version, description, author, license } = manifest;
@@ -18,9 +18,7 @@ describe("the build's rewrite of the ACP library", () => {
 
   /** Bundles a library of one file. */
   async function bundled(name: string, content: string) {
-    const root = mkdtempSync(join(tmpdir(), 'tandem-'));
-    onTestFinished(() => rmSync(root, { recursive: true }));
-    const library = join(root, '@agentclientprotocol/sdk/dist');
+    const library = join(temporaryFolder(), '@agentclientprotocol/sdk/dist');
     mkdirSync(library, { recursive: true });
     writeFileSync(join(library, name), content);
     const options = { entryPoints: [join(library, name)], bundle: true, write: false, logLevel: 'silent' };

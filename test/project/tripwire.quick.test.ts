@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { addContext, passThrough } from '../../src/claude/hooks/replies.ts';
 import { type QuestionCall, routeQuestion } from '../../src/session/asking/question-route.ts';
 import { FORBIDDEN_DECISION, FORBIDDEN_REPLY } from '../support/forbidden-decision.ts';
-import { question, WHICH_DATABASE } from '../support/index.ts';
+import { question, WHICH_DATABASE } from '../support/questions.ts';
 import { importsOf, type Source, source, sourcesIn } from '../support/sources.ts';
 
 const EXEMPT = 'test/support/forbidden-decision.ts';
