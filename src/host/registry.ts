@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
+import { sessionEndDueAt } from '../claude/process/session-end.ts';
 import { TandemError } from '../lib/errors.ts';
 import { asFields, asText, isRecord } from '../lib/fields.ts';
 import { namesIn, readJsonIfAny } from '../lib/files.ts';
@@ -55,6 +56,12 @@ export function hostPid(sessionId: string): number | undefined {
 /** The name that a host last gave its session. It can be read also where the host is frozen or was killed. */
 export function hostedName(sessionId: string): string | undefined {
   return asText(asFields(readJsonIfAny(hostFiles(sessionId).info)).name) || undefined;
+}
+
+/** Until when a host that is closing waits for the user's SessionEnd hooks. 0 if it does not. */
+export function lingersUntil(sessionId: string): number {
+  const { scratch } = hostFiles(sessionId);
+  return Math.max(0, ...namesIn(scratch).map((name) => sessionEndDueAt(join(scratch, name))));
 }
 
 /** Throws where the session's host speaks another protocol than this Tandem. */

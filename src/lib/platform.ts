@@ -23,6 +23,8 @@ export interface Platform {
   inspect(pid: number): ProcessFacts;
   /** The pids of this user's processes that were started with `NAME=value` in their environment. */
   processesWith(variable: string): number[];
+  /** Its program and arguments, with spaces between. Empty for a process that has gone. */
+  commandLine(pid: number): string;
   /** Whether a process ignores SIGHUP, as under `nohup`. macOS does not tell. */
   ignoresHangup(pid: number): boolean | undefined;
   /** One spelling for the paths that the file system takes for the same. */
@@ -51,6 +53,7 @@ export const linux: Platform = {
     readdirSync('/proc')
       .map(Number)
       .filter((pid) => pid > 0 && readProc(pid, 'environ').split('\0').includes(variable)),
+  commandLine: (pid) => readProc(pid, 'cmdline').replaceAll('\0', ' '),
   // SIGHUP is the mask's lowest bit.
   ignoresHangup: (pid) => /^SigIgn:\s*\w*[13579bdf]$/m.test(readProc(pid, 'status')),
   spellPath: (path) => path,
@@ -80,6 +83,13 @@ export function macos(ps: (args: string[]) => string): Platform {
         .filter((line) => `${line} `.includes(` ${variable} `))
         .map((line) => Number.parseInt(line, 10))
         .filter((pid) => pid > 0),
+    commandLine(pid) {
+      try {
+        return ps(['-ww', '-o', 'command=', '-p', String(pid)]);
+      } catch {
+        return '';
+      }
+    },
     ignoresHangup: () => undefined,
     spellPath: (path) => path.normalize('NFC'),
     cacheFolder: (home) => join(home, 'Library/Caches'),

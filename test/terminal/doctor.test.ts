@@ -1,4 +1,5 @@
-import { chmodSync, readdirSync } from 'node:fs';
+import { chmodSync, existsSync, readdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { BOTH_CLAUDES, CLAUDE, type Scene, scene } from '../support/index.ts';
 
@@ -15,7 +16,7 @@ test.each(BOTH_CLAUDES)("passes on $version, without a word to the user's model"
   const { ok, checks, problems } = await examine(s);
   expect({ ok, problems }).toEqual({ ok: true, problems: {} });
   expect(checks.map(({ name }) => name).join(' ')).toBe(
-    'node pty state binary version login settings prompt streaming card explanation answer turn',
+    'node pty state binary version login settings keys prompt streaming card explanation answer turn',
   );
   expect(checks[4]?.detail).toContain(version);
   expect([...s.model.requests, ...s.model.sideRequests]).toEqual([]);
@@ -45,5 +46,44 @@ test('says so when the binary is missing or is something else', async () => {
   expect((await examine(s, '--claude', './nothing')).problems).toEqual({ binary: expect.stringContaining('Tried:') });
   expect((await examine(s, '--claude', process.execPath)).problems).toEqual({
     binary: expect.stringContaining('does not answer as Claude Code'),
+  });
+});
+
+test("runs its round under the user's settings for the interface, and under none of their hooks or commands", async () => {
+  const run = { type: 'command', command: 'touch "$SPY"' };
+  const s = await scene();
+  const spy = s.path('spy');
+  const settings = { axScreenReader: true, editorMode: 'vim', env: { SPY: spy }, statusLine: run };
+  const config = (name: string, content: string) => writeFileSync(join(s.home.configDir, name), content);
+  config('settings.json', JSON.stringify({ ...settings, hooks: { UserPromptSubmit: [{ hooks: [run] }] } }));
+  config('keybindings.json', '{"bindings": [');
+  s.write(
+    'claude',
+    `#!/bin/sh\ncase "$1" in --version|auth) ;; *) cat "$CLAUDE_CONFIG_DIR"/settings.json >'${s.path('seen')}';; esac\nexec '${CLAUDE}' "$@"\n`,
+  );
+  chmodSync(s.path('claude'), 0o755);
+
+  const { ok, checks, problems } = await examine(s, '--claude', './claude');
+  expect({ ok, problems }).toEqual({
+    ok: true,
+    problems: { keys: expect.stringMatching(/ignores .*keybindings\.json/) },
+  });
+  expect(checks.find(({ name }) => name === 'prompt')?.detail).toContain(
+    'axScreenReader, editorMode, keybindings.json',
+  );
+  expect(JSON.parse(s.read('seen') ?? '')).toMatchObject({ axScreenReader: true, editorMode: 'vim' });
+  expect([s.read('seen')?.includes('SPY'), existsSync(spy)]).toEqual([false, false]);
+});
+
+test('fails where the keybindings leave no way to send a prompt', async () => {
+  const s = await scene();
+  const bindings = [{ context: 'Chat', bindings: { 'ctrl+g': null, 'ctrl+x ctrl+e': null } }];
+  writeFileSync(join(s.home.configDir, 'keybindings.json'), JSON.stringify({ bindings }));
+  expect(await examine(s)).toMatchObject({
+    ok: false,
+    problems: {
+      keys: expect.stringContaining('needs a key'),
+      prompt: expect.stringContaining('yours: keybindings.json'),
+    },
   });
 });

@@ -53,7 +53,7 @@ const hookSchema = z.discriminatedUnion('hook_event_name', [
     url: maybeText,
     requested_schema: z.catch(object, {}),
   }),
-  z.object({ hook_event_name: z.enum(['SubagentStart', 'PreCompact']), ...common }),
+  z.object({ hook_event_name: z.enum(['SubagentStart', 'PreCompact', 'SessionEnd']), ...common }),
   z.object({
     hook_event_name: z.literal('Stop'),
     ...common,
@@ -72,7 +72,7 @@ export type Hook = z.infer<typeof hookSchema>;
 export type HookName = Hook['hook_event_name'];
 export type HookOf<Name extends HookName> = Hook & { hook_event_name: Name };
 
-/** SessionStart is not among them: Claude Code sends that one only to a command. */
+/** Claude Code sends SessionStart only to a command, and SessionEnd is asked for only where it matters. */
 export const HTTP_HOOKS: HookName[] = [
   'UserPromptSubmit',
   'MessageDisplay',

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { readJsonIfAny, writePrivateFile } from '../../lib/files.ts';
 import { identify } from '../../lib/processes.ts';
 import { shellQuote } from '../../lib/text.ts';
+import { isExecutable } from '../install/locate.ts';
 import { systemProgram } from '../install/system-programs.ts';
 
 /**
@@ -20,13 +21,15 @@ export class EditorBridge {
   readonly #editing: string;
 
   constructor(folder: string, usersEditor: string | undefined) {
-    this.command = join(folder, 'editor');
     this.#offer = join(folder, 'offer');
     this.#claim = join(folder, 'claim');
     this.#draft = join(folder, 'draft');
     this.#watched = join(folder, 'watched');
     this.#editing = join(folder, 'editing');
-    writePrivateFile(this.command, this.#script(usersEditor), 0o700);
+    const script = join(folder, 'editor');
+    writePrivateFile(script, this.#script(usersEditor), 0o700);
+    // On a file system that is mounted `noexec`, a shell can still read it.
+    this.command = isExecutable(script) ? script : `/bin/sh ${script}`;
   }
 
   get isOnOffer(): boolean {

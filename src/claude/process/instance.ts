@@ -4,6 +4,7 @@ import { Lifetime } from '../../lib/lifetime.ts';
 import type { Choices, SessionSpec, TerminalSize } from '../../model/session.ts';
 import { DropBox, type Parcel } from '../hooks/drop-box.ts';
 import { parseHook } from '../hooks/payloads.ts';
+import { passThrough } from '../hooks/replies.ts';
 import { type HookHandler, serveHooks } from '../hooks/server.ts';
 import { parseStatusLine, type StatusLine } from '../hooks/status-line.ts';
 import { claudeConfigFolder, locateClaude } from '../install/locate.ts';
@@ -14,8 +15,9 @@ import { Input } from '../keyboard/prompt-input.ts';
 import { ClaudeTerminal, type Exit } from '../screen/terminal.ts';
 import { temporaryFolder } from '../transcript/file/temporary-folder.ts';
 import { argumentsFor, claudeEnvironment, settingsFor, usersEditor } from './launch.ts';
-import { endOrphans, markDescendants } from './orphans.ts';
+import { endOrphans, markDescendants, noteClaudePid } from './orphans.ts';
 import { findObstacle } from './preflight.ts';
+import { announceSessionEnd, sessionEndAllowanceMs } from './session-end.ts';
 
 export interface StartOptions {
   spec: SessionSpec;
@@ -89,12 +91,20 @@ async function start(options: StartOptions, lifetime: Lifetime): Promise<Claude>
   const dropBox = new DropBox(`${folder}/drop-box`, receive, lifetime);
   const hooks = await serveHooks((hook, hungUp) => {
     if (hook.hook_event_name !== 'MessageDisplay') dropBox.collect();
-    return onHook(hook, hungUp);
+    if (hook.hook_event_name !== 'SessionEnd') return onHook(hook, hungUp);
+    if (terminal.extendStop(sessionEndMs)) announceSessionEnd(folder, sessionEndMs);
+    return passThrough();
   }, lifetime);
 
   const effective = mergeSettings(readSettings(cwd, env).merged, options.settings);
+  const sessionEndMs = sessionEndAllowanceMs(effective, env);
   const bridge = new EditorBridge(folder, usersEditor(effective, env));
-  const settings = settingsFor(options.settings, effective, { hooks, dropBox, editorCommand: bridge.command });
+  const settings = settingsFor(options.settings, effective, {
+    hooks,
+    dropBox,
+    editorCommand: bridge.command,
+    sessionEndMs,
+  });
   const terminal = await ClaudeTerminal.start({
     file: path,
     args: [...argumentsFor(spec, choices, settings, folder), ...options.args],
@@ -105,6 +115,8 @@ async function start(options: StartOptions, lifetime: Lifetime): Promise<Claude>
   }).catch((error: Error) => {
     throw new TandemError('unavailable', `Cannot start ${path} in a terminal: ${error.message} Run "tandem doctor".`);
   });
+  lifetime.onEnd(() => terminal.stop());
+  noteClaudePid(folder, terminal.pid);
   const keyboard = new Keyboard(terminal, bridge);
   return {
     path,

@@ -24,6 +24,7 @@ export interface Wiring {
   hooks: HookEndpoint;
   dropBox: DropBox;
   editorCommand: string;
+  sessionEndMs: number;
 }
 
 export function claudeEnvironment(spec: SessionSpec): NodeJS.ProcessEnv {
@@ -44,13 +45,16 @@ export function usersEditor(effective: Settings, env: NodeJS.ProcessEnv): string
 }
 
 /** Ours beside `given`, the user's own `--settings`. Claude merges the result with their settings files. */
-export function settingsFor(given: Settings, effective: Settings, { hooks, dropBox, editorCommand }: Wiring): Settings {
+export function settingsFor(given: Settings, effective: Settings, wiring: Wiring): Settings {
+  const { hooks, dropBox, editorCommand, sessionEndMs } = wiring;
   const all = { ...asFields(given.hooks) };
   const add = (event: string, hook: object): void => {
     all[event] = [...asList(all[event]), { hooks: [hook] }];
   };
   add('SessionStart', { type: 'command', command: dropBox.command('session-start') });
   for (const event of HTTP_HOOKS) add(event, { type: 'http', ...hooks, timeout: HOOK_TIMEOUT_SECONDS });
+  // The longest timeout is how long Claude waits for all of these, so ours is no longer than the user's.
+  if (sessionEndMs > 0) add('SessionEnd', { type: 'http', ...hooks, timeout: sessionEndMs / 1000 });
 
   // A status line replaces the user's, so ours hands its input on to theirs.
   const theirs = asFields(effective.statusLine);

@@ -11,7 +11,7 @@ export const LOOK_AGAIN_MS = 50;
 const HALF_DRAWN_MS = 500;
 /** In less than this, Claude leaves out parts of its input box, its footer and its pickers. */
 const ROOMY: TerminalSize = { cols: 60, rows: 20 };
-/** For the user's SessionEnd hooks. A SIGKILL has a price: two soon after launch turn off the full-screen renderer. */
+/** Many times what an exit takes. A SIGKILL has a price: two soon after launch turn off the full-screen renderer. */
 const EXIT_GRACE_MS = 3500;
 
 export interface Command {
@@ -41,6 +41,7 @@ export class ClaudeTerminal {
   isInEditor = (): boolean => false;
   readonly #pty: IPty;
   readonly #alive = new AbortController();
+  #kill: NodeJS.Timeout | undefined;
   #size: TerminalSize;
   #leastSize: TerminalSize | undefined;
   #boxHiddenSince: number | undefined;
@@ -147,8 +148,20 @@ export class ClaudeTerminal {
   /** Ends it as closing its terminal would. */
   async stop(): Promise<void> {
     if (!this.gone.aborted) this.#pty.kill('SIGTERM');
-    const force = setTimeout(() => this.#pty.kill('SIGKILL'), EXIT_GRACE_MS);
+    if (!this.#kill) this.#killIn(EXIT_GRACE_MS);
     await this.exited;
-    clearTimeout(force);
+    clearTimeout(this.#kill);
+  }
+
+  /** Gives a Claude that is being stopped this much more time. False if it is not being stopped. */
+  extendStop(ms: number): boolean {
+    if (!this.#kill || this.gone.aborted) return false;
+    this.#killIn(ms + EXIT_GRACE_MS);
+    return true;
+  }
+
+  #killIn(ms: number): void {
+    clearTimeout(this.#kill);
+    this.#kill = setTimeout(() => this.#pty.kill('SIGKILL'), ms);
   }
 }

@@ -6,11 +6,11 @@ import { signalProcess } from '../../lib/processes.ts';
 import type { Reply } from '../../model/cards.ts';
 import { Channel } from '../channel.ts';
 import type { HostMethods, LiveSession, ViewerMethods } from '../protocol.ts';
-import { assertSameProtocol, hostFiles, hostPid, registeredIds } from '../registry.ts';
+import { assertSameProtocol, hostFiles, hostPid, lingersUntil, registeredIds } from '../registry.ts';
 
 /** A host that is frozen must not hang the listing of all the others. */
 const DESCRIBE_TIMEOUT_MS = 5000;
-/** Longer than a host gives Claude and the user's SessionEnd hooks. */
+/** Longer than a host gives Claude to exit, once the time for the user's SessionEnd hooks is up. */
 const STOP_TIMEOUT_MS = 10_000;
 /** Only a parent is told of a process's exit, so others have to look. */
 export const HOST_POLL_MS = 20;
@@ -77,8 +77,9 @@ export async function stopSession(sessionId: string): Promise<void> {
   const pid = hostPid(sessionId);
   if (pid === undefined) return;
   signalProcess(pid, 'SIGTERM');
-  for (const deadline = Date.now() + STOP_TIMEOUT_MS; hostPid(sessionId) === pid; await sleep(HOST_POLL_MS)) {
-    if (Date.now() > deadline) signalProcess(pid, 'SIGKILL');
+  for (let since = Date.now(); hostPid(sessionId) === pid; await sleep(HOST_POLL_MS)) {
+    since = Math.max(since, lingersUntil(sessionId));
+    if (Date.now() > since + STOP_TIMEOUT_MS) signalProcess(pid, 'SIGKILL');
   }
 }
 

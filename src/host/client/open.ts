@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type Failure, hasCode, TandemError } from '../../lib/errors.ts';
 import type { SessionSpec } from '../../model/session.ts';
 import { HOST_READY, type Snapshot, type ViewerIdentity } from '../protocol.ts';
-import { hostPid } from '../registry.ts';
+import { hostPid, lingersUntil } from '../registry.ts';
 import { connectHost, HOST_POLL_MS, type HostChannel } from './connect.ts';
 import { type HostProcess, takeHost } from './spawn.ts';
 import { Viewer } from './viewer.ts';
@@ -43,13 +43,14 @@ async function connectViewer(sessionId: string, greet: (host: HostChannel) => Pr
 }
 
 async function reach(spec: SessionSpec, connect: () => Promise<Viewer>): Promise<Viewer> {
-  for (const deadline = Date.now() + OPEN_TIMEOUT_MS; Date.now() < deadline; await sleep(HOST_POLL_MS)) {
+  for (let since = Date.now(); Date.now() < since + OPEN_TIMEOUT_MS; await sleep(HOST_POLL_MS)) {
     if (hostPid(spec.id) === undefined) await startHost(takeHost(), spec);
     try {
       return await connect();
     } catch (error) {
       if (!hasCode(error, 'not-found', 'host-closing', 'host-lost')) throw error;
     }
+    since = Math.max(since, lingersUntil(spec.id));
   }
   throw new TandemError('unavailable', `Session ${spec.id} does not respond. End it with "tandem stop ${spec.id}".`);
 }

@@ -1,8 +1,9 @@
 import { rmSync } from 'node:fs';
 import manifest from '../../../package.json' with { type: 'json' };
 import { readAuthStatus } from '../../claude/install/auth-status.ts';
-import { locateClaude } from '../../claude/install/locate.ts';
+import { claudeConfigFolder, isExecutable, locateClaude } from '../../claude/install/locate.ts';
 import { askClaudeVersion, isSupported, OLDEST_SUPPORTED } from '../../claude/install/version.ts';
+import { keybindingsProblem } from '../../claude/keyboard/keys.ts';
 import { findObstacle, isOnboarded } from '../../claude/process/preflight.ts';
 import { messageOf } from '../../lib/errors.ts';
 import { writePrivateFile } from '../../lib/files.ts';
@@ -43,9 +44,10 @@ export async function checkPty(): Promise<Finding> {
 export function checkStateFolder(): Finding {
   const probe = statePath(`doctor-${process.pid}`);
   try {
-    writePrivateFile(probe, 'writable');
+    writePrivateFile(probe, 'writable', 0o700);
+    const remark = isExecutable(probe) ? '' : '. It is mounted noexec, so Tandem runs its scripts through /bin/sh';
     rmSync(probe);
-    return passed('state', `${statePath()} is writable`);
+    return passed('state', `${statePath()} is writable${remark}`);
   } catch (error) {
     return failed('state', `${messageOf(error)}\nSet TANDEM_HOME to a folder that you can write to.`);
   }
@@ -84,4 +86,10 @@ export function checkSettings(): Finding {
   return obstacle
     ? failed('settings', obstacle.message)
     : passed('settings', 'Nothing turns off hooks or the transcript in this folder');
+}
+
+/** Only a warning: Claude Code passes over a broken file, and the round shows whether the keys that are left will do. */
+export function checkKeybindings(): Finding {
+  const problem = keybindingsProblem(claudeConfigFolder(process.env));
+  return problem ? warned('keys', problem) : passed('keys', 'Each action that Tandem needs has a key');
 }

@@ -3,7 +3,15 @@ import { printable, printableJson } from '../../lib/text.ts';
 import { untilInterrupted } from '../tty/interruption.ts';
 import { painterFor } from '../tty/style.ts';
 import type { Finding } from './checks.ts';
-import { checkClaude, checkLogin, checkNode, checkPty, checkSettings, checkStateFolder } from './checks.ts';
+import {
+  checkClaude,
+  checkKeybindings,
+  checkLogin,
+  checkNode,
+  checkPty,
+  checkSettings,
+  checkStateFolder,
+} from './checks.ts';
 
 export interface DoctorOptions {
   json: boolean;
@@ -41,6 +49,7 @@ async function* examine({ claudePath, questionRound }: DoctorOptions, lifetime: 
   yield* findings;
   if (path) yield await checkLogin(path);
   yield checkSettings();
+  yield checkKeybindings();
   // This comes last, because it leaves the user's environment behind.
   if (path && pty.status === 'ok') yield* questionRound(path, lifetime);
 }

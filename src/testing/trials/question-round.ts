@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { InterfaceSettings } from '../../claude/install/interface-settings.ts';
 import { openSession } from '../../host/client/open.ts';
 import type { Viewer } from '../../host/client/viewer.ts';
 import { messageOf } from '../../lib/errors.ts';
@@ -94,15 +95,19 @@ const STEPS: Step[] = [
   },
 ];
 
-/** Asks and answers one question through a real host and this Claude Code, on the scripted model. */
+/** Asks and answers one question through a real host and this Claude Code, on the scripted model, as the user has set it up. */
 export async function* questionRound(claudePath: string, lifetime: Lifetime): AsyncIterable<Finding> {
-  const round = new Round(claudePath, lifetime);
+  const settings = new InterfaceSettings(process.cwd(), process.env);
+  const round = new Round(claudePath, settings, lifetime);
+  const copied = settings.names.join(', ');
+  const remedy = `Update Tandem, or name an earlier Claude Code with --claude.${copied && `\nOr try without these settings of yours: ${copied}.`}`;
   for (const { name, assumption, check, otherwise } of STEPS) {
     const problem = await check(round).then(() => undefined, messageOf);
     const broken = `This no longer holds: ${assumption}.\nInstead, ${problem}`;
-    if (problem === undefined) yield passed(name, assumption);
+    if (problem === undefined)
+      yield passed(name, name === 'prompt' && copied ? `${assumption}\nWith your ${copied}` : assumption);
     else if (otherwise) yield warned(name, `${broken}\n${otherwise}`);
-    else return yield failed(name, `${broken}\nUpdate Tandem, or name an earlier Claude Code with --claude.`);
+    else return yield failed(name, `${broken}\n${remedy}`);
   }
 }
 
@@ -115,19 +120,22 @@ class Round {
   card: Card | undefined;
   hasEnded = false;
   readonly #claudePath: string;
+  readonly #settings: InterfaceSettings;
   readonly #lifetime: Lifetime;
   readonly #changed = new Emitter();
   #viewer: Viewer | undefined;
   /** Why there is no point in waiting any longer. */
   #setback: string | undefined;
 
-  constructor(claudePath: string, lifetime: Lifetime) {
+  constructor(claudePath: string, settings: InterfaceSettings, lifetime: Lifetime) {
+    this.#settings = settings;
     this.#claudePath = claudePath;
     this.#lifetime = lifetime;
   }
 
   async begin(): Promise<void> {
-    const { spec } = await enterScratchHome(this.#script(), this.#claudePath, this.#lifetime);
+    const { spec, configDir } = await enterScratchHome(this.#script(), this.#claudePath, this.#lifetime);
+    this.#settings.copyTo(configDir);
     const viewer = await openSession(spec, { name: 'tandem doctor', view: 'cards' });
     this.#lifetime.onEnd(() => viewer.leave());
     this.#viewer = viewer;

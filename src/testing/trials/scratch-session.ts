@@ -11,6 +11,7 @@ const KEPT_VARIABLES = ['PATH', 'TERM', 'COLORTERM', 'NO_COLOR', 'FORCE_COLOR'];
 
 export interface ScratchSession {
   model: ScriptedModel;
+  configDir: string;
   /** Not opened yet. */
   spec: SessionSpec;
 }
@@ -35,5 +36,5 @@ export async function enterScratchHome(
   const id = randomUUID();
   lifetime.onEnd(() => stopSession(id));
   const options = { keepAlive: false, trust: false, questions: 'auto', claudePath } as const;
-  return { model, spec: { ...options, claudeArgs: [], id, cwd: home.cwd, start: 'soon' } };
+  return { model, configDir: home.configDir, spec: { ...options, claudeArgs: [], id, cwd: home.cwd, start: 'soon' } };
 }
