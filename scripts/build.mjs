@@ -39,10 +39,12 @@ async function bundle(options) {
 }
 
 function noticeFor(folder) {
-  const { name, version, license } = JSON.parse(readFileSync(`${folder}/package.json`, 'utf8'));
+  const { name, version, license, author } = JSON.parse(readFileSync(`${folder}/package.json`, 'utf8'));
   // The xterm.js project has one licence, and some of its packages ship without the file.
   const source = name.startsWith('@xterm/') ? 'node_modules/@xterm/xterm' : folder;
   const files = readdirSync(source).filter((file) => /^(licen[cs]e|notice|copying)/i.test(file));
+  // This one, a part of web-push, names its licence only in its manifest.
+  if (name === 'http_ece') return `${name} ${version} (${license})\n\nBy ${author.name}, under the ${license} licence.`;
   if (files.length === 0) throw new Error(`${name} is bundled, but has no licence file to pass on.`);
   const texts = files.map((file) => readFileSync(`${source}/${file}`, 'utf8').trim());
   return [`${name} ${version} (${license})`, ...texts].join('\n\n');

@@ -7,8 +7,8 @@ export type ToolContent =
   | { type: 'markdown'; text: string }
   /** Shown verbatim, in a fixed-width block. */
   | { type: 'code'; text: string; language?: string }
-  /** `oldText` is null for a new file. */
-  | { type: 'diff'; path: string; oldText: string | null; newText: string }
+  /** `oldText` is null for a new file. `start` is the line of the file at which each text begins, if that is known. */
+  | { type: 'diff'; path: string; oldText: string | null; newText: string; start?: { old: number; new: number } }
   | { type: 'image'; mimeType: string; data: string };
 
 export interface ToolLocation {

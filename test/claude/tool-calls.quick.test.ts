@@ -109,6 +109,11 @@ describe('the preview on a permission card', () => {
       for (const hunk of changeTo(original, edit)?.details ?? []) {
         if (hunk.type !== 'diff' || hunk.oldText === null) throw new Error('Not a diff');
         const at = rest.indexOf(hunk.oldText);
+        const lineAfter = (text: string) => text.split('\n').length;
+        expect(hunk.start).toEqual({
+          old: lineAfter(original.slice(0, original.length - rest.length + at)),
+          new: lineAfter(rebuilt + rest.slice(0, at)),
+        });
         rebuilt += rest.slice(0, at) + hunk.newText;
         rest = rest.slice(at + hunk.oldText.length);
       }

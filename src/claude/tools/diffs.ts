@@ -10,6 +10,7 @@ interface Hunk {
   newText: string;
   /** Of the first changed line. */
   line: number;
+  start: { old: number; new: number };
 }
 
 /** What an Edit or a Write does to a file that holds `original`, or `undefined` if the edit does not apply to it. */
@@ -18,7 +19,8 @@ export function changeTo(original: string, { name, input, locations }: ToolCall)
   if (!path) return undefined;
   if (name === 'Write') {
     const newText = asText(input.content);
-    return changeOf(path, [{ oldText: original, newText, line: firstDifferentLine(original, newText) }]);
+    const line = firstDifferentLine(original, newText);
+    return changeOf(path, [{ oldText: original, newText, line, start: { old: 1, new: 1 } }]);
   }
   const [from, to] = [asText(input.old_string), asText(input.new_string)];
   // Claude Code matches against the file with its line ends made LF.
@@ -34,7 +36,8 @@ export function changeInPatch(patch: unknown, { locations }: ToolCall): Change |
     const without = (mark: string): string =>
       lines.flatMap((line) => (line.startsWith(mark) ? [] : `${line.slice(1)}\n`)).join('');
     const [oldText, newText] = [without('+'), without('-')];
-    return { oldText, newText, line: (asCount(hunk.newStart) || 1) + firstDifferentLine(oldText, newText) - 1 };
+    const start = { old: asCount(hunk.oldStart) || 1, new: asCount(hunk.newStart) || 1 };
+    return { oldText, newText, start, line: start.new + firstDifferentLine(oldText, newText) - 1 };
   });
   return locations[0] && changeOf(locations[0].path, hunks);
 }
@@ -42,7 +45,7 @@ export function changeInPatch(patch: unknown, { locations }: ToolCall): Change |
 function changeOf(path: string, hunks: Hunk[]): Change | undefined {
   if (hunks.length === 0) return undefined;
   return {
-    details: hunks.map(({ oldText, newText }) => ({ type: 'diff', path, oldText, newText })),
+    details: hunks.map(({ oldText, newText, start }) => ({ type: 'diff', path, oldText, newText, start })),
     locations: hunks.map(({ line }) => ({ path, line })),
   };
 }
@@ -64,13 +67,17 @@ function replacementHunks(text: string, places: number[], from: string, to: stri
       last.places.push(place);
     } else ranges.push({ start, end, places: [place] });
   }
-  let [line, counted] = [1, 0];
+  const breaksIn = (part: string): number => occurrences(part, '\n').length;
+  let [line, counted, grown] = [1, 0, 0];
   return ranges.map(({ start, end, places: inside }) => {
     const first = inside[0] ?? start;
-    line += occurrences(text.slice(counted, first), '\n').length;
+    line += breaksIn(text.slice(counted, first));
     counted = first;
     const kept = inside.map((place, index) => text.slice(place + from.length, inside[index + 1] ?? end));
-    return { oldText: text.slice(start, end), newText: [text.slice(start, first), ...kept].join(to), line };
+    const lead = text.slice(start, first);
+    const firstLines = { old: line - breaksIn(lead), new: line - breaksIn(lead) + grown };
+    grown += inside.length * (breaksIn(to) - breaksIn(from));
+    return { oldText: text.slice(start, end), newText: [lead, ...kept].join(to), line, start: firstLines };
   });
 }
 
