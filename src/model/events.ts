@@ -27,6 +27,8 @@ export type SessionEvent =
   /** More output of a running command. The pieces are a prefix of the `shell.output` that its last state has. */
   | { type: 'tool-output'; callId: string; data: string }
   | { type: 'card'; card: Card }
+  /** Text has come for a card that went up before it. With `isWhole` the card's warning no longer holds. */
+  | { type: 'card-text'; cardId: string; explanation: string; isWhole: boolean }
   /** `outcome` is a sentence for a person. `viewerId` is set when a viewer answered. */
   | { type: 'card-closed'; cardId: string; outcome: string; viewerId?: string }
   | { type: 'status'; status: SessionStatus }

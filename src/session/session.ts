@@ -1,139 +1,155 @@
 import type { StatusLine } from '../claude/hooks/status-line.ts';
 import { parseCommand } from '../claude/install/slash-commands.ts';
 import { checkPrompt } from '../claude/keyboard/prompt-text.ts';
-import { type ClaudeArguments, splitClaudeArgs } from '../claude/process/arguments.ts';
+import { splitClaudeArgs } from '../claude/process/arguments.ts';
 import type { Claude } from '../claude/process/instance.ts';
 import { explainExit } from '../claude/process/readiness.ts';
 import type { Exit } from '../claude/screen/terminal.ts';
 import { failureOf, messageOf } from '../lib/errors.ts';
+import type { Reply } from '../model/cards.ts';
 import type { TurnOutcome } from '../model/events.ts';
 import { promptText } from '../model/prompt.ts';
 import type { SessionSpec } from '../model/session.ts';
 import type { StoredConversation } from '../store/history.ts';
-import { handleAbstentions } from './asking/abstention.ts';
-import { Approvals } from './asking/approvals.ts';
-import { Cards } from './asking/cards.ts';
-import { Dialogs } from './asking/dialogs.ts';
-import { Interrupter } from './control/cancel.ts';
+import { Asking } from './asking/asking.ts';
+import { Canceller } from './control/cancel.ts';
 import { Supervisor } from './control/claude-runner.ts';
 import { Switcher } from './control/mode-and-model.ts';
-import { Courier } from './control/prompt-sender.ts';
+import { PromptSender } from './control/prompt-sender.ts';
 import { startingChoices } from './control/starting-choices.ts';
 import { Conversation } from './conversation/conversation.ts';
+import { LiveOutput } from './conversation/live-output.ts';
 import { HookRouter } from './inputs/hooks.ts';
-import { Lookout } from './inputs/on-screen.ts';
-import { routeMarker } from './inputs/transcript-markers.ts';
-import type { SessionParts } from './parts.ts';
+import { ScreenWatcher } from './inputs/on-screen.ts';
+import { routeMarkers } from './inputs/transcript-markers.ts';
 import { Feed } from './state/event-log.ts';
+import { OpenCards } from './state/open-cards.ts';
 import { Status } from './state/status.ts';
 import { Audience } from './state/viewers.ts';
 import { wasCutShort } from './turn/outcomes.ts';
+import type { Request } from './turn/turn.ts';
 import { CANCELLED, END_TURN } from './turn/turn-state.ts';
-import { type Request, Turns } from './turn/turns.ts';
+import { Turns } from './turn/turns.ts';
 
 const SENT_TO_PARENT = 'I have sent a message to the main conversation instead.';
 
 /** One live session: it makes the parts, ties their events together, and takes what viewers ask of it. */
-export class Session implements SessionParts {
-  readonly spec: SessionSpec;
-  readonly given: ClaudeArguments;
-  readonly folder: string;
+export class Session {
   readonly feed = new Feed();
   readonly audience = new Audience();
-  readonly cards = new Cards(this.feed);
+  readonly cards = new OpenCards(this.feed);
   readonly status: Status;
   readonly conversation: Conversation;
-  readonly turns = new Turns(this.feed, (request, signal) => this.courier.deliver(request, signal));
-  readonly switcher: Switcher;
   readonly supervisor: Supervisor;
-  readonly courier: Courier;
-  readonly approvals: Approvals;
-  readonly dialogs: Dialogs;
-  readonly interrupter: Interrupter;
+  readonly switcher: Switcher;
+  readonly #turns = new Turns(this.feed);
+  readonly #sender: PromptSender;
+  readonly #canceller: Canceller;
+  readonly #asking: Asking;
 
+  /** `folder` is for files that last as long as the session's host. Each part is made after all that it uses. */
   constructor(spec: SessionSpec, folder: string, stored: StoredConversation | undefined) {
-    const { id, cwd } = spec;
-    this.spec = spec;
-    this.folder = folder;
-    this.given = splitClaudeArgs(spec.claudeArgs, cwd);
-    const choices = startingChoices(spec, this.given, stored);
-    this.status = new Status({ id, cwd, title: stored?.title ?? '', ...choices.shown }, this.feed);
-    this.conversation = new Conversation(spec, stored?.transcripts ?? [], this.feed);
-    this.switcher = new Switcher(this, choices);
-    const hooks = new HookRouter(this);
-    this.supervisor = new Supervisor({
+    const { feed, audience, cards } = this;
+    const turns = this.#turns;
+    const given = splitClaudeArgs(spec.claudeArgs, spec.cwd);
+    const choices = startingChoices(spec, given, stored);
+    const status = new Status({ id: spec.id, cwd: spec.cwd, title: stored?.title ?? '', ...choices.shown }, feed);
+    const conversation = new Conversation(spec, stored?.transcripts ?? [], feed);
+    const liveOutput = new LiveOutput(conversation.calls, feed);
+    const supervisor: Supervisor = new Supervisor({
       spec,
-      given: this.given,
+      given,
       folder,
-      choicesForStart: () => this.switcher.takeForStart(),
+      choicesForStart: () => switcher.takeForStart(),
       onHook: (hook, hungUp) => hooks.handle(hook, hungUp),
       onStatusLine: (line) => this.#takeStatusLine(line),
     });
-    this.courier = new Courier(this);
-    this.approvals = new Approvals(this);
-    this.dialogs = new Dialogs(this);
-    this.interrupter = new Interrupter(this);
-    new Lookout(this);
-    handleAbstentions(this);
+    const switcher = new Switcher({ spec, given, status, conversation, turns, supervisor }, choices);
+    const sender = new PromptSender({ spec, folder, status, conversation, turns, supervisor, switcher });
+    const canceller = new Canceller({ conversation, turns, supervisor });
+    const asking = new Asking({ spec, audience, cards, status, conversation, turns, supervisor, switcher, sender });
+    const watched = { conversation, turns, supervisor, switcher, sender, canceller, asking };
+    const hooks = new HookRouter({ ...watched, status, liveOutput });
+    new ScreenWatcher(watched);
+    routeMarkers({ status, conversation, turns, sender });
 
-    this.cards.changed.on(() => this.#showActivity());
-    this.turns.changed.on(() => this.#phaseChanged());
-    this.turns.beginning.on(() => this.conversation.beginTurn());
-    this.turns.ending.on((outcome) => this.#endTurn(outcome));
-    this.conversation.markers.on((marker) => routeMarker(this, marker));
-    this.supervisor.lost.on(({ claude, exit }) => void this.#lost(claude, exit));
+    this.status = status;
+    this.conversation = conversation;
+    this.supervisor = supervisor;
+    this.switcher = switcher;
+    this.#sender = sender;
+    this.#canceller = canceller;
+    this.#asking = asking;
+    cards.changed.on(() => this.#showActivity());
+    turns.changed.on(() => this.#phaseChanged());
+    turns.beginning.on(() => conversation.beginTurn());
+    turns.ending.on((outcome) => this.#endTurn(outcome));
+    supervisor.lost.on(({ claude, exit }) => void this.#lost(claude, exit));
   }
 
   prompt(request: Request): void {
     checkPrompt(request.prompt);
-    if (this.#waitsItsTurn(request) || !this.#settleCardsWith(request)) this.turns.enqueue(request);
+    if (this.#waitsItsTurn(request) || !this.#settleCardsWith(request)) this.#turns.enqueue(request);
   }
 
   steer(request: Request): 'injected' | 'startedNewTurn' {
     checkPrompt(request.prompt);
     const waits = this.#waitsItsTurn(request);
     if (!waits && this.#settleCardsWith(request)) return 'injected';
-    const isInTurn = !waits && !['idle', 'cancelling'].includes(this.turns.phase) && !this.dialogs.isCommand;
-    if (isInTurn) this.courier.steer(request);
-    else this.turns.enqueue(request);
+    const turn = this.#turns.current;
+    const isInTurn = !waits && !!turn && !turn.signal.aborted && !turn.isCommand;
+    if (isInTurn) this.#sender.steer(request);
+    else this.#turns.enqueue(request);
     return isInTurn ? 'injected' : 'startedNewTurn';
   }
 
+  /** Resolves with the outcome once Claude has the reply. */
+  reply(cardId: string, reply: Reply, viewerId?: string): Promise<string> {
+    return this.#asking.reply(cardId, reply, viewerId);
+  }
+
+  /** Stops all that Claude does, waits for or has put off, whether or not a turn is under way. */
   cancel(): void {
-    this.turns.dropQueue();
-    this.turns.tell({ type: 'cancel', outcome: CANCELLED });
+    const turns = this.#turns;
+    if (!turns.current && this.#asking.isWaiting && this.supervisor.claude?.hasStarted())
+      turns.tell({ type: 'progress' });
+    this.#canceller.keepStopped();
+    this.status.awaitMessage(false);
+    turns.dropQueue();
+    turns.tell({ type: 'cancel', outcome: CANCELLED });
   }
 
   /** Ends the turn and Claude. Wait for the supervisor to know that it has gone. */
   close(): void {
-    this.turns.dropQueue();
+    this.#turns.dropQueue();
     const error = { code: 'host-lost', message: 'The session was stopped. Send a message to go on with it.' } as const;
     void this.supervisor.close();
-    this.turns.tell({ type: 'abort', outcome: { error } });
+    this.#turns.tell({ type: 'abort', outcome: { error } });
   }
 
-  /** A command is no word to the model, so it neither joins a turn nor answers a call. It does close another's dialog. */
+  /** A command is no word to the model, so it neither joins a turn nor answers a call. It does close a dialog. */
   #waitsItsTurn({ prompt }: Request): boolean {
-    return parseCommand(promptText(prompt)) !== undefined && !this.dialogs.isCommand;
+    const turn = this.#turns.current;
+    return parseCommand(promptText(prompt)) !== undefined && !!turn && !turn.isCommand;
   }
 
   /** A message settles the open cards as refusals. True if it has become part of the turn. */
   #settleCardsWith(request: Request): boolean {
     const { prompt, viewerId } = request;
     // A startup dialog still stands between this message and Claude.
-    const open = this.turns.phase === 'delivering' ? [] : this.cards.all;
+    const open = this.#turns.phase !== 'delivering' && this.supervisor.claude?.hasStarted() ? this.cards.all : [];
+    const joins = !!this.#turns.current && open.some(({ kind }) => kind !== 'dialog');
     const isWords = prompt.every(({ type }) => type === 'text');
     // Only the refusal of one of its own calls reaches the main conversation.
-    const carrier = isWords ? open.find((card) => 'call' in card && !card.askedBy) : undefined;
-    const joins = open.some(({ kind }) => kind !== 'dialog');
-    if (joins) this.turns.join(request);
+    const carrier = joins && isWords ? open.find((card) => 'call' in card && !card.askedBy) : undefined;
+    if (joins) this.#turns.join(request);
     if (carrier) this.conversation.sent(prompt, viewerId, false);
-    else if (joins) this.courier.steer(request);
+    else if (joins) this.#sender.steer(request);
     for (const card of open) {
       const pointer = card.askedBy ? SENT_TO_PARENT : 'See the message that I sent instead.';
       const message = card === carrier ? promptText(prompt) : 'call' in card ? pointer : undefined;
-      this.cards.reply(card.id, { type: 'refuse', message }, viewerId).catch((error: unknown) => {
-        if (card === carrier) this.courier.steer(request);
+      this.reply(card.id, { type: 'refuse', message }, viewerId).catch((error: unknown) => {
+        if (card === carrier) this.#sender.steer(request);
         else this.conversation.notice('warning', messageOf(error));
       });
     }
@@ -141,23 +157,18 @@ export class Session implements SessionParts {
   }
 
   #phaseChanged(): void {
-    if (this.turns.phase === 'cancelling') {
-      this.approvals.cancel();
-      this.dialogs.forget('The turn was cancelled.');
-      if (!this.supervisor.claude?.hasStarted() || this.courier.isUnsent) this.turns.tell({ type: 'quiet' });
+    if (this.#turns.phase === 'cancelling') {
+      this.#asking.cancel();
+      if (!this.supervisor.claude?.hasStarted() || this.#turns.current?.isUnsent) this.#turns.tell({ type: 'quiet' });
     }
     this.#showActivity();
   }
 
   #showActivity(): void {
-    this.status.setActivity(this.turns.phase !== 'idle', this.cards.all.length > 0);
+    this.status.setActivity(this.#turns.phase !== 'idle', this.cards.all.length > 0);
   }
 
   #endTurn(outcome: TurnOutcome): void {
-    this.approvals.closeAll('The turn has ended.');
-    this.dialogs.forget('The turn has ended.');
-    this.dialogs.isCommand = false;
-    this.cards.withdrawAll('The turn has ended.');
     this.conversation.endTurn(wasCutShort(outcome));
     if (wasCutShort(outcome)) this.status.awaitMessage(false);
     this.switcher.applySoon();
@@ -169,10 +180,11 @@ export class Session implements SessionParts {
   }
 
   async #lost(claude: Claude, exit: Exit): Promise<void> {
+    const turn = this.#turns.current;
     // A prompt that is on its way reports the exit itself.
-    if (this.turns.phase === 'delivering') return;
+    if (!turn || turn.state.phase === 'delivering') return;
     const outcome =
-      exit.code === 0 && this.dialogs.isCommand ? END_TURN : { error: failureOf(await explainExit(claude, exit)) };
-    this.turns.tell({ type: 'abort', outcome });
+      exit.code === 0 && turn.isCommand ? END_TURN : { error: failureOf(await explainExit(claude, exit)) };
+    if (this.#turns.current === turn) this.#turns.tell({ type: 'abort', outcome });
   }
 }

@@ -1,4 +1,4 @@
-import type { Mode } from '../../model/session.ts';
+import { isMode, type Mode } from '../../model/session.ts';
 
 /** One of Claude's "always" suggestions, handed back as it came, or a change of mode. */
 export type PermissionUpdate = { type: string; [field: string]: unknown };
@@ -48,4 +48,21 @@ export function answerElicitation(action: ElicitationAction): HookReply {
 
 export function setMode(mode: Mode): PermissionUpdate {
   return { type: 'setMode', mode, destination: 'session' };
+}
+
+/** Lets a call go on as if there were no hook, with something for the model to know. */
+export function noteBeforeCall(note: string): HookReply {
+  return addContext('PreToolUse', note);
+}
+
+/** The mode that Claude is in once it has this decision, if that changes it. */
+export function modeAfter(decision: PermissionDecision): Mode | undefined {
+  const updates = decision.behavior === 'allow' ? (decision.updatedPermissions ?? []) : [];
+  return updates.map(({ type, mode }) => type === 'setMode' && mode).findLast(isMode);
+}
+
+/** Without an `updatedInput` Claude's own dialog stays up, and with the plan in it the plan counts as edited. */
+export function approvePlan(input: Record<string, unknown>, nextMode: Mode): PermissionDecision {
+  const { plan: _plan, planFilePath: _path, ...updatedInput } = input;
+  return { behavior: 'allow', updatedInput, updatedPermissions: [setMode(nextMode)] };
 }

@@ -1,14 +1,12 @@
-import type { Sight } from '../../claude/screen/observation.ts';
-
-/** Between two dialogs in a row the input box can show for a frame, or for much longer on a loaded machine. */
-const GONE_FOR_GOOD_MS = 3000;
+import { DIALOG_GONE_MS } from '../timing.ts';
+import type { Sight } from './observation.ts';
 
 /** Watches Claude's own dialog for a held request. If it is answered there, Claude keeps the hook open and says nothing. */
 export class DialogPresence {
   readonly #strokes: () => number;
   readonly #strokesAtFirst: number;
   #wasSeen = false;
-  #goneSince: number | undefined;
+  #absentSince: number | undefined;
 
   /** `strokes` counts what people have typed. */
   constructor(strokes: () => number) {
@@ -16,14 +14,24 @@ export class DialogPresence {
     this.#strokesAtFirst = strokes();
   }
 
-  hasGone({ box, status }: Sight): boolean {
+  observe({ box, status }: Sight): void {
     const isUp = status ? status.status === 'waiting' : !box;
     this.#wasSeen ||= isUp;
-    if (isUp || !box || !this.#wasSeen) {
-      this.#goneSince = undefined;
-      return false;
-    }
-    this.#goneSince ??= performance.now();
-    return this.#strokes() > this.#strokesAtFirst || performance.now() - this.#goneSince > GONE_FOR_GOOD_MS;
+    this.#absentSince = isUp || !box ? undefined : (this.#absentSince ?? performance.now());
+  }
+
+  /** It was there, someone has typed, and it is not there now. */
+  get wasAnswered(): boolean {
+    return this.#wasSeen && this.#absentSince !== undefined && this.#strokes() > this.#strokesAtFirst;
+  }
+
+  /** It was there, and has not been for a while. */
+  get hasGone(): boolean {
+    return this.#wasSeen && this.isAbsent;
+  }
+
+  /** It has not been there for a while. A teammate's request never has one. */
+  get isAbsent(): boolean {
+    return this.#absentSince !== undefined && performance.now() - this.#absentSince > DIALOG_GONE_MS;
   }
 }

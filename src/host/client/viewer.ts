@@ -70,7 +70,7 @@ export class Viewer {
       const { first, events } = await this.#host.call('read', { from: next });
       if (first > next) await handle(MISSED);
       for (const event of events.slice(0, Math.max(0, position.next - first))) {
-        if (!['card', 'card-closed', 'status', 'turn-end'].includes(event.type)) await handle(event);
+        if (!['card', 'card-text', 'card-closed', 'status', 'turn-end'].includes(event.type)) await handle(event);
       }
       next = first + events.length;
     }

@@ -75,7 +75,7 @@ export function serveConnection(
     },
     rename: ({ name }) => done(status.update({ name, title: name })),
     screen: () => session.supervisor.claude?.terminal.screen.frame().lines.join('\n').trimEnd() ?? '',
-    reply: ({ cardId, reply }) => cards.reply(cardId, reply, viewerId),
+    reply: ({ cardId, reply }) => session.reply(cardId, reply, viewerId),
     outcome: async ({ cardId, wait }) => (await cards.outcome(cardId, wait ? gone.signal : undefined)) ?? null,
 
     join: (identity) => {

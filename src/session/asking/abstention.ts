@@ -1,17 +1,27 @@
 import { log } from '../../lib/log.ts';
 import { codeBlock, oneLine, shellQuote } from '../../lib/text.ts';
-import type { Card } from '../../model/cards.ts';
+import type { Card, Reply } from '../../model/cards.ts';
 import { exampleInput } from '../../model/replies/example-input.ts';
-import type { SessionParts } from '../parts.ts';
+import type { Conversation } from '../conversation/conversation.ts';
+import type { OpenCards } from '../state/open-cards.ts';
+import type { Audience } from '../state/viewers.ts';
+
+interface Uses {
+  sessionId: string;
+  audience: Audience;
+  cards: OpenCards;
+  conversation: Pick<Conversation, 'say'>;
+  reply(cardId: string, reply: Reply): Promise<string>;
+}
 
 /** When no viewer can show a card, a question is asked in plain text, and any other card says how to answer it. */
-export function handleAbstentions({ audience, cards, conversation, spec }: SessionParts): void {
-  const handled = new WeakSet<Card>();
+export function handleAbstentions({ sessionId, audience, cards, conversation, reply }: Uses): void {
+  const handled = new Set<string>();
   audience.changed.on(() => {
-    for (const card of cards.all.filter((open) => !handled.has(open) && audience.haveAllAbstained(open.id))) {
-      handled.add(card);
-      if (card.kind !== 'question') conversation.say(howToAnswer(card, spec.id));
-      else cards.reply(card.id, { type: 'in-chat' }).catch((error: unknown) => log.error('no fallback to text', error));
+    for (const card of cards.all.filter((open) => !handled.has(open.id) && audience.haveAllAbstained(open.id))) {
+      handled.add(card.id);
+      if (card.kind !== 'question') conversation.say(howToAnswer(card, sessionId));
+      else reply(card.id, { type: 'in-chat' }).catch((error: unknown) => log.error('no fallback to text', error));
     }
   });
 }

@@ -1,52 +1,78 @@
+import { RECORD_DUE_MS, RECORD_STALLED_MS } from '../../claude/timing.ts';
 import { isTaskTool } from '../../claude/tools/tasks.ts';
-import type { Attempt } from '../conversation/calls.ts';
+import type { Card } from '../../model/cards.ts';
+import type { StreamEnd } from '../conversation/claudes-words.ts';
 import type { Conversation } from '../conversation/conversation.ts';
 
-/** A call's record is written when the API stream ends, which can be many seconds after its hooks. */
-const DRAIN_TIMEOUT_MS = 60_000;
-/** A PermissionRequest can overtake its PreToolUse, but only by a moment. */
-const OVERTAKE_MS = 300;
-/** Past this its PreToolUse is lost, and the card goes up without the call's id. */
-const ANNOUNCE_TIMEOUT_MS = 5000;
-/** The watcher is told of a write a little late, and someone is waiting for this one. */
-const READ_AGAIN_MS = 10;
+/** Any wait has its card within 2 s. This leaves time to raise it. */
+export const CARD_LIMIT_MS = 1850;
+/** But a question's or a plan's text matters most, and each ends its message. */
+const EXPLAINED_CARD_LIMIT_MS = 60_000;
 
-/** The id of the call that a PermissionRequest is about. No other request can be matched to it after this. */
-export async function identifyCall(
-  { calls }: Conversation,
-  attempt: Attempt,
-  signal: AbortSignal,
-): Promise<string | undefined> {
-  let claimed: string | undefined;
-  const claim = (exactly: boolean): string | undefined => {
-    if (claimed) return claimed;
-    claimed = calls.match(attempt, exactly);
-    if (claimed) calls.advance(claimed, 'asking');
-    return claimed;
-  };
-  return (
-    (await calls.changed.until(() => claim(true), { timeoutMs: OVERTAKE_MS, signal })) ??
-    calls.changed.until(() => claim(false), { timeoutMs: ANNOUNCE_TIMEOUT_MS, signal })
-  );
+export const MAY_STILL_BE_WRITING =
+  'Claude may still be writing its message, so some of its explanation may be missing. It is shown as it comes.';
+
+/** What is known of the text before a wait. Times are on the clock of `performance.now()`. */
+export interface TextFacts {
+  kind: Card['kind'];
+  since: number;
+  /** The transcript has the call itself, and so all that came before it. The end of the file is no such sign. */
+  isRecorded: boolean;
+  streamEnd: StreamEnd | undefined;
+  /** The transcript lacks even what came before this reply. */
+  isTranscriptBehind: boolean;
 }
 
-/**
- * Reads the transcript until these calls' own records are in it, and so sends all that Claude wrote before them.
- * Reading to the end of the file is not enough. False on giving up.
- */
-export async function drainUntilRecorded(
-  conversation: Conversation,
-  callIds: string[],
-  signal: AbortSignal,
-): Promise<boolean> {
-  const { calls, transcripts } = conversation;
-  const awaited = callIds.filter((id) => calls.stageOf(id) && !isTaskTool(calls.attemptOf(id)?.name ?? ''));
-  const reading = setInterval(() => transcripts.read(), READ_AGAIN_MS);
-  try {
-    transcripts.read();
-    const isRecorded = (): boolean => awaited.every((id) => calls.get(id));
-    return !!(await calls.changed.until(isRecorded, { timeoutMs: DRAIN_TIMEOUT_MS, signal }));
-  } finally {
-    clearInterval(reading);
+/** `whole`: the text has gone out. `overdue`: the card can wait no longer, and has to say so. */
+export type TextState = 'awaited' | 'whole' | 'overdue';
+
+export function textState(facts: TextFacts, now: number): TextState {
+  const { kind, since, isRecorded, streamEnd } = facts;
+  if (isRecorded || (streamEnd && now - streamEnd.at >= patienceForRecord(facts, streamEnd))) return 'whole';
+  const limit = kind === 'question' || kind === 'plan' ? EXPLAINED_CARD_LIMIT_MS : CARD_LIMIT_MS;
+  return now - since < limit ? 'awaited' : 'overdue';
+}
+
+/** For how long after the stream's end the record is still worth waiting for, which may never come. */
+function patienceForRecord({ kind, isTranscriptBehind }: TextFacts, { isAfterCall }: StreamEnd): number {
+  // The call may be from a retry, whose text is not streamed.
+  if (!isAfterCall) return isTranscriptBehind ? RECORD_DUE_MS : RECORD_STALLED_MS;
+  // Only the record has the thinking that led to a question or a plan.
+  return kind === 'question' || kind === 'plan' ? RECORD_DUE_MS : 0;
+}
+
+/** The text that one wait's card follows. */
+export class TextBefore {
+  readonly #conversation: Conversation;
+  readonly #kind: Card['kind'];
+  readonly #agentId: string | undefined;
+  readonly #since = performance.now();
+
+  constructor(conversation: Conversation, kind: Card['kind'], agentId?: string) {
+    this.#conversation = conversation;
+    this.#kind = kind;
+    this.#agentId = agentId;
+  }
+
+  get explanation(): string {
+    return this.#conversation.explanation(this.#agentId);
+  }
+
+  /** Sends out all that has come. `callIds` are the calls that wait, or `undefined` while they are not known. */
+  state(callIds: string[] | undefined): TextState {
+    const conversation = this.#conversation;
+    const { calls, words } = conversation;
+    conversation.transcripts.read();
+    // A subagent's text is not streamed.
+    const isStreamed = !this.#agentId;
+    if (isStreamed) conversation.hurryText();
+    const facts = {
+      kind: callIds ? this.#kind : 'permission',
+      since: this.#since,
+      isRecorded: !!callIds?.every((id) => calls.get(id) || isTaskTool(calls.attemptOf(id)?.name ?? '')),
+      streamEnd: isStreamed && callIds ? words.streamEnd : undefined,
+      isTranscriptBehind: words.isTranscriptStalled || conversation.awaitsEcho,
+    };
+    return textState(facts, performance.now());
   }
 }

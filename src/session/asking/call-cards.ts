@@ -1,15 +1,16 @@
-import { type PermissionDecision, type PermissionUpdate, setMode } from '../../claude/hooks/replies.ts';
-import { answeredInput, askInTextReason, parseQuestions } from '../../claude/tools/questions.ts';
+import { approvePlan, type PermissionDecision, type PermissionUpdate } from '../../claude/hooks/replies.ts';
+import { answeredInput, answersMessage, askInTextReason, parseQuestions } from '../../claude/tools/questions.ts';
+import { askedFor, planOf } from '../../claude/tools/roles.ts';
 import { describeSuggestion } from '../../claude/tools/suggestions.ts';
 import type { CardOption, PermissionCard, PlanCard, QuestionCard, Reply } from '../../model/cards.ts';
 import { isMode, type Mode } from '../../model/session.ts';
 import type { ToolCall } from '../../model/tools.ts';
 
-// The pure half of a PermissionRequest: from the request to its card, and from the reply to Claude's decision.
+// The pure half of a held call: from the request to its card, and from the reply to Claude's decision.
 
-export type ApprovalCard = QuestionCard | PermissionCard | PlanCard;
+export type CallCard = QuestionCard | PermissionCard | PlanCard;
 
-export interface ApprovalRequest {
+export interface CallRequest {
   /** With the input that will run. */
   call: ToolCall;
   suggestions: PermissionUpdate[];
@@ -17,11 +18,7 @@ export interface ApprovalRequest {
   closedModes: Mode[];
 }
 
-export interface CardContext {
-  explanation: string;
-  askedBy?: string;
-  warning?: string;
-}
+export type CardContext = Pick<CallCard, 'explanation' | 'askedBy' | 'warning'>;
 
 const PLAN_APPROVALS: [Mode, string][] = [
   ['default', 'Yes, and approve each edit'],
@@ -30,20 +27,20 @@ const PLAN_APPROVALS: [Mode, string][] = [
   ['bypassPermissions', 'Yes, and bypass permissions'],
 ];
 
-export function cardFor({ call, suggestions, closedModes }: ApprovalRequest, context: CardContext): ApprovalCard {
-  const questions = call.name === 'AskUserQuestion' ? parseQuestions(call.input) : undefined;
+export function cardFor({ call, suggestions, closedModes }: CallRequest, context: CardContext): CallCard {
+  const questions = askedFor(call) === 'question' ? parseQuestions(call.input) : undefined;
   if (questions) {
     const options: CardOption[] = [{ id: 'reject', label: 'Decline to answer', effect: 'refuse' }];
     return { ...context, kind: 'question', id: `${call.id}-questions`, title: call.title, call, questions, options };
   }
-  if (call.name === 'ExitPlanMode') {
+  if (askedFor(call) === 'plan') {
     const options: CardOption[] = PLAN_APPROVALS.filter(([mode]) => !closedModes.includes(mode)).map(([id, label]) => ({
       id,
       label,
       effect: id === 'default' ? 'allow' : 'allow-more',
     }));
     options.push({ id: 'plan', label: 'No, keep planning', effect: 'refuse' });
-    const plan = typeof call.input.plan === 'string' ? call.input.plan : 'Claude wrote no plan.';
+    const plan = planOf(call) ?? 'Claude wrote no plan.';
     return { ...context, kind: 'plan', id: call.id, title: 'Go ahead with this plan?', call, plan, options };
   }
   const always = suggestions.flatMap((suggestion, index): CardOption[] => {
@@ -58,7 +55,7 @@ export function cardFor({ call, suggestions, closedModes }: ApprovalRequest, con
   return { ...context, kind: 'permission', id: call.id, title: call.title, call, options };
 }
 
-export function decisionFor(card: ApprovalCard, reply: Reply, suggestions: PermissionUpdate[]): PermissionDecision {
+export function decisionFor(card: CallCard, reply: Reply, suggestions: PermissionUpdate[]): PermissionDecision {
   const { input } = card.call;
   if (card.kind === 'question' && reply.type === 'answers') {
     return { behavior: 'allow', updatedInput: answeredInput(input, card.questions, reply.answers) };
@@ -67,9 +64,7 @@ export function decisionFor(card: ApprovalCard, reply: Reply, suggestions: Permi
     return { behavior: 'deny', message: askInTextReason({ questions: card.questions, ...reply }) };
   }
   if (card.kind === 'plan' && reply.type === 'option' && isMode(reply.optionId)) {
-    // Without an `updatedInput` Claude's own dialog stays up, and with the plan in it the plan counts as edited.
-    const { plan: _plan, planFilePath: _path, ...updatedInput } = input;
-    return { behavior: 'allow', updatedInput, updatedPermissions: [setMode(reply.optionId)] };
+    return approvePlan(input, reply.optionId);
   }
   if (card.kind === 'permission' && reply.type === 'option') {
     const updatedPermissions = suggestions.filter((_, index) => alwaysId(index) === reply.optionId);
@@ -80,21 +75,22 @@ export function decisionFor(card: ApprovalCard, reply: Reply, suggestions: Permi
   return { behavior: 'deny', message: refusalText(card, message), ...(endsTurn && { interrupt: true }) };
 }
 
-/** The mode that Claude is in once it has this decision, if that changes it. */
-export function modeAfter(decision: PermissionDecision): Mode | undefined {
-  const updates = decision.behavior === 'allow' ? (decision.updatedPermissions ?? []) : [];
-  return updates.map(({ type, mode }) => type === 'setMode' && mode).findLast(isMode);
+/** What a decision would have told Claude, for a call that can no longer take it. */
+export function asMessage(card: CallCard, reply: Reply, decision: PermissionDecision): string {
+  if (decision.behavior === 'deny') return decision.message;
+  return answersMessage(card.kind === 'question' ? card.questions : [], reply.type === 'answers' ? reply.answers : []);
 }
 
 function alwaysId(index: number): string {
   return `always-${index + 1}`;
 }
 
-function refusalText({ kind }: ApprovalCard, message: string | undefined): string {
+function refusalText({ kind }: CallCard, message: string | undefined): string {
   const refusal = {
     question: message ? 'The user did not pick an answer.' : 'The user declined to answer. Do not assume an answer.',
     plan: 'The user has not approved the plan. Stay in plan mode.',
-    permission: 'The user refused this call, and it did not run. Do not try it in another way.',
+    // With words of the user's, only those say what to do next.
+    permission: `The user refused this call, and it did not run.${message ? '' : ' Do not try it in another way.'}`,
   }[kind];
   return message ? `${refusal} They said:\n${message}` : refusal;
 }

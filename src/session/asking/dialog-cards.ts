@@ -36,7 +36,7 @@ export function dialogCard(dialog: Dialog, options: CardOption[], sessionId: str
   };
 }
 
-/** Ends a turn whose dialog got no answer, saying what Claude asks and how to answer it. */
+/** Says what Claude asks and how to answer it, when a dialog got no answer. */
 export function unanswered(dialog: Dialog, { id, cwd }: { id: string; cwd: string }): Failure {
   const message =
     trustItem(dialog) === undefined

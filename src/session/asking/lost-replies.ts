@@ -3,22 +3,25 @@ import type { PermissionDecision } from '../../claude/hooks/replies.ts';
 import { isRejection } from '../../claude/tools/rejection.ts';
 import { asFields } from '../../lib/fields.ts';
 import type { Reply } from '../../model/cards.ts';
+import type { PromptSender } from '../control/prompt-sender.ts';
 import type { Conversation } from '../conversation/conversation.ts';
-import type { ApprovalCard } from './approval-cards.ts';
+import { asMessage, type CallCard } from './call-cards.ts';
 
 export interface Given {
-  card: ApprovalCard;
+  card: CallCard;
   reply: Reply;
   decision: PermissionDecision;
 }
 
-/** Claude's own dialog can win the race with a reply that Tandem has accepted. This tells the viewers when it has. */
-export class Verdicts {
+/** A reply that Tandem has accepted can lose to Claude's own dialog, or be ignored. It is never lost in silence. */
+export class LostReplies {
   readonly #conversation: Conversation;
+  readonly #sender: Pick<PromptSender, 'sendPastPicker'>;
   readonly #given = new Map<string, Given>();
 
-  constructor(conversation: Conversation) {
+  constructor(conversation: Conversation, sender: Pick<PromptSender, 'sendPastPicker'>) {
     this.#conversation = conversation;
+    this.#sender = sender;
     conversation.calls.ended.on((call) => {
       const given = this.#take(call.id);
       if (given?.decision.behavior === 'allow' && isRejection(call)) this.#warn(given.card, 'It was refused there.');
@@ -29,12 +32,23 @@ export class Verdicts {
     this.#given.set(given.card.call.id, given);
   }
 
-  /** A question or plan that has had its reply and no result. Either ends at once when Claude takes the reply. */
-  takeIgnored(): Given | undefined {
+  /**
+   * For a dialog that is still up after its reply. Claude ignores ours to a question or plan once a hook of the user's
+   * has allowed the call, and under a rule that asks. True if it goes on as a message, as no key is sent to a picker.
+   */
+  resendIgnored(): boolean {
     const ignored = [...this.#given.values()].find(({ card }) => card.kind !== 'permission');
-    return ignored && this.#take(ignored.card.call.id);
+    if (!ignored) return false;
+    const { card, reply, decision } = ignored;
+    this.#take(card.call.id);
+    const needsWords = card.kind === 'question' || (decision.behavior === 'deny' && reply.type === 'refuse');
+    if (needsWords) this.#sender.sendPastPicker(asMessage(card, reply, decision));
+    else
+      this.#conversation.notice('warning', `Claude Code did not take the answer to "${card.title}", and asks again.`);
+    return needsWords;
   }
 
+  /** What Claude really went on with. */
   ran(callId: string, response: unknown): void {
     const given = this.#take(callId);
     if (!given) return;
@@ -56,7 +70,7 @@ export class Verdicts {
     return given;
   }
 
-  #warn({ title }: ApprovalCard, what: string): void {
+  #warn({ title }: CallCard, what: string): void {
     this.#conversation.notice(
       'warning',
       `"${title}" was answered in Claude's own dialog first, so the card's answer did not count. ${what}`,

@@ -1,4 +1,4 @@
-import { addContext, denyCall, type HookReply, passThrough } from '../../claude/hooks/replies.ts';
+import { denyCall, type HookReply, noteBeforeCall, passThrough } from '../../claude/hooks/replies.ts';
 import {
   askInTextReason,
   isQuestionTool,
@@ -55,7 +55,7 @@ function route(questions: Question[], { stored, chatViewer, hintAtStored }: Ques
       awaitsMessage: true,
     };
   }
-  if (covered > 0 && hintAtStored) return { reply: addContext('PreToolUse', partlyStoredContext(questions, answers)) };
+  if (covered > 0 && hintAtStored) return { reply: noteBeforeCall(partlyStoredContext(questions, answers)) };
   return { reply: passThrough(), notice: problem };
 }
 

@@ -3,90 +3,133 @@ import type { Claude } from '../../claude/process/instance.ts';
 import { trustItem } from '../../claude/process/readiness.ts';
 import type { Sight } from '../../claude/screen/observation.ts';
 import { type Dialog, dialogIdentity, withoutKeyHints } from '../../claude/screen/read-dialog.ts';
+import { declaredWait, isOffer, unnamedDialog } from '../../claude/screen/waiting.ts';
+import { DIALOG_DRAWN_MS, PANEL_LOADING_MS } from '../../claude/timing.ts';
+import { askedFor } from '../../claude/tools/roles.ts';
 import { TandemError } from '../../lib/errors.ts';
 import { log } from '../../lib/log.ts';
-import { codeBlock } from '../../lib/text.ts';
+import { codeBlock, quoted } from '../../lib/text.ts';
 import type { Reply } from '../../model/cards.ts';
-import type { SessionParts } from '../parts.ts';
+import type { SessionSpec } from '../../model/session.ts';
+import type { Conversation } from '../conversation/conversation.ts';
 import { CANCELLED, END_TURN } from '../turn/turn-state.ts';
+import type { Turns } from '../turn/turns.ts';
+import { CARD_LIMIT_MS } from './await-text.ts';
 import { type DialogMove, dialogCard, movesFor, unanswered } from './dialog-cards.ts';
-import { passOnRefusal } from './notes-for-model.ts';
+import type { LostReplies } from './lost-replies.ts';
+import type { NotesForModel } from './notes-for-model.ts';
+import type { Wait } from './reconciler.ts';
 
-/** A dialog is drawn over several frames, and a panel fills in after it opens. */
-const DRAWN_MS = 300;
-/** A screen that may be a permission dialog whose hook is on its way, or not a dialog at all. */
-const DOUBTFUL_MS = 2500;
-/** A panel may be fetching its figures. */
-const UNFINISHED_MS = 8000;
+interface Uses {
+  spec: SessionSpec;
+  conversation: Conversation;
+  turns: Turns;
+  notes: NotesForModel;
+  lostReplies: LostReplies;
+}
 
-/** Whatever Claude waits for on its screen, with no hook to say so, becomes a card or, if it only shows something, text. */
-export class Dialogs {
-  /** Set while the turn is a slash command, whose panel is its output. */
-  isCommand = false;
-  readonly #parts: SessionParts;
-  #seen: { identity: string; since: number; height: number; cardId?: string } | undefined;
+interface Seen {
+  claude: Claude;
+  identity: string;
+  since: number;
+  /** When it last got taller. One that still grows is not drawn yet. */
+  grewAt: number;
+  height: number;
+  wait?: Wait;
+}
 
-  constructor(parts: SessionParts) {
-    this.#parts = parts;
+/** What Claude waits for on its screen, with no hook to say so. A panel that a command asked for is text instead. */
+export class ScreenWaits {
+  readonly #uses: Uses;
+  /** Those that have been prompted. Any other was only warmed up, unless a terminal shows it. */
+  readonly #prompted = new WeakSet<Claude>();
+  #seen: Seen | undefined;
+
+  constructor(uses: Uses) {
+    this.#uses = uses;
   }
 
-  /** `isExplained` if a held hook accounts for what is on the screen. */
-  observe(claude: Claude, sight: Sight, isExplained: boolean): void {
-    const dialog = isExplained || claude.keyboard.isBorrowed ? undefined : sight.dialog;
-    const identity = dialog && dialogIdentity(dialog);
-    if (identity !== this.#seen?.identity) this.forget('The dialog has closed.');
-    if (!dialog || !identity) return;
-    const height = dialog.text.split('\n').length;
-    // One that still grows is not drawn yet.
-    if (!this.#seen || height > this.#seen.height)
-      this.#seen = { ...this.#seen, identity, height, since: performance.now() };
-    if (this.#seen.cardId || performance.now() - this.#seen.since < settlingTime(dialog, sight, claude)) return;
+  get waits(): Wait[] {
+    return this.#seen?.wait && !this.#seen.claude.terminal.gone.aborted ? [this.#seen.wait] : [];
+  }
 
-    const { approvals, spec, turns } = this.#parts;
+  /** `isExplained` if a held request accounts for what is on the screen. */
+  observe(claude: Claude, sight: Sight, isExplained: boolean): void {
+    const dialog = isExplained || claude.keyboard.isBorrowed ? undefined : this.#awaited(claude, sight);
+    const seen = this.#track(claude, dialog);
+    if (!dialog || !seen || seen.wait) return;
+
+    const { spec, turns, conversation, lostReplies } = this.#uses;
+    const isOutput = !!turns.current?.isCommand && !turns.current.isUnsent && dialog.isPanel;
+    if (!isSettled(seen, dialog, sight, isOutput)) return;
     const yes = spec.trust && !claude.hasStarted() ? trustItem(dialog) : undefined;
     if (yes !== undefined) this.#inBackground(claude, () => chooseItem(claude.terminal, dialog, yes));
-    // Outside a turn the dialog is held for the first prompt, or was opened by someone who is looking at it.
-    else if (turns.phase === 'idle' || turns.phase === 'cancelling') return;
-    else if (this.isCommand && turns.phase !== 'delivering' && dialog.isPanel) this.#print(claude, dialog);
-    else if (approvals.resendIgnored()) this.#seen = undefined;
-    else this.#seen.cardId = this.#raise(claude, dialog, sight);
+    else if (isOutput) this.#print(claude, dialog);
+    else if (isOffer(dialog) && (turns.current?.isUnsent || !claude.keyboard.isWatched)) {
+      conversation.notice('info', `Declined an offer of Claude Code's: ${quoted(dialog.title)}`);
+      this.#inBackground(claude, () => dismissAll(claude.terminal));
+    } else if (lostReplies.resendIgnored()) this.#seen = undefined;
+    else seen.wait = this.#waitFor(claude, dialog, sight);
   }
 
-  forget(outcome: string): void {
-    if (this.#seen?.cardId) this.#parts.cards.withdraw(this.#seen.cardId, outcome);
-    this.#seen = undefined;
+  /** The dialog that someone has to answer now, if there is one. */
+  #awaited(claude: Claude, sight: Sight): Dialog | undefined {
+    const { current: turn, phase } = this.#uses.turns;
+    if (turn && claude.hasStarted()) this.#prompted.add(claude);
+    const isWanted = !!turn || claude.keyboard.isWatched || this.#prompted.has(claude);
+    // A cancel closes the dialog itself.
+    if (!isWanted || (phase === 'cancelling' && claude.hasStarted())) return undefined;
+    if (declaredWait(sight)) return sight.dialog ?? unnamedDialog(claude.terminal.screen.frame());
+    // A screen that the status does not vouch for, such as a person's editor, matters only to a turn that it holds up.
+    return turn || !sight.status || !claude.hasStarted() ? sight.dialog : undefined;
+  }
+
+  #track(claude: Claude, dialog: Dialog | undefined): Seen | undefined {
+    const identity = dialog && dialogIdentity(dialog);
+    if (identity !== this.#seen?.identity || claude !== this.#seen?.claude) this.#seen = undefined;
+    if (!dialog || !identity) return undefined;
+    const now = performance.now();
+    const height = dialog.text.split('\n').length;
+    this.#seen ??= { claude, identity, since: now, grewAt: now, height };
+    if (height > this.#seen.height) Object.assign(this.#seen, { height, grewAt: now });
+    return this.#seen;
   }
 
   #print(claude: Claude, panel: Dialog): void {
-    const { conversation, turns } = this.#parts;
+    const { conversation, turns } = this.#uses;
     conversation.say(codeBlock(withoutKeyHints(panel.text)));
     this.#inBackground(claude, () => dismissAll(claude.terminal));
     turns.tell({ type: 'stop', outcome: END_TURN });
   }
 
-  #raise(claude: Claude, dialog: Dialog, { status }: Sight): string {
-    const { cards, conversation, spec } = this.#parts;
-    conversation.transcripts.read();
+  #waitFor(claude: Claude, dialog: Dialog, sight: Sight): Wait {
+    const { conversation, spec, turns } = this.#uses;
     const { calls } = conversation;
-    const asksQuestion = calls.at('released', 'asking').some((id) => calls.attemptOf(id)?.name === 'AskUserQuestion');
+    conversation.transcripts.read();
+    conversation.hurryText();
+    const attempts = calls.at('released', 'asking').flatMap((id) => calls.attemptOf(id) ?? []);
     // The question picker and an MCP server's form are never worked with keys.
-    const moves = asksQuestion || status?.waitingFor === 'input needed' ? [] : movesFor(dialog);
-    const card = dialogCard(
-      dialog,
-      moves.map(({ option }) => option),
-      spec.id,
-      this.isCommand ? '' : conversation.explanation,
-    );
-    cards.raise(card, {
-      verify: () => this.observe(claude, claude.terminal.look(), false),
+    const isPicker = attempts.some((attempt) => askedFor(attempt) === 'question') || declaredWait(sight) === 'input';
+    const moves = isPicker ? [] : movesFor(dialog);
+    const options = moves.map(({ option }) => option);
+    const explanation = turns.current && !turns.current.isCommand ? conversation.explanation() : '';
+    return {
+      card: () => dialogCard(dialog, options, spec.id, explanation),
+      objection: (reply) => this.#objection(claude, reply),
       settle: async (reply) => {
         this.#seen = undefined;
         const move = moves.find(({ option }) => reply.type === 'option' && option.id === reply.optionId)?.move;
         await (move ? this.#make(claude, dialog, move) : this.#leave(claude, dialog, reply));
         return undefined;
       },
-    });
-    return card.id;
+    };
+  }
+
+  /** With no turn to stop, a reply that answers nothing and closes nothing would only bring the card back. */
+  #objection(claude: Claude, { type }: Reply): string | undefined {
+    const closesIt = type === 'option' || (type === 'refuse' && claude.hasStarted());
+    if (closesIt || this.#uses.turns.current) return undefined;
+    return `Claude Code still waits. Pick one of the dialog's own options, or answer it in "tandem attach ${this.#uses.spec.id}".`;
   }
 
   async #make({ keyboard, terminal }: Claude, dialog: Dialog, move: DialogMove): Promise<void> {
@@ -100,19 +143,24 @@ export class Dialogs {
         'unavailable',
         "Claude's screen is no longer what the card showed, so nothing was confirmed.",
       );
-    if (this.isCommand) this.#parts.turns.tell({ type: 'stop', outcome: END_TURN });
+    this.#endCommand();
   }
 
   async #leave(claude: Claude, dialog: Dialog, reply: Reply): Promise<void> {
-    const { spec, turns } = this.#parts;
+    const { spec, turns, notes } = this.#uses;
     const outcome = { error: unanswered(dialog, spec) };
-    passOnRefusal(this.#parts, reply, claude.hasStarted());
+    notes.passOnRefusal(reply, claude.hasStarted());
     // Esc would end a Claude that is starting, so its dialog stays for the next prompt or for a terminal.
     if (!claude.hasStarted()) return turns.tell({ type: 'abort', outcome });
     if (reply.type !== 'refuse') return turns.tell({ type: 'cancel', outcome });
-    if (reply.interrupt) return turns.tell({ type: 'cancel', outcome: CANCELLED });
+    if (reply.interrupt && turns.current) return turns.tell({ type: 'cancel', outcome: CANCELLED });
     await claude.keyboard.borrow(() => dismissAll(claude.terminal));
-    if (this.isCommand) turns.tell({ type: 'stop', outcome: END_TURN });
+    this.#endCommand();
+  }
+
+  #endCommand(): void {
+    const { turns } = this.#uses;
+    if (turns.current?.isCommand) turns.tell({ type: 'stop', outcome: END_TURN });
   }
 
   #inBackground({ keyboard }: Claude, exchange: () => Promise<unknown>): void {
@@ -121,8 +169,12 @@ export class Dialogs {
   }
 }
 
-function settlingTime({ looksUnfinished, items, actions }: Dialog, { status }: Sight, claude: Claude): number {
-  if (looksUnfinished) return UNFINISHED_MS;
-  const isStartupDialog = !claude.hasStarted() && items.length + actions.length > 0;
-  return isStartupDialog || status?.waitingFor === 'dialog open' ? DRAWN_MS : DOUBTFUL_MS;
+/** Whether a dialog has stood for long enough to be acted on. */
+function isSettled({ claude, since, grewAt }: Seen, dialog: Dialog, sight: Sight, isOutput: boolean): boolean {
+  const now = performance.now();
+  if (isOutput && dialog.looksUnfinished) return now - grewAt >= PANEL_LOADING_MS;
+  const isStartupDialog = !claude.hasStarted() && dialog.items.length + dialog.actions.length > 0;
+  // Anything else may be a permission whose hook is on its way or was just answered, or not a dialog at all.
+  const isCertain = !dialog.looksUnfinished && (isStartupDialog || declaredWait(sight) === 'dialog');
+  return (isCertain && now - grewAt >= DIALOG_DRAWN_MS) || now - (isOutput ? grewAt : since) >= CARD_LIMIT_MS;
 }

@@ -2,66 +2,93 @@ import { KEYS } from '../../claude/keyboard/keys.ts';
 import { dismissAll } from '../../claude/keyboard/work-dialog.ts';
 import type { Claude } from '../../claude/process/instance.ts';
 import type { Sight } from '../../claude/screen/observation.ts';
+import { showsAutomaticContinue } from '../../claude/screen/waiting.ts';
+import { INTERRUPT_GAP_MS, REFUSAL_MS, UNSTOPPABLE_MS } from '../../claude/timing.ts';
 import { log } from '../../lib/log.ts';
-import type { SessionParts } from '../parts.ts';
+import type { Conversation } from '../conversation/conversation.ts';
+import type { Turn } from '../turn/turn.ts';
+import type { Turns } from '../turn/turns.ts';
+import type { Supervisor } from './claude-runner.ts';
 
-/** A second Ctrl+C within 0.8 s exits Claude. */
-const CTRL_C_GAP_MS = 1100;
-/** A refusal that interrupts takes effect in about 100 ms, and its dialog goes with it. */
-const REFUSAL_MS = 400;
-/** Cancel always works: a Claude that is still busy after this is ended, and resumed at the next prompt. */
-const LAST_RESORT_MS = 8000;
+interface Uses {
+  conversation: Pick<Conversation, 'awaitsEcho'>;
+  turns: Turns;
+  supervisor: Supervisor;
+}
 
-/** Stops Claude while the turn is being cancelled. No key is safe everywhere, so each look picks its own. */
-export class Interrupter {
-  readonly #parts: SessionParts;
-  #since: number | undefined;
+/** Stops Claude when the user cancels. No key is safe everywhere, so each look picks its own. */
+export class Canceller {
+  readonly #uses: Uses;
   #notBefore = 0;
-  #lastCtrlC = Number.NEGATIVE_INFINITY;
-  #hasQueued = false;
+  /** Since the user's cancel nothing new has been asked of Claude, so it must not go on by itself either. */
+  #mustStayStopped = false;
+  /** Claude may then be set to go on when the limit resets, which a short terminal has no room to show. */
+  #hasHitLimit = false;
 
-  constructor(parts: SessionParts) {
-    this.#parts = parts;
-    parts.turns.ending.on(() => {
-      this.#since = undefined;
-      this.#hasQueued = false;
+  constructor(uses: Uses) {
+    this.#uses = uses;
+    uses.turns.beginning.on(() => {
+      this.#mustStayStopped = false;
+      this.#hasHitLimit = false;
     });
+    uses.supervisor.started.on(({ keyboard }) =>
+      keyboard.typed.on(() => {
+        this.#mustStayStopped = false;
+      }),
+    );
   }
 
-  /** A message was sent in mid-turn, and may be waiting in Claude's own queue. */
-  noteQueued(): void {
-    this.#hasQueued = true;
+  noteUsageLimit(): void {
+    this.#hasHitLimit = true;
+  }
+
+  keepStopped(): void {
+    this.#mustStayStopped = true;
+    this.#uses.supervisor.claude?.terminal.changed.emit();
   }
 
   observe(claude: Claude, sight: Sight): void {
-    const { turns, supervisor } = this.#parts;
+    const { turns, supervisor } = this.#uses;
     const turn = turns.current;
-    if (turn.phase !== 'cancelling') return;
+    if (!turn && sight.activity === 'idle' && this.#mustStayStopped) return this.#callOffContinue(claude);
+    if (turn?.state.phase !== 'cancelling' || sight.activity === 'idle') return;
     const now = performance.now();
-    if (this.#since === undefined) {
-      this.#since = now;
-      this.#notBefore = turn.isInterrupted ? now + REFUSAL_MS : now;
-    }
-    if (now - this.#since > LAST_RESORT_MS && sight.activity !== 'idle') {
-      this.#since = now;
+    if (turn.cancelledAt === undefined && turn.state.stage !== 'asked') this.#pause(REFUSAL_MS);
+    turn.cancelledAt ??= now;
+    if (now - turn.cancelledAt > UNSTOPPABLE_MS) {
+      // Cancel always works. The next prompt resumes the conversation.
+      turn.cancelledAt = now;
       void supervisor.stop().then(() => turns.current === turn && turns.tell({ type: 'quiet' }));
-    } else if (now >= this.#notBefore && !claude.keyboard.isBorrowed && sight.activity !== 'idle') {
-      this.#act(claude, sight, now).catch((error: unknown) => log.error('could not interrupt', error));
+    } else if (!claude.keyboard.isBorrowed) {
+      this.#interrupt(claude, sight, turn).catch((error: unknown) => log.error('could not interrupt', error));
     }
   }
 
-  async #act({ keyboard, terminal, input }: Claude, sight: Sight, now: number): Promise<void> {
-    const { turns, conversation } = this.#parts;
+  async #interrupt({ keyboard, terminal, input }: Claude, sight: Sight, turn: Turn): Promise<void> {
+    const { turns, conversation } = this.#uses;
+    if (performance.now() < this.#notBefore) return;
     if (sight.dialog) {
       turns.tell({ type: 'interrupted' });
       await keyboard.borrow(() => dismissAll(terminal));
-    } else if (this.#hasQueued && conversation.awaitsEcho) {
-      this.#hasQueued = false;
+    } else if (turn.mayHaveQueued && conversation.awaitsEcho) {
+      turn.mayHaveQueued = false;
       await input.dropQueued();
-    } else if (sight.activity === 'busy' && now - this.#lastCtrlC >= CTRL_C_GAP_MS) {
-      this.#lastCtrlC = now;
+    } else if (sight.activity === 'busy') {
+      this.#pause(INTERRUPT_GAP_MS);
       terminal.press(KEYS.ctrlC);
       turns.tell({ type: 'interrupted' });
     }
+  }
+
+  #callOffContinue({ keyboard, terminal }: Claude): void {
+    if (keyboard.isBorrowed || performance.now() < this.#notBefore) return;
+    if (!this.#hasHitLimit && !showsAutomaticContinue(terminal.screen.frame())) return;
+    this.#hasHitLimit = false;
+    this.#pause(INTERRUPT_GAP_MS);
+    terminal.press(KEYS.escape);
+  }
+
+  #pause(ms: number): void {
+    this.#notBefore = Math.max(this.#notBefore, performance.now() + ms);
   }
 }

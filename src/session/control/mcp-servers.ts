@@ -1,7 +1,7 @@
 import type { Claude, Start } from '../../claude/process/instance.ts';
 import { type McpServerState, mcpServerState } from '../../claude/process/mcp-logs.ts';
 import { quoted } from '../../lib/text.ts';
-import type { SessionParts } from '../parts.ts';
+import type { Conversation } from '../conversation/conversation.ts';
 
 /** For how long after Claude's start a server in each state holds up the prompt. */
 const PATIENCE_MS: Record<McpServerState, number> = {
@@ -23,16 +23,18 @@ const PROBLEMS: Partial<Record<McpServerState, string>> = {
 
 /** Keeps each Claude's first prompt back until it has the tools of the editor's MCP servers. */
 export class McpServers {
-  readonly #parts: SessionParts;
+  readonly #names: string[];
+  readonly #conversation: Pick<Conversation, 'notice'>;
   readonly #awaited = new WeakSet<Claude>();
 
-  constructor(parts: SessionParts) {
-    this.#parts = parts;
+  constructor(names: string[], conversation: Pick<Conversation, 'notice'>) {
+    this.#names = names;
+    this.#conversation = conversation;
   }
 
   /** False if `signal` aborted or Claude exited first. */
   async awaitOnce(claude: Claude, signal: AbortSignal): Promise<boolean> {
-    const { conversation } = this.#parts;
+    const conversation = this.#conversation;
     const start = claude.start();
     if (!start || this.#awaited.has(claude)) return true;
     const awaited = (): string[] =>
@@ -53,7 +55,6 @@ export class McpServers {
   }
 
   #states({ env, launchedAt }: Claude, { claudeId, cwd }: Start): [string, McpServerState][] {
-    const { mcpServers = {} } = this.#parts.spec;
-    return Object.keys(mcpServers).map((name) => [name, mcpServerState(name, { cwd, env, claudeId, launchedAt })]);
+    return this.#names.map((name) => [name, mcpServerState(name, { cwd, env, claudeId, launchedAt })]);
   }
 }

@@ -2,24 +2,36 @@ import type { StatusLine } from '../../claude/hooks/status-line.ts';
 import { forbiddenModes, userDefaults } from '../../claude/install/settings.ts';
 import { cycleToMode, needsLaunchFlag } from '../../claude/keyboard/mode-cycle.ts';
 import { pickModel } from '../../claude/keyboard/model-picker.ts';
+import type { ClaudeArguments } from '../../claude/process/arguments.ts';
 import type { Claude } from '../../claude/process/instance.ts';
 import { claudeEnvironment } from '../../claude/process/launch.ts';
 import { findObstacle } from '../../claude/process/preflight.ts';
 import type { Sight } from '../../claude/screen/observation.ts';
+import { hasBackgroundCommands } from '../../claude/screen/waiting.ts';
+import { CALL_SETTLE_MS } from '../../claude/timing.ts';
 import { invalidInput } from '../../lib/errors.ts';
 import { asFields } from '../../lib/fields.ts';
 import { log } from '../../lib/log.ts';
 import { Serial } from '../../lib/waiting.ts';
-import { type Choices, MODE_LABELS, type Mode } from '../../model/session.ts';
-import type { SessionParts } from '../parts.ts';
+import { type Choices, MODE_LABELS, type Mode, type SessionSpec } from '../../model/session.ts';
+import type { Conversation } from '../conversation/conversation.ts';
+import type { Status } from '../state/status.ts';
+import type { Turns } from '../turn/turns.ts';
+import type { Supervisor } from './claude-runner.ts';
 import type { StartingChoices } from './starting-choices.ts';
 
-/** A released call that needs a permission has asked for it by now. */
-const CALL_SETTLE_MS = 1000;
+interface Uses {
+  spec: SessionSpec;
+  given: ClaudeArguments;
+  status: Status;
+  conversation: Conversation;
+  turns: Turns;
+  supervisor: Supervisor;
+}
 
 /** Brings Claude to the mode, model and effort that the user chose, each at the first moment that is safe. */
 export class Switcher {
-  readonly #parts: SessionParts;
+  readonly #uses: Uses;
   readonly #steps = new Serial();
   /** What a new Claude is started with. Whatever is unset is left to the user's own defaults. */
   #chosen: Choices;
@@ -32,8 +44,8 @@ export class Switcher {
   readonly #failedToPick = new WeakSet<Claude>();
   #presumedModel: string | undefined;
 
-  constructor(parts: SessionParts, { chosen, presumedModel }: StartingChoices) {
-    this.#parts = parts;
+  constructor(uses: Uses, { chosen, presumedModel }: StartingChoices) {
+    this.#uses = uses;
     this.#chosen = chosen;
     this.#presumedModel = presumedModel;
   }
@@ -41,20 +53,20 @@ export class Switcher {
   /** A mode that waits, and that an approval could carry. */
   get modeForApproval(): Mode | undefined {
     const { mode } = this.#wanted;
-    const launchedIn = this.#parts.supervisor.claude?.launchedWith.mode;
+    const launchedIn = this.#uses.supervisor.claude?.launchedWith.mode;
     return mode && !needsLaunchFlag(mode, launchedIn) ? mode : undefined;
   }
 
   /** The modes that an approval may not lead to. */
   get closedModes(): Mode[] {
-    const { spec, given, supervisor } = this.#parts;
+    const { spec, given, supervisor } = this.#uses;
     const forbidden = forbiddenModes(spec.cwd, given.settings);
     const canBypass = !needsLaunchFlag('bypassPermissions', supervisor.claude?.launchedWith.mode);
     return canBypass ? forbidden : [...forbidden, 'bypassPermissions'];
   }
 
   choose(choices: Choices): void {
-    const { spec, given, status, turns, conversation, supervisor } = this.#parts;
+    const { spec, given, status, turns, conversation, supervisor } = this.#uses;
     if (choices.mode && forbiddenModes(spec.cwd, given.settings).includes(choices.mode))
       throw invalidInput(`Claude Code's settings turn off the mode "${MODE_LABELS[choices.mode].name}". Pick another.`);
     if (choices.mode === 'bypassPermissions') {
@@ -101,7 +113,7 @@ export class Switcher {
   noteStatusLine(line: StatusLine): void {
     const before = this.#reported;
     this.#reported = line;
-    if (this.#presumedModel && line.modelId && !this.#chosen.model) this.#parts.status.update({ model: line.modelId });
+    if (this.#presumedModel && line.modelId && !this.#chosen.model) this.#uses.status.update({ model: line.modelId });
     this.#presumedModel = undefined;
     if (!before || this.#wanted.model || this.#wanted.effort) return;
     if (line.modelId && line.modelId !== before.modelId && !isAliasOf(this.#chosen.model, line.modelId))
@@ -117,7 +129,7 @@ export class Switcher {
   /** Between turns. What keys cannot reach is reached by starting Claude again. */
   applyWhileIdle(): Promise<void> {
     return this.#steps.run(async () => {
-      const { supervisor, turns } = this.#parts;
+      const { supervisor, turns } = this.#uses;
       for (let claude = supervisor.claude; claude && this.isPending; claude = supervisor.claude) {
         const { box, activity } = claude.terminal.look();
         const isBetweenTurns = turns.phase === 'idle' || turns.phase === 'delivering';
@@ -139,7 +151,7 @@ export class Switcher {
   /** A mode alone needs no restart, unless this start would stop at the warning about Bypass. */
   #canWaitForStart({ launchedWith }: Claude): boolean {
     const isModeAlone = this.modeForApproval !== undefined && !this.#wanted.model && !this.#wanted.effort;
-    const { spec, given } = this.#parts;
+    const { spec, given } = this.#uses;
     const defaults = [userDefaults(spec.cwd).mode, asFields(given.settings.permissions).defaultMode];
     return isModeAlone && !(launchedWith.mode ? [launchedWith.mode] : defaults).includes('bypassPermissions');
   }
@@ -148,7 +160,7 @@ export class Switcher {
   applyUnderHook(isBetweenRequests: boolean): Promise<void> | undefined {
     if (!this.modeForApproval) return undefined;
     return this.#steps.run(async () => {
-      const { supervisor, conversation } = this.#parts;
+      const { supervisor, conversation } = this.#uses;
       const { calls } = conversation;
       await calls.changed.until(() => calls.at('released').length === 0, { timeoutMs: CALL_SETTLE_MS });
       const claude = supervisor.claude;
@@ -161,8 +173,8 @@ export class Switcher {
   }
 
   async #restart(claude: Claude): Promise<void> {
-    const { conversation, supervisor } = this.#parts;
-    if (claude.terminal.look().status?.status === 'shell')
+    const { conversation, supervisor } = this.#uses;
+    if (hasBackgroundCommands(claude.terminal.look()))
       conversation.notice('warning', 'Claude Code restarts for this choice, which ends its background commands.');
     const draft = claude.hasStarted() ? await claude.input.takeDraft() : undefined;
     await supervisor.stop();
@@ -184,7 +196,7 @@ export class Switcher {
   }
 
   async #pick(claude: Claude): Promise<boolean> {
-    const { conversation } = this.#parts;
+    const { conversation } = this.#uses;
     const { model, effort } = this.#wanted;
     if (!model && !effort) return true;
     // Before its first prompt a Claude has nothing to lose by a restart, and may yet put up a dialog.
@@ -199,7 +211,7 @@ export class Switcher {
 
   #set(choices: Choices): void {
     this.#chosen = { ...this.#chosen, ...choices };
-    this.#parts.status.update(choices);
+    this.#uses.status.update(choices);
   }
 }
 

@@ -3,16 +3,25 @@ import { effortsOf, findModel } from '../../claude/install/models.ts';
 import { type Command, needsTerminal } from '../../claude/install/slash-commands.ts';
 import { invalidInput } from '../../lib/errors.ts';
 import { quoted } from '../../lib/text.ts';
-import type { SessionParts } from '../parts.ts';
-import { END_TURN } from '../turn/turn-state.ts';
-import type { Request } from '../turn/turns.ts';
+import type { SessionSpec } from '../../model/session.ts';
+import type { Conversation } from '../conversation/conversation.ts';
+import type { Status } from '../state/status.ts';
+import type { Request } from '../turn/turn.ts';
+import type { Switcher } from './mode-and-model.ts';
+
+interface Uses {
+  spec: SessionSpec;
+  status: Status;
+  conversation: Conversation;
+  switcher: Switcher;
+}
 
 /**
- * Ends the turn of a command that must not reach Claude, and is true if it was one. Claude's own `/model NAME` and
+ * Carries out a command that must not reach Claude, and is true if it was one. Claude's own `/model NAME` and
  * `/effort LEVEL` would write the user's settings.
  */
-export function answerHere(parts: SessionParts, { name, argument }: Command, { prompt, viewerId }: Request): boolean {
-  const { conversation, spec, status, switcher, turns } = parts;
+export function answerHere(uses: Uses, { name, argument }: Command, { prompt, viewerId }: Request): boolean {
+  const { conversation, spec, status, switcher } = uses;
   if (needsTerminal(name))
     throw invalidInput(`/${name} is Claude Code's own flow. Run "claude auth ${name}" in a terminal.`);
   if ((name !== 'model' && name !== 'effort') || !argument) return false;
@@ -31,6 +40,5 @@ export function answerHere(parts: SessionParts, { name, argument }: Command, { p
       'warning',
       'Claude Code does not list that model. If the name is wrong, the next message fails.',
     );
-  turns.tell({ type: 'abort', outcome: END_TURN });
   return true;
 }

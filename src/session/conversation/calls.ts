@@ -1,34 +1,41 @@
 import { isDeepStrictEqual } from 'node:util';
+import type { Attempt } from '../../claude/hooks/happenings.ts';
+import { withInput } from '../../claude/tools/describe.ts';
+import { isQuestionTool } from '../../claude/tools/questions.ts';
+import { askedFor } from '../../claude/tools/roles.ts';
 import { Emitter } from '../../lib/waiting.ts';
 import { hasEnded, type ToolCall, type ToolStatus } from '../../model/tools.ts';
+import type { Feed } from '../state/event-log.ts';
 
-/** A call as a hook describes it. */
-export interface Attempt {
-  name: string;
-  input: Record<string, unknown>;
-  agentId: string | undefined;
-}
-
-/** `asking`: a PermissionRequest has been matched to it. `released`: nothing of ours holds it. `over`: it has run. */
+/** `asking`: it waits for a person. `released`: nothing of ours holds it. `over`: it has run. */
 type Stage = 'held' | 'released' | 'asking' | 'allowed' | 'over';
 
-interface Announced extends Attempt {
+interface Announced {
+  attempt: Attempt;
   stage: Stage;
+  /** What it really ran with. The transcript has only what the model wrote. */
+  changedInput?: ToolCall['input'];
+  /** To be shown once the call is. */
+  notice?: string;
 }
 
-/** The tool calls under way, known from PreToolUse, from the transcript, or both. Viewers see the transcript's. */
+/** The tool calls under way, known from their hooks, from the transcript, or both. Viewers see the transcript's. */
 export class Calls {
   readonly changed = new Emitter();
   /** A call's last state. */
   readonly ended = new Emitter<ToolCall>();
-  readonly #show: (call: ToolCall) => void;
+  readonly #cwd: string;
+  readonly #feed: Feed;
   readonly #announced = new Map<string, Announced>();
   readonly #recorded = new Map<string, ToolCall>();
   readonly #answered = new Set<string>();
+  /** Shown as failed when the last turn ended. Claude may yet record that they did. */
+  #givenUp = new Set<string>();
   #hasBackgroundWork = false;
 
-  constructor(show: (call: ToolCall) => void) {
-    this.#show = show;
+  constructor(cwd: string, feed: Feed) {
+    this.#cwd = cwd;
+    this.#feed = feed;
   }
 
   /** Whether a subagent was sent into the background in this turn. */
@@ -37,7 +44,7 @@ export class Calls {
   }
 
   announce(id: string, attempt: Attempt): void {
-    this.#announced.set(id, { ...attempt, stage: this.#announced.get(id)?.stage ?? 'held' });
+    this.#announced.set(id, { stage: 'held', ...this.#announced.get(id), attempt });
     this.changed.emit();
   }
 
@@ -51,17 +58,38 @@ export class Calls {
     this.changed.emit();
   }
 
-  record(told: ToolCall): void {
+  /** A user's hook, or the user, may have changed the call. A question's and a plan's input change with every answer. */
+  noteInput(id: string, input: ToolCall['input']): void {
+    const announced = this.#announced.get(id);
+    if (!announced || isQuestionTool(announced.attempt.name) || askedFor(announced.attempt) === 'plan') return;
+    if (!isDeepStrictEqual(announced.attempt.input, input)) announced.changedInput = input;
+  }
+
+  /** A notice about a call, which goes after the text that led to it. */
+  noticeAt(id: string, text: string): void {
+    const announced = this.#announced.get(id);
+    if (announced && !this.#recorded.has(id)) announced.notice = text;
+    else this.#feed.add({ type: 'notice', level: 'info', text });
+  }
+
+  record(written: ToolCall): void {
+    if (written.status === 'failed' && this.#givenUp.has(written.id)) return;
+    const announced = this.#announced.get(written.id);
+    const told = announced?.changedInput ? withInput(written, announced.changedInput, this.#cwd) : written;
     const call = told.status === 'pending' ? { ...told, status: this.#statusOf(told.id) } : told;
     // An ended call is kept until the turn ends, without what makes it large.
     this.#recorded.set(call.id, hasEnded(call) ? { ...call, details: [], result: [], shell: undefined } : call);
+    this.#feed.add({ type: 'tool', call });
+    if (announced?.notice) {
+      this.noticeAt(call.id, announced.notice);
+      announced.notice = undefined;
+    }
+    if (hasEnded(call)) this.ended.emit(call);
     if (told.status !== 'pending') {
       this.#answered.add(call.id);
       this.#hasBackgroundWork ||= told.status === 'running';
       this.advance(call.id, 'over');
     }
-    this.#show(call);
-    if (hasEnded(call)) this.ended.emit(call);
     this.changed.emit();
   }
 
@@ -74,9 +102,9 @@ export class Calls {
     return this.#answered.has(id);
   }
 
-  /** The call as PreToolUse had it. */
+  /** The call as its first hook had it. */
   attemptOf(id: string): Attempt | undefined {
-    return this.#announced.get(id);
+    return this.#announced.get(id)?.attempt;
   }
 
   stageOf(id: string): Stage | undefined {
@@ -89,27 +117,32 @@ export class Calls {
   }
 
   /**
-   * The call that a PermissionRequest is about, which it does not say. It is the oldest one with the same input, or
-   * else, as a user's hook may have rewritten that, the one of the same tool that is most like it.
+   * The call that a request for permission is about, which it does not say. It is the oldest one with the same input,
+   * or else, as a user's hook may have rewritten that, the one of the same tool that is most like it.
    */
   match({ name, input, agentId }: Attempt, exactly: boolean): string | undefined {
-    const differences = (other: Attempt): number =>
-      Object.keys({ ...input, ...other.input }).filter((key) => !isDeepStrictEqual(input[key], other.input[key]))
-        .length;
+    const differences = (other: Attempt['input']): number =>
+      Object.keys({ ...input, ...other }).filter((key) => !isDeepStrictEqual(input[key], other[key])).length;
     const [best] = [...this.#announced]
-      .filter(([, call]) => call.name === name && call.agentId === agentId && ['held', 'released'].includes(call.stage))
-      .map(([id, call]) => ({ id, distance: differences(call) }))
+      .filter(([, { stage }]) => stage === 'held' || stage === 'released')
+      .filter(([, { attempt }]) => attempt.name === name && attempt.agentId === agentId)
+      .map(([id, { attempt }]) => ({ id, distance: differences(attempt.input) }))
       .sort((a, b) => a.distance - b.distance);
     return best && (best.distance === 0 || !exactly) ? best.id : undefined;
   }
 
-  /** Fails every call that is still open, and forgets them all. */
-  closeAll(reason: string): void {
-    for (const call of [...this.#recorded.values()].filter((open) => !hasEnded(open))) {
-      this.record({ ...call, status: 'failed', result: [{ type: 'markdown', text: reason }] });
+  /** Fails the turn's open calls, and forgets them. Another agent's work goes on, unless the turn was cut short. */
+  endTurn(wasCutShort: boolean): void {
+    const goesOn = (id: string): boolean =>
+      !wasCutShort && this.stageOf(id) !== 'over' && !!this.attemptOf(id)?.agentId;
+    const open = [...this.#recorded.values()].filter((call) => !hasEnded(call) && !goesOn(call.id));
+    const text = wasCutShort ? 'Stopped before it ended.' : 'Claude Code recorded no result.';
+    for (const call of open) this.record({ ...call, status: 'failed', result: [{ type: 'markdown', text }] });
+    this.#givenUp = new Set(open.map(({ id }) => id));
+    for (const id of [...this.#recorded.keys(), ...this.#announced.keys()].filter((known) => !goesOn(known))) {
+      this.#recorded.delete(id);
+      this.#announced.delete(id);
     }
-    this.#recorded.clear();
-    this.#announced.clear();
     this.#answered.clear();
     this.#hasBackgroundWork = false;
     this.changed.emit();

@@ -1,7 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { isDeepStrictEqual } from 'node:util';
-import { withInput } from '../../claude/tools/describe.ts';
-import { isQuestionTool } from '../../claude/tools/questions.ts';
+import type { Attempt } from '../../claude/hooks/happenings.ts';
 import { isTaskTool } from '../../claude/tools/tasks.ts';
 import type { TranscriptEntry, TranscriptMarker } from '../../claude/transcript/decode/entries.ts';
 import { messageOf } from '../../lib/errors.ts';
@@ -12,44 +10,33 @@ import type { ToolCall } from '../../model/tools.ts';
 import type { TranscriptSpan } from '../../store/history.ts';
 import type { Feed } from '../state/event-log.ts';
 import { Calls } from './calls.ts';
-import { type Delta, type Piece, TextMerger } from './text-merger.ts';
+import { ClaudesWords } from './claudes-words.ts';
 import { Transcripts } from './transcripts.ts';
 
-/** A card carries this much of the text before it: about a screenful. */
-const EXPLANATION_LENGTH = 2000;
-const USER_RECORD = 'user';
+const PROMPT_RECORD = 'prompt';
 
-/** Puts what hooks and the transcript tell into one order, and gives it to the feed. */
+/** Puts what hooks and the transcript tell into one order, and gives it to the feed. It drops none of it. */
 export class Conversation {
   readonly markers = new Emitter<TranscriptMarker>();
-  readonly calls = new Calls((call) => this.#feed.add({ type: 'tool', call }));
+  /** The transcript has shown a message of the user's. */
+  readonly promptRecorded = new Emitter();
+  readonly calls: Calls;
+  readonly words: ClaudesWords;
   readonly transcripts: Transcripts;
   readonly #feed: Feed;
-  #merger = this.#newMerger();
-  #said: Piece = { messageId: '', text: '' };
-  /** What a cancelled turn still writes is not shown. */
-  #isInAftermath = false;
   /** Messages that viewers have been shown, and whose records are still to come. */
   #echoes = 0;
   #compactionId: string | undefined;
   /** Subagents whose reports the main conversation has yet to get. */
   readonly #subagents = new Set<string>();
-  readonly #noticesByCall = new Map<string, string>();
-  /** What calls really ran with. The transcript has only what the model wrote. */
-  readonly #changedInputs = new Map<string, ToolCall['input']>();
-  readonly #cwd: string;
 
   constructor(session: { id: string; cwd: string }, stored: TranscriptSpan[], feed: Feed) {
     this.#feed = feed;
-    this.#cwd = session.cwd;
+    this.calls = new Calls(session.cwd, feed);
+    this.words = new ClaudesWords(feed, () => this.transcripts.read());
     const onEntry = (entry: TranscriptEntry): void => this.#take(entry);
     this.transcripts = new Transcripts({ sessionId: session.id, cwd: session.cwd, stored, onEntry });
     feed.markHistory(this.transcripts.spans);
-  }
-
-  /** The end of what Claude last wrote in this turn. */
-  get explanation(): string {
-    return this.#said.text.trim();
   }
 
   /** Whether Claude has yet to take up a message that it was sent. */
@@ -57,13 +44,13 @@ export class Conversation {
     return this.#echoes > 0;
   }
 
-  /** Whether Claude will go on by itself after the end that it has just recorded. */
-  get isMoreComing(): boolean {
-    return this.awaitsEcho || this.hasBackgroundSubagent;
-  }
-
   get hasBackgroundSubagent(): boolean {
     return this.#subagents.size > 0 && this.calls.hasBackgroundWork;
+  }
+
+  /** The end of what this subagent last wrote, or else the main conversation. */
+  explanation(agentId?: string): string {
+    return agentId ? this.transcripts.subagentWords(agentId) : this.words.explanation;
   }
 
   followSubagent(agentId: string): void {
@@ -92,28 +79,30 @@ export class Conversation {
     this.#echoes = 1;
   }
 
-  /** Someone has typed a message in a terminal. It is shown from its record, before the reply. */
-  expectTyped(): void {
+  /** A turn has begun that no viewer sent. What began it is shown from its record, before the reply. */
+  expectUnsent(): void {
     this.#echoes = 0;
-    this.#merger.holdUntil(USER_RECORD);
+    this.words.holdUntil(PROMPT_RECORD);
   }
 
-  stream(delta: Delta): void {
-    this.#merger.streamed(delta);
+  announceCall(id: string, attempt: Attempt): void {
+    this.calls.announce(id, attempt);
+    if (attempt.agentId) return this.transcripts.followSubagent(attempt.agentId);
+    this.words.noteCall();
+    if (!this.calls.get(id) && !isTaskTool(attempt.name)) this.words.holdUntil(`call ${id}`);
   }
 
-  /** Holds back streamed text until the transcript has shown this call, or its result. */
-  expect(what: 'call' | 'result', id: string, name: string): void {
-    this.transcripts.read();
-    const isShown = what === 'call' ? this.calls.get(id) : this.calls.hasResult(id);
-    if (!isShown && !isTaskTool(name)) this.#merger.holdUntil(`${what} ${id}`);
+  /** Claude may write no record until these calls' dialogs are answered, so text does not wait for theirs. */
+  hurryText(): void {
+    for (const id of this.calls.at('held', 'released', 'asking', 'allowed')) this.words.release(`call ${id}`);
   }
 
-  /** A user's hook, or the user, may have changed the call. A question's and a plan's input change with every answer. */
-  noteInput(id: string, input: ToolCall['input']): void {
-    const attempt = this.calls.attemptOf(id);
-    if (!attempt || isQuestionTool(attempt.name) || attempt.name === 'ExitPlanMode') return;
-    if (!isDeepStrictEqual(attempt.input, input)) this.#changedInputs.set(id, input);
+  /** The main conversation's calls have run, and their results come before the next reply. */
+  expectResults(calls: { id: string; name: string }[]): void {
+    this.words.beginRequest();
+    for (const { id, name } of calls) {
+      if (!this.calls.hasResult(id) && !isTaskTool(name)) this.words.holdUntil(`result ${id}`);
+    }
   }
 
   /** Claude Code's own output, such as a panel, as a message. */
@@ -125,15 +114,14 @@ export class Conversation {
     this.#feed.add({ type: 'notice', level, text });
   }
 
-  /** A notice about a call, which goes after the text that led to it. */
-  noticeAt(callId: string, text: string): void {
-    if (this.calls.get(callId)) this.notice('info', text);
-    else this.#noticesByCall.set(callId, text);
-  }
-
   beginCompaction(): void {
     this.#compactionId ??= randomUUID();
     this.#feed.add({ type: 'compaction', id: this.#compactionId, status: 'running' });
+  }
+
+  cleared(): void {
+    this.#feed.add({ type: 'tasks', tasks: [] });
+    this.say('The conversation was cleared.');
   }
 
   beginTurn(): void {
@@ -144,28 +132,27 @@ export class Conversation {
   /** Closes all that the turn leaves open. */
   endTurn(wasCutShort: boolean): void {
     this.transcripts.read();
-    this.calls.closeAll(wasCutShort ? 'Stopped before it ended.' : 'Claude Code recorded no result.');
+    this.words.endTurn();
+    this.calls.endTurn(wasCutShort);
     if (this.#compactionId) this.#feed.add({ type: 'compaction', id: this.#compactionId, status: 'failed' });
     this.#compactionId = undefined;
-    this.#merger = this.#newMerger();
     this.#subagents.clear();
-    this.#noticesByCall.clear();
-    this.#changedInputs.clear();
-    if (wasCutShort) this.#isInAftermath = true;
-    else this.#echoes = 0;
+    if (!wasCutShort) this.#echoes = 0;
     this.#feed.markHistory(this.transcripts.spans);
   }
 
   #take(entry: TranscriptEntry): void {
-    if (this.#isMuted(entry)) return;
+    this.words.noteRecord();
     switch (entry.type) {
       case 'user':
         if (this.#echoes > 0) this.#echoes--;
         else this.#showUser(entry);
-        this.#merger.release(USER_RECORD);
+        this.words.forgetLastTurn();
+        this.words.release(PROMPT_RECORD);
+        this.promptRecorded.emit();
         break;
       case 'text':
-        this.#merger.recorded(entry);
+        this.words.recorded(entry);
         break;
       case 'tool':
         this.#takeCall(entry.call);
@@ -180,35 +167,26 @@ export class Conversation {
         this.#feed.add(entry);
         break;
       default:
-        if (entry.type === 'task-ended') this.#subagents.delete(entry.taskId);
-        this.markers.emit(entry);
+        this.#takeMarker(entry);
     }
   }
 
-  #isMuted(entry: TranscriptEntry): boolean {
-    if (!this.#isInAftermath) return false;
-    const isOfNewTurn =
-      entry.type === 'tool'
-        ? this.calls.stageOf(entry.call.id)
-        : ['user', 'task-ended', 'turn-over'].includes(entry.type);
-    if (isOfNewTurn) this.#isInAftermath = false;
-    return !isOfNewTurn && ['text', 'thought', 'tool', 'interrupted'].includes(entry.type);
+  #takeMarker(marker: TranscriptMarker): void {
+    if (marker.type === 'task-ended') this.#subagents.delete(marker.taskId);
+    if (['turn-over', 'interrupted', 'api-error'].includes(marker.type)) this.words.forgetLastTurn();
+    this.markers.emit(marker);
   }
 
   #takeCall(call: ToolCall): void {
-    const input = this.#changedInputs.get(call.id);
-    this.calls.record(input ? withInput(call, input, this.#cwd) : call);
-    const notice = this.#noticesByCall.get(call.id);
-    if (notice) this.notice('info', notice);
-    this.#noticesByCall.delete(call.id);
-    this.#merger.release(`call ${call.id}`);
+    this.calls.record(call);
+    this.words.release(`call ${call.id}`);
     if (call.status === 'pending') return;
-    if (!call.parentId) this.#said = { ...this.#said, messageId: '' };
-    this.#merger.release(`result ${call.id}`);
+    if (!call.parentId) this.words.endExplanation();
+    this.words.release(`result ${call.id}`);
   }
 
   #showUser(event: ConversationEvent): void {
-    this.#said = { messageId: '', text: '' };
+    this.words.forgetExplanation();
     this.#feed.add(event);
     this.#remember();
   }
@@ -219,14 +197,5 @@ export class Conversation {
     } catch (error) {
       this.notice('warning', messageOf(error));
     }
-  }
-
-  #newMerger(): TextMerger {
-    return new TextMerger(({ messageId, text }) => {
-      const { messageId: last, text: before } = this.#said;
-      const joined = last === messageId ? before + text : last ? `${before}\n\n${text}` : text;
-      this.#said = { messageId, text: joined.slice(-EXPLANATION_LENGTH) };
-      this.#feed.add({ type: 'text', text, messageId });
-    });
   }
 }

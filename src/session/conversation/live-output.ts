@@ -1,31 +1,30 @@
 import { CommandOutput } from '../../claude/process/command-output.ts';
-import type { SessionParts } from '../parts.ts';
+import type { Feed } from '../state/event-log.ts';
+import type { Calls } from './calls.ts';
 
 /** Often enough to look live, and seldom enough that a fast command sends only its result. */
 const READ_EVERY_MS = 200;
 
 /** Sends the output of running commands as it grows. */
 export class LiveOutput {
-  readonly #parts: SessionParts;
+  readonly #calls: Calls;
+  readonly #feed: Feed;
   readonly #commands = new Map<string, CommandOutput>();
   #timer: NodeJS.Timeout | undefined;
 
-  constructor(parts: SessionParts) {
-    this.#parts = parts;
+  constructor(calls: Calls, feed: Feed) {
+    this.#calls = calls;
+    this.#feed = feed;
   }
 
   /** Call it before the command can start. */
-  watch(callId: string): void {
-    const { conversation, supervisor } = this.#parts;
-    const { path } = conversation.transcripts;
-    if (!path || !supervisor.claude) return;
-    this.#commands.set(callId, new CommandOutput(path, supervisor.claude.env));
+  watch(callId: string, transcriptPath: string, env: NodeJS.ProcessEnv): void {
+    this.#commands.set(callId, new CommandOutput(transcriptPath, env));
     this.#timer ??= setInterval(() => this.#read(), READ_EVERY_MS);
   }
 
   #read(): void {
-    const { conversation, feed } = this.#parts;
-    const { calls } = conversation;
+    const calls = this.#calls;
     const isRunning = (id: string): boolean => ['released', 'allowed'].includes(calls.stageOf(id) ?? '');
     for (const id of this.#commands.keys()) if ((calls.stageOf(id) ?? 'over') === 'over') this.#commands.delete(id);
 
@@ -34,7 +33,7 @@ export class LiveOutput {
     if (others.length === 0) unfound?.[1].find();
     for (const [callId, output] of this.#commands) {
       const data = calls.get(callId) && output.read();
-      if (data) feed.add({ type: 'tool-output', callId, data });
+      if (data) this.#feed.add({ type: 'tool-output', callId, data });
     }
     if (this.#commands.size > 0) return;
     clearInterval(this.#timer);

@@ -1,11 +1,13 @@
 // Claude's text comes twice: a line at a time from a hook, and a block at a time from the transcript, which is later,
-// complete and in order with the tool calls. No id links the two. Streaming is therefore only ever a head start: what
-// is not streamed comes from the transcript, so in any doubt the stream is held back.
+// complete and in order with the tool calls. No id links the two. Streaming is therefore a head start: what is not
+// streamed comes from the transcript, so in any doubt the stream is held back, until `stopWaiting` says otherwise.
 
 export interface Delta {
   messageId: string;
   index: number;
   text: string;
+  /** The message's stream has ended, in whatever way. */
+  isLast?: boolean;
 }
 
 export interface Piece {
@@ -13,8 +15,16 @@ export interface Piece {
   text: string;
 }
 
+export interface MergedText {
+  send(piece: Piece): void;
+  /** What was last sent is no part of the answer: Claude dropped it and asked the API again. */
+  discard(): void;
+}
+
 interface StreamedMessage {
   id: string;
+  /** Counts requests to the model. A retry has the number of its first attempt. */
+  request: number;
   nextIndex: number;
   /** All that the hook has given. */
   text: string;
@@ -22,45 +32,66 @@ interface StreamedMessage {
   sent: number;
   /** The part that was sent and that the transcript has yet to show. */
   ahead: string;
+  hasEnded: boolean;
   /** No more of it is streamed. */
   isSilent: boolean;
 }
 
-/** Merges both sources of one turn's text, so that each character is sent once and in order. It does no I/O. */
+/** Merges both sources of text, so that each character is sent once and in order. It does no I/O. */
 export class TextMerger {
-  readonly #send: (piece: Piece) => void;
+  readonly #out: MergedText;
+  #request = 0;
   /** Messages that the transcript has not caught up with. Only the first may stream. */
   #queue: StreamedMessage[] = [];
-  /** Streamed in part and then passed over by the transcript, as when a request is retried. */
-  #abandoned: StreamedMessage[] = [];
-  /** Blocks whose stream may still be on its way. */
-  readonly #unstreamed: string[] = [];
+  /** Those that others no longer wait behind, whose records may still come. */
+  #overtaken: StreamedMessage[] = [];
+  /** The same of the turn before. */
+  #leftOver: StreamedMessage[] = [];
+  /** Blocks whose stream may still be on its way, with its id once that is known. */
+  #unstreamed: { text: string; streamId?: string }[] = [];
   readonly #barriers = new Set<string>();
 
-  constructor(send: (piece: Piece) => void) {
-    this.#send = send;
+  constructor(out: MergedText) {
+    this.#out = out;
   }
 
-  streamed({ messageId, index, text }: Delta): void {
-    if (index === 0) this.#queue.push({ id: messageId, nextIndex: 0, text: '', sent: 0, ahead: '', isSilent: false });
+  /** Whether streamed text is, or would be, held back for the transcript. */
+  get isWaiting(): boolean {
+    return this.#barriers.size > 0 || this.#queue.length > 1;
+  }
+
+  /** Whether the reply to the newest request has been streamed to its end, and all of it sent. */
+  get isReplyOut(): boolean {
+    const message = this.#queue.at(-1);
+    if (!message?.hasEnded || message.isSilent || message.request !== this.#request) return false;
+    return message.sent === message.text.length || message.text.trim() === '';
+  }
+
+  /** False if the transcript has told this already. */
+  streamed({ messageId, index, text, isLast = false }: Delta): boolean {
+    if (index === 0) {
+      const blank = { nextIndex: 0, text: '', sent: 0, ahead: '', hasEnded: false, isSilent: false };
+      this.#queue.push({ ...blank, id: messageId, request: this.#request });
+    }
+    if (isLast) this.#unstreamed = this.#unstreamed.filter(({ streamId }) => streamId !== messageId);
     const message = this.#queue.find(({ id }) => id === messageId);
-    if (!message) return;
+    if (!message) return false;
     if (index === message.nextIndex++) message.text += text;
     else message.isSilent = true;
+    message.hasEnded = isLast;
+    const isNews = !this.#toldAs(message);
     this.#flush();
+    return isNews;
   }
 
   recorded(block: Piece): void {
     const fits = (message: StreamedMessage): boolean => overlaps(message.ahead || message.text, block.text);
-    const position = this.#queue.findIndex(fits);
-    const passedOver = this.#queue.splice(0, position < 0 ? this.#queue.length : position);
-    const message = position < 0 ? this.#abandoned.find(({ ahead }) => overlaps(ahead, block.text)) : this.#queue[0];
-    this.#abandoned.push(...passedOver.filter(({ ahead }) => ahead));
-
+    const message = [...this.#leftOver, ...this.#overtaken].find(fits) ?? this.#skipTo(fits);
     const ahead = message?.ahead ?? '';
     const rest = ahead.trim() ? block.text.trimStart().slice(ahead.trimStart().length) : block.text;
-    if (rest) this.#send({ messageId: message && ahead ? message.id : block.messageId, text: rest });
-    if (!ahead || message?.text.trim() !== block.text.trim()) this.#unstreamed.push(block.text);
+    if (rest) this.#out.send({ messageId: message && ahead ? message.id : block.messageId, text: rest });
+    if (!message?.hasEnded || message.text.trim().length < block.text.trim().length)
+      this.#unstreamed.push({ text: block.text, streamId: message?.id });
     if (message) this.#catchUp(message, block.text);
     // A message that waited and reads the same may be this block's, streamed again by a retry.
     for (const waiting of this.#queue.filter(fits)) waiting.isSilent = true;
@@ -76,28 +107,81 @@ export class TextMerger {
     if (this.#barriers.delete(barrier)) this.#flush();
   }
 
+  /** Sends all that is held back for a transcript that is not being written. */
+  stopWaiting(): void {
+    this.#barriers.clear();
+    for (this.#flush(); this.#queue.length > 1; this.#flush()) {
+      const [first, next] = this.#queue;
+      this.#queue.shift();
+      if (!first?.ahead.trim()) continue;
+      if (first.request === next?.request && !first.isSilent) this.#out.discard();
+      else this.#overtaken.push(first);
+    }
+  }
+
+  /** What is streamed from now on answers another request. */
+  beginRequest(): void {
+    this.#request++;
+  }
+
+  /** No stream of an earlier turn is still to come, though its records may be. */
+  beginTurn(): void {
+    this.#request++;
+    this.#unstreamed = [];
+  }
+
+  endTurn(): void {
+    this.stopWaiting();
+    this.#leftOver = [...this.#overtaken, ...this.#queue].filter(({ ahead }) => ahead.trim());
+    this.#overtaken = [];
+    this.#queue = [];
+  }
+
+  /** The transcript has got past all the text of the turn before. */
+  forgetLastTurn(): void {
+    this.#leftOver = [];
+  }
+
+  /** The first waiting message that fits a block. The transcript has passed over those before it. */
+  #skipTo(fits: (message: StreamedMessage) => boolean): StreamedMessage | undefined {
+    const position = this.#queue.findIndex(fits);
+    const [first] = this.#queue;
+    // With no fit, a message that still streams is not dropped: the block may be a command's output.
+    const dropped = this.#queue.splice(0, position >= 0 ? position : Number(!!first?.hasEnded && first.sent > 0));
+    if (dropped.some(({ ahead }) => ahead.trim())) this.#out.discard();
+    return position < 0 ? undefined : this.#queue[0];
+  }
+
   #catchUp(message: StreamedMessage, blockText: string): void {
     // The hook joins a message's blocks, so what is left belongs to the next one.
     message.ahead = message.ahead.trimStart().slice(blockText.trimStart().length);
     message.isSilent = true;
     if (message.ahead.trim()) return;
-    this.#queue = this.#queue.filter((other) => other !== message);
-    this.#abandoned = this.#abandoned.filter((other) => other !== message);
+    const isOther = (other: StreamedMessage): boolean => other !== message;
+    this.#queue = this.#queue.filter(isOther);
+    this.#overtaken = this.#overtaken.filter(isOther);
+    this.#leftOver = this.#leftOver.filter(isOther);
+  }
+
+  /** The block that the transcript gave before this message's stream began, as far as can be told yet. */
+  #toldAs({ sent, text }: StreamedMessage): object | undefined {
+    return sent === 0 ? this.#unstreamed.find((block) => overlaps(text, block.text)) : undefined;
   }
 
   #flush(): void {
     const message = this.#queue[0];
-    if (!message || message.isSilent || this.#barriers.size > 0) return;
-    if (message.sent === 0) {
-      if (!message.text.trim()) return;
-      const told = this.#unstreamed.findIndex((block) => overlaps(message.text, block));
-      message.isSilent = told >= 0;
-      if (message.isSilent) return;
+    if (!message) return;
+    const told = this.#toldAs(message);
+    if (told && message.hasEnded) {
+      this.#unstreamed = this.#unstreamed.filter((block) => block !== told);
+      this.#queue.shift();
+      this.#flush();
     }
+    if (told || message.isSilent || this.#barriers.size > 0 || !message.text.trim()) return;
     const text = message.text.slice(message.sent);
     message.sent += text.length;
     message.ahead += text;
-    if (text) this.#send({ messageId: message.id, text });
+    if (text) this.#out.send({ messageId: message.id, text });
   }
 }
 

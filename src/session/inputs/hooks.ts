@@ -1,145 +1,162 @@
-import { type Hook, type HookOf, isTaskNotification } from '../../claude/hooks/payloads.ts';
-import { addContext, denyCall, type HookReply, passThrough } from '../../claude/hooks/replies.ts';
-import { apiErrorKind } from '../../claude/transcript/decode/entries.ts';
+import { type Happening, type HappeningOf, happeningOf, transcriptNamedBy } from '../../claude/hooks/happenings.ts';
+import type { Hook } from '../../claude/hooks/payloads.ts';
+import { denyCall, type HookReply, passThrough } from '../../claude/hooks/replies.ts';
+import { hasLiveOutput } from '../../claude/tools/roles.ts';
 import { log } from '../../lib/log.ts';
-import { storedAnswers } from '../../store/preferences.ts';
-import { askForm } from '../asking/forms.ts';
-import { routeQuestion } from '../asking/question-route.ts';
-import { LiveOutput } from '../conversation/live-output.ts';
-import type { SessionParts } from '../parts.ts';
+import type { Asking } from '../asking/asking.ts';
+import type { Canceller } from '../control/cancel.ts';
+import type { Supervisor } from '../control/claude-runner.ts';
+import type { Switcher } from '../control/mode-and-model.ts';
+import type { PromptSender } from '../control/prompt-sender.ts';
+import type { Conversation } from '../conversation/conversation.ts';
+import type { LiveOutput } from '../conversation/live-output.ts';
+import type { Status } from '../state/status.ts';
 import { apiErrorOutcome } from '../turn/outcomes.ts';
 import { END_TURN } from '../turn/turn-state.ts';
+import type { Turns } from '../turn/turns.ts';
 
-/** Gives each of Claude's hooks to the part that it concerns. */
+interface Uses {
+  status: Status;
+  conversation: Conversation;
+  liveOutput: LiveOutput;
+  turns: Turns;
+  supervisor: Supervisor;
+  switcher: Switcher;
+  sender: PromptSender;
+  canceller: Canceller;
+  asking: Asking;
+}
+
+/** Gives what each of Claude's hooks says to the part that it concerns. */
 export class HookRouter {
-  readonly #parts: SessionParts;
-  readonly #liveOutput: LiveOutput;
+  readonly #uses: Uses;
 
-  constructor(parts: SessionParts) {
-    this.#parts = parts;
-    this.#liveOutput = new LiveOutput(parts);
+  constructor(uses: Uses) {
+    this.#uses = uses;
   }
 
   handle(hook: Hook, hungUp: AbortSignal): HookReply | Promise<HookReply> {
-    const { conversation, approvals, turns } = this.#parts;
-    if (hook.hook_event_name === 'MessageDisplay') return this.#display(hook);
-    log.info(`hook ${hook.hook_event_name}${hook.agent_id ? ' in a subagent' : ''}`);
+    const { conversation } = this.#uses;
+    const happening = happeningOf(hook);
+    if (!happening) return passThrough();
+    if (happening.type === 'streamed') return this.#streamed(happening);
+    log.info(`hook: ${happening.type}`);
     log.text('hook', () => JSON.stringify(hook));
-    const pathBefore = conversation.transcripts.path;
-    if (hook.transcript_path && !hook.agent_id) conversation.follow(hook.transcript_path);
+    const [pathBefore, path] = [conversation.transcripts.path, transcriptNamedBy(hook)];
+    if (path) conversation.follow(path);
+    if (
+      happening.type === 'started' &&
+      happening.by === 'resume' &&
+      pathBefore &&
+      pathBefore !== conversation.transcripts.path
+    )
+      conversation.notice('info', 'This session now goes on with another conversation. Load it again to see that.');
+    // A turn's last record counts only after the hook that says it stops.
+    this.#noteStop(happening);
     conversation.transcripts.read();
+    return this.#route(happening, hungUp) ?? passThrough();
+  }
 
-    switch (hook.hook_event_name) {
-      case 'UserPromptSubmit':
-        return this.#prompted(hook);
-      case 'PreToolUse':
-        return this.#beforeCall(hook);
-      case 'PermissionRequest':
-        return approvals.request(hook, hungUp);
-      case 'PostToolBatch':
-        return this.#afterBatch(hook);
-      case 'Elicitation':
-        return askForm(this.#parts, hook, hungUp);
-      case 'PostToolUse':
-      case 'PostToolUseFailure':
-        return this.#afterCall(hook);
-      case 'SessionStart':
-        if (hook.source === 'clear') this.#cleared();
-        if (hook.source === 'resume' && pathBefore && pathBefore !== conversation.transcripts.path)
-          conversation.notice('info', 'This session now goes on with another conversation. Load it again to see that.');
+  #route(happening: Happening, hungUp: AbortSignal): HookReply | Promise<HookReply> | undefined {
+    const { asking, conversation, supervisor } = this.#uses;
+    switch (happening.type) {
+      case 'prompted':
+        return this.#prompted(happening);
+      case 'call-announced':
+        return this.#beforeCall(happening);
+      case 'call-asks':
+      case 'form-asked':
+        return supervisor.claude && asking.hold(happening, supervisor.claude, hungUp);
+      case 'call-ended':
+        return this.#afterCall(happening);
+      case 'calls-ended':
+        return this.#afterCalls(happening);
+      case 'started':
+        if (happening.by === 'clear') this.#cleared();
         break;
-      case 'SubagentStart':
-        if (hook.agent_id) conversation.followSubagent(hook.agent_id);
+      case 'subagent-started':
+        conversation.followSubagent(happening.agentId);
         break;
-      case 'PreCompact':
-        if (!hook.agent_id) conversation.beginCompaction();
-        break;
-      case 'Stop':
-        if (!hook.agent_id) turns.tell({ type: 'stop', outcome: END_TURN });
-        break;
-      case 'StopFailure':
-        if (!hook.agent_id)
-          turns.tell({ type: 'stop', outcome: apiErrorOutcome(apiErrorKind(hook.error), hook.last_assistant_message) });
+      case 'compacting':
+        conversation.beginCompaction();
         break;
     }
+    return undefined;
+  }
+
+  #noteStop(happening: Happening): void {
+    const { canceller, conversation, turns } = this.#uses;
+    if (happening.type === 'stopped') {
+      conversation.words.beginRequest();
+      turns.tell({ type: 'stop', outcome: END_TURN });
+    } else if (happening.type === 'failed') {
+      if (happening.isUsageLimit) canceller.noteUsageLimit();
+      turns.tell({ type: 'stop', outcome: apiErrorOutcome(happening.kind, happening.message) });
+    }
+  }
+
+  #streamed(delta: HappeningOf<'streamed'>): HookReply {
+    const { conversation, turns } = this.#uses;
+    // A message's last flush can come after its turn's stop, and even after its record.
+    const isWork = conversation.words.streamed(delta) && delta.index === 0 && turns.phase !== 'stopping';
+    if (isWork) turns.tell({ type: 'progress' });
     return passThrough();
   }
 
-  #display({ message_id, index, delta, agent_id }: HookOf<'MessageDisplay'>): HookReply {
-    const { conversation, turns } = this.#parts;
-    // A cancelled turn's last flush can come after its end.
-    if (agent_id || ['idle', 'delivering', 'cancelling'].includes(turns.phase)) return passThrough();
-    if (index === 0 && turns.phase !== 'stopping') turns.tell({ type: 'progress' });
-    conversation.stream({ messageId: message_id, index, text: delta });
-    return passThrough();
-  }
-
-  #prompted({ prompt }: HookOf<'UserPromptSubmit'>): HookReply {
-    const { approvals, conversation, courier, dialogs, status, supervisor, turns } = this.#parts;
+  #prompted({ prompt, isOwn, noting }: HappeningOf<'prompted'>): HookReply {
+    const { asking, conversation, status, supervisor, turns } = this.#uses;
     const wasIdle = turns.phase === 'idle';
+    if (turns.phase !== 'working') conversation.words.beginTurn();
     turns.tell({ type: wasIdle ? 'progress' : 'submitted' });
-    dialogs.isCommand = false;
-    if (isTaskNotification(prompt)) return passThrough();
+    if (isOwn) return passThrough();
+    if (turns.current) turns.current.isCommand = false;
     supervisor.claude?.input.noteAccepted();
     status.awaitMessage(false);
     status.suggestTitle(prompt);
-    const context = courier.takeContext();
-    if (wasIdle && !context) conversation.expectTyped();
-    const added = [...approvals.asides.takePartingWords(), ...(context ?? [])];
-    return added.length > 0 ? addContext('UserPromptSubmit', added.join('\n')) : passThrough();
+    const context = turns.current?.contexts.shift() ?? [];
+    if (wasIdle) conversation.expectUnsent();
+    return noting([...asking.notes.takePartingWords(), ...context]);
   }
 
-  async #beforeCall({
-    tool_use_id: id,
-    tool_name: name,
-    tool_input: input,
-    agent_id: agentId,
-  }: HookOf<'PreToolUse'>): Promise<HookReply> {
-    const { audience, conversation, spec, status, switcher, turns } = this.#parts;
+  async #beforeCall(announced: HappeningOf<'call-announced'>): Promise<HookReply> {
+    const { asking, conversation, liveOutput, supervisor, switcher, turns } = this.#uses;
+    const { id, attempt } = announced;
     if (turns.phase === 'cancelling') return denyCall('The user cancelled the turn.');
-    if (agentId) conversation.transcripts.followSubagent(agentId);
-    if (!agentId || turns.phase === 'idle') turns.tell({ type: 'progress' });
-    conversation.calls.announce(id, { name, input, agentId });
-    if (!agentId) conversation.expect('call', id, name);
-
-    const { reply, notice, awaitsMessage } = routeQuestion({
-      toolName: name,
-      input,
-      stored: (questions) => storedAnswers(spec.cwd, questions),
-      chatViewer: spec.questions === 'card' ? undefined : audience.chatViewer,
-    });
-    if (notice) conversation.noticeAt(id, notice);
-    if (awaitsMessage) status.awaitMessage(true);
+    if (!attempt.agentId || turns.phase === 'idle') turns.tell({ type: 'progress' });
+    conversation.announceCall(id, attempt);
+    const reply = asking.route(announced);
     await switcher.applyUnderHook(false);
-    if (name === 'Bash' && !input.run_in_background) this.#liveOutput.watch(id);
+    const { path } = conversation.transcripts;
+    if (hasLiveOutput(attempt) && path && supervisor.claude) liveOutput.watch(id, path, supervisor.claude.env);
     conversation.calls.advance(id, 'released');
     return reply;
   }
 
-  #afterCall(hook: HookOf<'PostToolUse' | 'PostToolUseFailure'>): HookReply {
-    const { approvals, conversation } = this.#parts;
-    if (hook.hook_event_name === 'PostToolUse') approvals.ran(hook.tool_use_id, hook.tool_response);
-    if (hook.tool_input) conversation.noteInput(hook.tool_use_id, hook.tool_input);
-    conversation.calls.advance(hook.tool_use_id, 'over');
-    return approvals.asides.afterCall(hook.hook_event_name, hook.tool_use_id);
+  #afterCall({ id, hasFailed, input, response, noting }: HappeningOf<'call-ended'>): HookReply {
+    const { asking, conversation } = this.#uses;
+    if (!hasFailed) asking.lostReplies.ran(id, response);
+    if (input) conversation.calls.noteInput(id, input);
+    conversation.calls.advance(id, 'over');
+    return noting(asking.notes.takeAfterCall(id));
   }
 
-  async #afterBatch({ tool_calls, agent_id }: HookOf<'PostToolBatch'>): Promise<HookReply> {
-    const { conversation, courier, switcher } = this.#parts;
-    for (const { tool_use_id, tool_name } of tool_calls) {
-      conversation.calls.advance(tool_use_id, 'over');
-      if (!agent_id) conversation.expect('result', tool_use_id, tool_name);
+  async #afterCalls({ calls, agentId }: HappeningOf<'calls-ended'>): Promise<HookReply> {
+    const { conversation, sender, switcher, turns } = this.#uses;
+    for (const { id } of calls) conversation.calls.advance(id, 'over');
+    if (!agentId) {
+      // After a stream that failed, Claude goes on with the calls that it had.
+      if (turns.phase === 'stopping') turns.tell({ type: 'progress' });
+      conversation.expectResults(calls);
+      await sender.awaitSteering();
     }
-    if (!agent_id) await courier.awaitSteering();
-    await switcher.applyUnderHook(!agent_id);
+    await switcher.applyUnderHook(!agentId);
     return passThrough();
   }
 
   #cleared(): void {
-    const { approvals, conversation, feed, turns } = this.#parts;
-    approvals.asides.takePartingWords();
-    feed.add({ type: 'tasks', tasks: [] });
-    conversation.say('The conversation was cleared.');
+    const { asking, conversation, turns } = this.#uses;
+    asking.notes.takePartingWords();
+    conversation.cleared();
     turns.tell({ type: 'stop', outcome: END_TURN });
   }
 }

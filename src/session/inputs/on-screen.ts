@@ -1,25 +1,42 @@
 import type { Claude } from '../../claude/process/instance.ts';
 import type { Sight } from '../../claude/screen/observation.ts';
 import { LOOK_AGAIN_MS } from '../../claude/screen/terminal.ts';
+import { FRAME_MS, STATUS_LAG_MS, UNANNOUNCED_WORK_MS } from '../../claude/timing.ts';
 import { log } from '../../lib/log.ts';
-import type { SessionParts } from '../parts.ts';
+import type { Asking } from '../asking/asking.ts';
+import type { Canceller } from '../control/cancel.ts';
+import type { Supervisor } from '../control/claude-runner.ts';
+import type { Switcher } from '../control/mode-and-model.ts';
+import type { PromptSender } from '../control/prompt-sender.ts';
+import type { Conversation } from '../conversation/conversation.ts';
+import type { Turns } from '../turn/turns.ts';
 
-/** Lets a frame finish, and keeps looking out of the way of streamed text. */
-const AFTER_CHANGE_MS = 15;
-/** Work that no hook announced, such as `/compact` typed in a terminal, is a turn once it has lasted this long. */
-const UNANNOUNCED_WORK_MS = 1500;
+interface Uses {
+  conversation: Pick<Conversation, 'notice'>;
+  turns: Turns;
+  supervisor: Supervisor;
+  switcher: Switcher;
+  sender: PromptSender;
+  canceller: Canceller;
+  asking: Asking;
+}
 
-/** Looks at Claude whenever its screen changes, and steadily during a turn. An idle session costs nothing. */
-export class Lookout {
-  readonly #parts: SessionParts;
+/** Looks at Claude whenever its screen changes, and steadily while anything goes on. An idle session costs nothing. */
+export class ScreenWatcher {
+  readonly #uses: Uses;
   #timer: NodeJS.Timeout | undefined;
+  #changedAt = 0;
   #busySince: number | undefined;
-  #retry: string | undefined;
 
-  constructor(parts: SessionParts) {
-    this.#parts = parts;
-    parts.supervisor.started.on(({ terminal }) => terminal.changed.on(() => this.#lookIn(AFTER_CHANGE_MS)));
-    parts.turns.changed.on(() => this.#lookIn(0));
+  constructor(uses: Uses) {
+    this.#uses = uses;
+    uses.supervisor.started.on(({ terminal }) =>
+      terminal.changed.on(() => {
+        this.#changedAt = performance.now();
+        this.#lookIn(FRAME_MS);
+      }),
+    );
+    uses.turns.changed.on(() => this.#lookIn(0));
   }
 
   #lookIn(ms: number): void {
@@ -27,7 +44,7 @@ export class Lookout {
     else if (this.#timer) return;
     this.#timer = setTimeout(() => {
       this.#timer = undefined;
-      const { supervisor, turns } = this.#parts;
+      const { supervisor, turns, asking } = this.#uses;
       const { claude } = supervisor;
       if (!claude) return;
       try {
@@ -35,38 +52,36 @@ export class Lookout {
       } catch (error) {
         log.error('a look at Claude failed', error);
       }
-      const isUnsettled = this.#busySince !== undefined || !claude.hasStarted();
-      if (turns.phase !== 'idle' || isUnsettled) this.#lookIn(LOOK_AGAIN_MS);
+      const isUnsettled = this.#busySince !== undefined || performance.now() - this.#changedAt < STATUS_LAG_MS;
+      if (turns.current || asking.isWaiting || isUnsettled) this.#lookIn(LOOK_AGAIN_MS);
     }, ms);
   }
 
   #look(claude: Claude): void {
-    const { approvals, cards, courier, dialogs, interrupter, switcher, turns } = this.#parts;
+    const { asking, canceller, sender, switcher, turns } = this.#uses;
     const sight = claude.terminal.look();
     switcher.observe(sight);
-    approvals.observe(sight);
-    dialogs.observe(claude, sight, approvals.isWaiting);
-    interrupter.observe(claude, sight);
+    asking.observe(claude, sight);
+    canceller.observe(claude, sight);
     this.#noteRetry(sight);
     this.#noteUnannouncedWork(claude, sight);
-    turns.observe(sight, courier.isBusy || claude.keyboard.isBorrowed || approvals.isWaiting || cards.all.length > 0);
+    turns.observe(sight, sender.isBusy || claude.keyboard.isBorrowed || asking.isWaiting);
     if (sight.box && !claude.keyboard.isBorrowed)
       claude.input.restoreDraft().catch((error: unknown) => log.error('a draft was not put back', error));
   }
 
   /** Retries show on the screen and nowhere else. Each is told once, not at every tick of its countdown. */
   #noteRetry({ box }: Sight): void {
+    const { turns, conversation } = this.#uses;
     const retry = box?.retry?.replace(/\bin [\dhms. ]+/i, '');
-    if (this.#parts.turns.phase === 'idle') this.#retry = undefined;
-    else if (box?.retry && retry !== this.#retry) {
-      this.#retry = retry;
-      this.#parts.conversation.notice('warning', box.retry);
-    }
+    if (!turns.current || !box?.retry || retry === turns.current.retry) return;
+    turns.current.retry = retry;
+    conversation.notice('warning', box.retry);
   }
 
   #noteUnannouncedWork({ keyboard }: Claude, { activity }: Sight): void {
-    const { turns } = this.#parts;
-    const isUnexplained = activity === 'busy' && turns.phase === 'idle' && !keyboard.isBorrowed;
+    const { turns } = this.#uses;
+    const isUnexplained = activity === 'busy' && !turns.current && !keyboard.isBorrowed;
     this.#busySince = isUnexplained ? (this.#busySince ?? performance.now()) : undefined;
     if (this.#busySince !== undefined && performance.now() - this.#busySince > UNANNOUNCED_WORK_MS)
       turns.tell({ type: 'progress' });

@@ -1,8 +1,9 @@
 import type { Sight } from '../../claude/screen/observation.ts';
+import { FLASH_MS, HIDDEN_DIALOG_MS, SETTLE_MS, SILENT_END_MS, SLOW_START_MS } from '../../claude/timing.ts';
 import type { TurnOutcome } from '../../model/events.ts';
 
 /** Where a turn is. No one signal of Claude's says when it is over, so each phase has its own way to end. */
-export type Turn =
+export type TurnState =
   | { phase: 'idle' }
   /** Claude is being started, or the prompt is on its way in. */
   | { phase: 'delivering' }
@@ -13,7 +14,8 @@ export type Turn =
   | { phase: 'stopping'; outcome: TurnOutcome }
   /** The main conversation has stopped, and a subagent's report or a queued message will start it again. */
   | { phase: 'background' }
-  | { phase: 'cancelling'; outcome: TurnOutcome; isInterrupted: boolean };
+  /** `told`: Claude has been told to stop. `recorded`: it has written that it did, after all else of the turn. */
+  | { phase: 'cancelling'; outcome: TurnOutcome; stage: 'asked' | 'told' | 'recorded' };
 
 export type Signal =
   | { type: 'deliver' }
@@ -33,22 +35,23 @@ export type Signal =
   /** Nothing more can come. */
   | { type: 'abort'; outcome: TurnOutcome };
 
-export type Step = Turn | { phase: 'ended'; outcome: TurnOutcome };
+export type Step = TurnState | { phase: 'ended'; outcome: TurnOutcome };
 
 export const END_TURN: TurnOutcome = { stopReason: 'end_turn' };
 export const CANCELLED: TurnOutcome = { stopReason: 'cancelled' };
 
-export function advance(turn: Turn, signal: Signal): Step {
+export function advance(turn: TurnState, signal: Signal): Step {
   if (turn.phase === 'idle') {
     if (signal.type === 'deliver') return { phase: 'delivering' };
     return signal.type === 'progress' ? { phase: 'working' } : turn;
   }
   if (turn.phase === 'cancelling') {
-    if (signal.type === 'interrupted') return { ...turn, isInterrupted: true };
+    if (signal.type === 'interrupted') return { ...turn, stage: 'told' };
+    if (signal.type === 'stop' && signal.outcome === CANCELLED) return { ...turn, stage: 'recorded' };
     return signal.type === 'quiet' || signal.type === 'abort' ? { phase: 'ended', outcome: turn.outcome } : turn;
   }
   if (signal.type === 'abort') return { phase: 'ended', outcome: signal.outcome };
-  if (signal.type === 'cancel') return { phase: 'cancelling', outcome: signal.outcome, isInterrupted: false };
+  if (signal.type === 'cancel') return { phase: 'cancelling', outcome: signal.outcome, stage: 'asked' };
   if (turn.phase === 'delivering') return signal.type === 'submitted' ? { phase: 'submitted' } : turn;
 
   switch (signal.type) {
@@ -61,13 +64,11 @@ export function advance(turn: Turn, signal: Signal): Step {
     case 'stop':
       return { phase: 'stopping', outcome: signal.outcome };
     case 'recorded':
-      // An API error ends a turn whatever else has been heard. A normal end's record counts only after its hook.
-      if (signal.outcome === END_TURN && turn.phase !== 'stopping') return turn;
+      // A record counts only after its hook. With an error and no hook, Claude may go on with the calls that it has.
+      if (turn.phase !== 'stopping')
+        return signal.outcome === END_TURN ? turn : { phase: 'stopping', outcome: signal.outcome };
       if (signal.isMoreComing) return { phase: 'background' };
-      return {
-        phase: 'ended',
-        outcome: turn.phase === 'stopping' && signal.outcome === END_TURN ? turn.outcome : signal.outcome,
-      };
+      return { phase: 'ended', outcome: signal.outcome === END_TURN ? turn.outcome : signal.outcome };
     case 'quiet':
       return { phase: 'ended', outcome: turn.phase === 'stopping' ? turn.outcome : END_TURN };
     default:
@@ -75,17 +76,8 @@ export function advance(turn: Turn, signal: Signal): Step {
   }
 }
 
-/** The transcript is written up to 100 ms after the event, and idleness can flash up between two steps. */
-const SETTLE_MS = 400;
-/** With no word from Claude that it stopped, as when a user's hook blocks the prompt or Esc is pressed. */
-const SILENT_END_MS = 1200;
-/** Without its status, a dialog that Claude keeps back looks like idleness. */
-const HIDDEN_DIALOG_MS = 3000;
-/** Under load the signs of work lag a submit by a second or more. */
-const SLOW_START_MS = 4000;
-
 /** For how long Claude must look idle to end the turn, or `undefined` where this sight ends nothing. */
-export function patience(turn: Turn, { activity, isScreenAlone, status }: Sight): number | undefined {
+export function patience(turn: TurnState, { activity, isScreenAlone, status }: Sight): number | undefined {
   if (activity !== 'idle') return undefined;
   switch (turn.phase) {
     case 'submitted':
@@ -97,7 +89,7 @@ export function patience(turn: Turn, { activity, isScreenAlone, status }: Sight)
     case 'stopping':
       return SETTLE_MS;
     case 'cancelling':
-      return turn.isInterrupted ? SETTLE_MS / 2 : SILENT_END_MS;
+      return { asked: SILENT_END_MS, told: SETTLE_MS, recorded: FLASH_MS }[turn.stage];
     default:
       return undefined;
   }

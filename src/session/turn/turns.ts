@@ -1,51 +1,37 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Sight } from '../../claude/screen/observation.ts';
-import { failureOf } from '../../lib/errors.ts';
 import { log } from '../../lib/log.ts';
 import { Emitter } from '../../lib/waiting.ts';
 import type { TurnOutcome } from '../../model/events.ts';
-import type { Prompt } from '../../model/prompt.ts';
 import type { Feed } from '../state/event-log.ts';
-import { advance, patience, type Signal, type Turn } from './turn-state.ts';
+import { type Request, Turn } from './turn.ts';
+import { advance, patience, type Signal, type TurnState } from './turn-state.ts';
 
-export interface Request {
-  prompt: Prompt;
-  promptId?: string;
-  viewerId?: string;
-}
+const IDLE: TurnState = { phase: 'idle' };
 
 /** Runs the turn state machine, and the queue of prompts that wait for it. */
 export class Turns {
   /** The phase has changed. */
   readonly changed = new Emitter();
   readonly beginning = new Emitter();
+  /** A queued prompt's turn has come, and it has to be taken to Claude. */
+  readonly due = new Emitter<{ request: Request; turn: Turn }>();
   /** Comes before the `turn-end` event, so that listeners can close what is still open. */
   readonly ending = new Emitter<TurnOutcome>();
   readonly #feed: Feed;
-  readonly #deliver: (request: Request, signal: AbortSignal) => Promise<void>;
-  #turn: Turn = { phase: 'idle' };
-  #queue: Request[] = [];
-  /** The prompts that end with this turn. */
-  #promptIds: string[] = [];
-  #life = new AbortController();
-  #idleSince: number | undefined;
+  readonly #queue: Request[] = [];
+  #current: Turn | undefined;
 
-  constructor(feed: Feed, deliver: (request: Request, signal: AbortSignal) => Promise<void>) {
+  constructor(feed: Feed) {
     this.#feed = feed;
-    this.#deliver = deliver;
   }
 
-  get current(): Turn {
-    return this.#turn;
+  get current(): Turn | undefined {
+    return this.#current;
   }
 
-  get phase(): Turn['phase'] {
-    return this.#turn.phase;
-  }
-
-  /** Aborts with the reason `cancelled` or `ended`, whichever this turn is first. */
-  get signal(): AbortSignal {
-    return this.#life.signal;
+  get phase(): TurnState['phase'] {
+    return (this.#current?.state ?? IDLE).phase;
   }
 
   enqueue(request: Request): void {
@@ -55,7 +41,7 @@ export class Turns {
 
   /** Makes a prompt part of the running turn. */
   join({ promptId }: Request): void {
-    if (promptId) this.#promptIds.push(promptId);
+    if (promptId) this.#current?.promptIds.push(promptId);
   }
 
   /** Drops the waiting prompts. They end with the turn, so that none of its events follows their responses. */
@@ -64,56 +50,53 @@ export class Turns {
   }
 
   tell(signal: Signal): void {
-    const before = this.#turn;
+    const turn = this.#current;
+    const before = turn?.state ?? IDLE;
     const step = advance(before, signal);
-    if (signal.type === 'progress') this.#idleSince = undefined;
-    if (isDeepStrictEqual(step, before)) return;
+    const hasMoved = !isDeepStrictEqual(step, before);
+    if (turn && (hasMoved || signal.type === 'progress')) turn.idleSince = undefined;
+    if (!hasMoved) return;
     log.info(`turn: ${before.phase} + ${signal.type} = ${step.phase}`);
-    this.#idleSince = undefined;
-    if (step.phase === 'ended') this.#end(step.outcome);
-    else this.#enter(step);
-  }
-
-  #enter(step: Turn): void {
-    const begins = this.phase === 'idle';
-    this.#turn = step;
-    if (begins) {
-      this.#life = new AbortController();
-      this.beginning.emit();
-    }
-    if (step.phase === 'cancelling') this.#life.abort('cancelled');
-    this.changed.emit();
+    if (step.phase !== 'ended') this.#enter(step);
+    else if (turn) this.#end(turn, step.outcome);
   }
 
   /** Takes each look at Claude. Only looks that were really taken count, so a stalled host ends nothing. */
   observe(sight: Sight, isOccupied: boolean): void {
     if (sight.activity === 'busy') this.tell({ type: 'busy' });
-    const needed = isOccupied ? undefined : patience(this.#turn, sight);
+    const turn = this.#current;
+    if (!turn) return;
+    const needed = isOccupied ? undefined : patience(turn.state, sight);
     const now = performance.now();
-    this.#idleSince = needed === undefined ? undefined : (this.#idleSince ?? now);
-    if (needed !== undefined && now - (this.#idleSince ?? now) >= needed) this.tell({ type: 'quiet' });
+    turn.idleSince = needed === undefined ? undefined : (turn.idleSince ?? now);
+    if (needed !== undefined && now - (turn.idleSince ?? now) >= needed) this.tell({ type: 'quiet' });
   }
 
-  #end(outcome: TurnOutcome): void {
-    this.#turn = { phase: 'idle' };
-    this.#life.abort('ended');
-    const promptIds = this.#promptIds.splice(0);
+  #enter(state: TurnState): void {
+    const begins = !this.#current;
+    const turn = this.#current ?? new Turn(state);
+    this.#current = turn;
+    turn.state = state;
+    if (begins) this.beginning.emit();
+    if (state.phase === 'cancelling') turn.abort('cancelled');
+    this.changed.emit();
+  }
+
+  #end(turn: Turn, outcome: TurnOutcome): void {
+    this.#current = undefined;
+    turn.abort('ended');
     this.ending.emit(outcome);
     this.changed.emit();
-    if (promptIds.length === 0) this.#feed.add({ type: 'turn-end', outcome });
-    for (const promptId of promptIds) this.#feed.add({ type: 'turn-end', outcome, promptId });
+    if (turn.promptIds.length === 0) this.#feed.add({ type: 'turn-end', outcome });
+    for (const promptId of turn.promptIds) this.#feed.add({ type: 'turn-end', outcome, promptId });
     this.#startNext();
   }
 
   #startNext(): void {
     const request = this.phase === 'idle' ? this.#queue.shift() : undefined;
     if (!request) return;
-    this.join(request);
     this.tell({ type: 'deliver' });
-    const life = this.#life;
-    this.#deliver(request, life.signal).catch((error: unknown) => {
-      log.info(`a prompt was not delivered: ${failureOf(error).code}`);
-      if (life === this.#life) this.tell({ type: 'abort', outcome: { error: failureOf(error) } });
-    });
+    this.join(request);
+    if (this.#current) this.due.emit({ request, turn: this.#current });
   }
 }

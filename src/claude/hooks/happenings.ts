@@ -1,0 +1,112 @@
+import { type ApiErrorKind, apiErrorKind } from '../transcript/decode/entries.ts';
+import { type Hook, isTaskNotification } from './payloads.ts';
+import { addContext, type HookReply, type PermissionUpdate, passThrough } from './replies.ts';
+
+/** A call as a hook describes it. */
+export interface Attempt {
+  name: string;
+  input: Record<string, unknown>;
+  /** Set in a subagent. */
+  agentId: string | undefined;
+}
+
+/** The reply that tells the model these things beside what happened. With none it is no opinion. */
+type Noting = (notes: string[]) => HookReply;
+
+/** What a hook says, in Tandem's terms. */
+export type Happening =
+  | { type: 'started'; by: 'launch' | 'clear' | 'resume' }
+  /** `isOwn` if Claude prompts itself. */
+  | { type: 'prompted'; prompt: string; isOwn: boolean; noting: Noting }
+  /** `isLast` comes when the message's stream has ended, in whatever way. */
+  | { type: 'streamed'; messageId: string; index: number; text: string; isLast: boolean }
+  | { type: 'call-announced'; id: string; attempt: Attempt }
+  /** It does not say which call it is about. */
+  | { type: 'call-asks'; attempt: Attempt; suggestions: PermissionUpdate[]; agentType?: string }
+  | { type: 'call-ended'; id: string; hasFailed: boolean; input?: Attempt['input']; response: unknown; noting: Noting }
+  /** All calls of a message have their results, and the next request follows. */
+  | { type: 'calls-ended'; calls: { id: string; name: string }[]; agentId?: string }
+  | { type: 'form-asked'; server: string; message: string; url?: string; schema: Record<string, unknown> }
+  | { type: 'subagent-started'; agentId: string }
+  | { type: 'compacting' }
+  | { type: 'stopped' }
+  | { type: 'failed'; kind: ApiErrorKind; message?: string; isUsageLimit: boolean };
+
+export type HappeningOf<Type extends Happening['type']> = Extract<Happening, { type: Type }>;
+
+/** `undefined` for what a subagent does that only matters in the main conversation. */
+export function happeningOf(hook: Hook): Happening | undefined {
+  const agentId = hook.agent_id;
+  switch (hook.hook_event_name) {
+    case 'PreToolUse':
+      return {
+        type: 'call-announced',
+        id: hook.tool_use_id,
+        attempt: { name: hook.tool_name, input: hook.tool_input, agentId },
+      };
+    case 'PermissionRequest':
+      return {
+        type: 'call-asks',
+        attempt: { name: hook.tool_name, input: hook.tool_input, agentId },
+        suggestions: hook.permission_suggestions,
+        agentType: hook.agent_type,
+      };
+    case 'PostToolUse':
+    case 'PostToolUseFailure':
+      return {
+        type: 'call-ended',
+        id: hook.tool_use_id,
+        hasFailed: hook.hook_event_name === 'PostToolUseFailure',
+        input: hook.tool_input,
+        response: hook.tool_response,
+        noting: notingAt(hook.hook_event_name),
+      };
+    case 'PostToolBatch': {
+      const calls = hook.tool_calls.map(({ tool_use_id, tool_name }) => ({ id: tool_use_id, name: tool_name }));
+      return { type: 'calls-ended', calls, agentId };
+    }
+    case 'Elicitation': {
+      const { mcp_server_name: server, message, url, requested_schema: schema } = hook;
+      return { type: 'form-asked', server, message, url, schema };
+    }
+    case 'SubagentStart':
+      return agentId ? { type: 'subagent-started', agentId } : undefined;
+    default:
+      return agentId ? undefined : inMainConversation(hook);
+  }
+}
+
+/** The transcript that the main conversation is written to, if this hook names it. */
+export function transcriptNamedBy(hook: Hook): string | undefined {
+  return hook.agent_id ? undefined : hook.transcript_path;
+}
+
+function inMainConversation(hook: Hook): Happening | undefined {
+  switch (hook.hook_event_name) {
+    case 'SessionStart':
+      return { type: 'started', by: hook.source === 'clear' || hook.source === 'resume' ? hook.source : 'launch' };
+    case 'UserPromptSubmit': {
+      const { prompt } = hook;
+      return { type: 'prompted', prompt, isOwn: isTaskNotification(prompt), noting: notingAt(hook.hook_event_name) };
+    }
+    case 'MessageDisplay':
+      return { type: 'streamed', messageId: hook.message_id, index: hook.index, text: hook.delta, isLast: hook.final };
+    case 'PreCompact':
+      return { type: 'compacting' };
+    case 'Stop':
+      return { type: 'stopped' };
+    case 'StopFailure':
+      return {
+        type: 'failed',
+        kind: apiErrorKind(hook.error),
+        message: hook.last_assistant_message,
+        isUsageLimit: hook.error === 'rate_limit',
+      };
+    default:
+      return undefined;
+  }
+}
+
+function notingAt(event: Parameters<typeof addContext>[0]): Noting {
+  return (notes) => (notes.length > 0 ? addContext(event, notes.join('\n')) : passThrough());
+}

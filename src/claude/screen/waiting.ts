@@ -1,0 +1,47 @@
+import type { Frame } from './emulator.ts';
+import type { Sight } from './observation.ts';
+import type { Dialog } from './read-dialog.ts';
+
+/** Claude Code puts these up by itself. Accepting one changes the user's settings or installs something. */
+const OFFERS = /^(make auto mode your default|try the new fullscreen renderer|(lsp )?plugin recommendation)/i;
+/** Enough for a dialog, or for the input box and what stands around it. */
+const UNNAMED_LINES = 20;
+
+/**
+ * What Claude's status says that it waits for. `input` is a question picker or an MCP server's form, and `other`
+ * mostly a permission. `undefined` if it does not wait, or keeps no status.
+ */
+export function declaredWait({ status }: Sight): 'dialog' | 'input' | 'other' | undefined {
+  if (status?.status !== 'waiting') return undefined;
+  if (status.waitingFor === 'dialog open') return 'dialog';
+  return status.waitingFor === 'input needed' ? 'input' : 'other';
+}
+
+/** Stands in for the dialog of a wait that shows none. It has the end of the screen, and nothing to choose. */
+export function unnamedDialog({ lines }: Frame): Dialog {
+  return {
+    title: 'Claude Code waits for something',
+    text: lines.filter(Boolean).slice(-UNNAMED_LINES).join('\n'),
+    items: [],
+    highlighted: -1,
+    more: { above: false, below: false },
+    actions: [],
+    confirmKeys: '',
+    isPanel: false,
+    looksUnfinished: true,
+  };
+}
+
+/** Whether a dialog is an offer that is no part of what the user asked for. Esc declines it. */
+export function isOffer({ title }: Dialog): boolean {
+  return OFFERS.test(title);
+}
+
+/** Whether Claude will go on by itself when a usage limit resets. Esc calls that off. */
+export function showsAutomaticContinue({ lines, cursor }: Frame): boolean {
+  return /continuing automatically/i.test(lines.slice(cursor.y + 1).join(' '));
+}
+
+export function hasBackgroundCommands({ status }: Sight): boolean {
+  return status?.status === 'shell';
+}

@@ -1,0 +1,53 @@
+// How long Claude Code takes over things, as measured, with room for a loaded machine. All are in milliseconds.
+
+// Hooks and the transcript
+
+/** A PermissionRequest can overtake its PreToolUse, but only by a moment. */
+export const OVERTAKE_MS = 300;
+/** The transcript is written every 100 ms, so a record that is on its way at all has come by now. */
+export const RECORD_DUE_MS = 180;
+/** A record that is this late is held up by a dialog, an open stream or a full disk. */
+export const RECORD_STALLED_MS = 1000;
+/** A released call that needs a permission has asked for it by now. */
+export const CALL_SETTLE_MS = 1000;
+/** A message takes a tenth of this to get into Claude's queue, unless a dialog is in its way. */
+export const STEERING_MS = 2000;
+
+// The end of a turn
+
+/** The transcript is written up to 100 ms after the event, and idleness can flash up between two steps. */
+export const SETTLE_MS = 400;
+/** Once the turn's last record is there, only a flash of idleness has to be ruled out. */
+export const FLASH_MS = 100;
+/** With no word from Claude that it stopped, as when a user's hook blocks the prompt or Esc is pressed. */
+export const SILENT_END_MS = 1200;
+/** Without its status, a dialog that Claude keeps back looks like idleness. */
+export const HIDDEN_DIALOG_MS = 3000;
+/** Under load the signs of work lag a submit by a second or more. */
+export const SLOW_START_MS = 4000;
+/** After a turn's last record Claude shows as busy for a moment longer. */
+export const IDLE_SOON_MS = 3000;
+/** Work that no hook announced, such as `/compact` typed in a terminal, is a turn once it has lasted this long. */
+export const UNANNOUNCED_WORK_MS = 1500;
+
+// The screen and the status file
+
+/** A frame is drawn in several writes, which have all come by now. */
+export const FRAME_MS = 15;
+/** The status file can follow the screen by this much. */
+export const STATUS_LAG_MS = 2000;
+/** A dialog is drawn over several frames, and a panel fills in after it opens. */
+export const DIALOG_DRAWN_MS = 300;
+/** A panel may be fetching its figures. */
+export const PANEL_LOADING_MS = 8000;
+/** Between two dialogs in a row the input box can show for a frame, or for much longer on a loaded machine. */
+export const DIALOG_GONE_MS = 3000;
+
+// Interrupting
+
+/** A second Ctrl+C within 0.8 s exits Claude, and a second Esc within 0.6 s opens Rewind. */
+export const INTERRUPT_GAP_MS = 1100;
+/** A refusal that interrupts takes effect in about 100 ms, and its dialog goes with it. */
+export const REFUSAL_MS = 400;
+/** A Claude that is still busy this long after a cancel will not stop. */
+export const UNSTOPPABLE_MS = 8000;

@@ -1,0 +1,61 @@
+import { invalidInput } from '../../lib/errors.ts';
+import { quoted } from '../../lib/text.ts';
+import type { Card, Reply } from '../cards.ts';
+import { describeAnswers } from '../questions.ts';
+
+/** The reply in its plainest form. Throws for one that does not fit the card, which then stays open. */
+export function checkReply(card: Card, reply: Reply): Reply {
+  const misfit = invalidInput(`That reply does not fit a ${card.kind} card.`);
+  switch (reply.type) {
+    case 'refuse':
+      return reply;
+    case 'option': {
+      const option = card.options.find(({ id }) => id === reply.optionId);
+      if (!option)
+        throw invalidInput(
+          `This card has no option ${quoted(reply.optionId)}. It has ${quoted(...card.options.map(({ id }) => id))}.`,
+        );
+      if (reply.input && card.kind !== 'permission') throw misfit;
+      return option.effect === 'refuse' ? { type: 'refuse' } : reply;
+    }
+    case 'answers': {
+      if (card.kind !== 'question' || reply.answers.length !== card.questions.length) throw misfit;
+      const fits = card.questions.every(({ options, multiSelect }, index) => {
+        const picked = reply.answers[index]?.picked ?? [];
+        return (
+          (multiSelect || picked.length <= 1) && picked.every((pick) => options.some(({ label }) => label === pick))
+        );
+      });
+      if (fits) return reply;
+      throw misfit;
+    }
+    case 'form':
+      if (card.kind === 'form') return reply;
+      throw misfit;
+    case 'in-chat':
+      if (card.kind !== 'permission' && card.kind !== 'plan') return reply;
+      throw misfit;
+    default:
+      throw misfit;
+  }
+}
+
+/** What a reply was, in a sentence for the other viewers. */
+export function outcomeOf(card: Card, reply: Reply): string {
+  switch (reply.type) {
+    case 'answers': {
+      const answers = card.kind === 'question' ? describeAnswers(card.questions, reply.answers) : [];
+      return answers.length > 0 ? `Answered: ${answers.join('; ')}.` : 'Skipped.';
+    }
+    case 'option': {
+      const label = card.options.find(({ id }) => id === reply.optionId)?.label ?? '';
+      return `Chose ${quoted(label)}${reply.input ? ', with edited input' : ''}.`;
+    }
+    case 'form':
+      return 'The form was sent.';
+    case 'in-chat':
+      return card.kind === 'question' ? 'Claude will ask in plain text.' : 'Left unanswered.';
+    case 'refuse':
+      return reply.message ? `Refused, with the message ${quoted(reply.message)}.` : 'Refused.';
+  }
+}
