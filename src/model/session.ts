@@ -65,6 +65,10 @@ export interface SessionStatus extends Choices {
   state: 'idle' | 'working' | 'waiting';
   mode: Mode;
   usage?: Usage;
+  /** What Claude's spinner says while it works. */
+  doing?: string;
+  /** Set while the spinner says that the model is thinking. */
+  thinking?: true;
   /** Oldest first. Unset while there is none. */
   background?: BackgroundTask[];
 }

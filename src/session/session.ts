@@ -35,6 +35,7 @@ const SENT_TO_PARENT = 'I have sent a message to the main conversation instead.'
 
 /** One live session: it makes the parts, ties their events together, and takes what viewers ask of it. */
 export class Session {
+  readonly spec: SessionSpec;
   readonly feed = new Feed();
   readonly audience = new Audience();
   readonly cards = new OpenCards(this.feed);
@@ -42,15 +43,14 @@ export class Session {
   readonly conversation: Conversation;
   readonly supervisor: Supervisor;
   readonly switcher: Switcher;
-  readonly #turns = new Turns(this.feed);
+  readonly turns = new Turns(this.feed);
   readonly #sender: PromptSender;
   readonly #canceller: Canceller;
   readonly #asking: Asking;
 
   /** `folder` is for files that last as long as the session's host. Each part is made after all that it uses. */
   constructor(spec: SessionSpec, folder: string, stored: StoredConversation | undefined) {
-    const { feed, audience, cards } = this;
-    const turns = this.#turns;
+    const { feed, audience, cards, turns } = this;
     const given = splitClaudeArgs(spec.claudeArgs, spec.cwd);
     const choices = startingChoices(spec, given, stored);
     const status = new Status({ id: spec.id, cwd: spec.cwd, title: stored?.title ?? '', ...choices.shown }, feed);
@@ -68,11 +68,12 @@ export class Session {
     const sender = new PromptSender({ spec, folder, status, conversation, turns, supervisor, switcher });
     const canceller = new Canceller({ conversation, turns, supervisor });
     const asking = new Asking({ spec, audience, cards, status, conversation, turns, supervisor, switcher, sender });
-    const watched = { conversation, turns, supervisor, switcher, sender, canceller, asking };
-    const hooks = new HookRouter({ ...watched, status, liveOutput });
+    const watched = { status, conversation, turns, supervisor, switcher, sender, canceller, asking };
+    const hooks = new HookRouter({ ...watched, liveOutput });
     new ScreenWatcher(watched);
     routeMarkers({ status, conversation, turns, sender });
 
+    this.spec = spec;
     this.status = status;
     this.conversation = conversation;
     this.supervisor = supervisor;
@@ -89,17 +90,17 @@ export class Session {
 
   prompt(request: Request): void {
     checkPrompt(request.prompt);
-    if (this.#waitsItsTurn(request) || !this.#settleCardsWith(request)) this.#turns.enqueue(request);
+    if (this.#waitsItsTurn(request) || !this.#settleCardsWith(request)) this.turns.enqueue(request);
   }
 
   steer(request: Request): 'injected' | 'startedNewTurn' {
     checkPrompt(request.prompt);
     const waits = this.#waitsItsTurn(request);
     if (!waits && this.#settleCardsWith(request)) return 'injected';
-    const turn = this.#turns.current;
+    const turn = this.turns.current;
     const isInTurn = !waits && !!turn && !turn.signal.aborted && !turn.isCommand;
     if (isInTurn) this.#sender.steer(request);
-    else this.#turns.enqueue(request);
+    else this.turns.enqueue(request);
     return isInTurn ? 'injected' : 'startedNewTurn';
   }
 
@@ -110,7 +111,7 @@ export class Session {
 
   /** Stops all that Claude does, waits for or has put off, whether or not a turn is under way. */
   cancel(): void {
-    const turns = this.#turns;
+    const { turns } = this;
     if (!turns.current && this.#asking.isWaiting && this.supervisor.claude?.hasStarted())
       turns.tell({ type: 'progress' });
     this.#canceller.keepStopped();
@@ -121,15 +122,15 @@ export class Session {
 
   /** Ends the turn and Claude. Wait for the supervisor to know that it has gone. */
   close(): void {
-    this.#turns.dropQueue();
+    this.turns.dropQueue();
     const error = { code: 'host-lost', message: 'The session was stopped. Send a message to go on with it.' } as const;
     void this.supervisor.close();
-    this.#turns.tell({ type: 'abort', outcome: { error } });
+    this.turns.tell({ type: 'abort', outcome: { error } });
   }
 
   /** A command is no word to the model, so it neither joins a turn nor answers a call. It does close a dialog. */
   #waitsItsTurn({ prompt }: Request): boolean {
-    const turn = this.#turns.current;
+    const turn = this.turns.current;
     return parseCommand(promptText(prompt)) !== undefined && !!turn && !turn.isCommand;
   }
 
@@ -137,12 +138,12 @@ export class Session {
   #settleCardsWith(request: Request): boolean {
     const { prompt, viewerId } = request;
     // A startup dialog still stands between this message and Claude.
-    const open = this.#turns.phase !== 'delivering' && this.supervisor.claude?.hasStarted() ? this.cards.all : [];
-    const joins = !!this.#turns.current && open.some(({ kind }) => kind !== 'dialog');
+    const open = this.turns.phase !== 'delivering' && this.supervisor.claude?.hasStarted() ? this.cards.all : [];
+    const joins = !!this.turns.current && open.some(({ kind }) => kind !== 'dialog');
     const isWords = prompt.every(({ type }) => type === 'text');
     // Only the refusal of one of its own calls reaches the main conversation.
     const carrier = joins && isWords ? open.find((card) => 'call' in card && !card.askedBy) : undefined;
-    if (joins) this.#turns.join(request);
+    if (joins) this.turns.join(request);
     if (carrier) this.conversation.sent(prompt, viewerId, false);
     else if (joins) this.#sender.steer(request);
     for (const card of open) {
@@ -157,15 +158,15 @@ export class Session {
   }
 
   #phaseChanged(): void {
-    if (this.#turns.phase === 'cancelling') {
+    if (this.turns.phase === 'cancelling') {
       this.#asking.cancel();
-      if (!this.supervisor.claude?.hasStarted() || this.#turns.current?.isUnsent) this.#turns.tell({ type: 'quiet' });
+      if (!this.supervisor.claude?.hasStarted() || this.turns.current?.isUnsent) this.turns.tell({ type: 'quiet' });
     }
     this.#showActivity();
   }
 
   #showActivity(): void {
-    this.status.setActivity(this.#turns.phase !== 'idle', this.cards.all.length > 0);
+    this.status.setActivity(this.turns.phase !== 'idle', this.cards.all.length > 0);
   }
 
   #endTurn(outcome: TurnOutcome): void {
@@ -180,11 +181,11 @@ export class Session {
   }
 
   async #lost(claude: Claude, exit: Exit): Promise<void> {
-    const turn = this.#turns.current;
+    const turn = this.turns.current;
     // A prompt that is on its way reports the exit itself.
     if (!turn || turn.state.phase === 'delivering') return;
     const outcome =
       exit.code === 0 && turn.isCommand ? END_TURN : { error: failureOf(await explainExit(claude, exit)) };
-    if (this.#turns.current === turn) this.#turns.tell({ type: 'abort', outcome });
+    if (this.turns.current === turn) this.turns.tell({ type: 'abort', outcome });
   }
 }

@@ -99,16 +99,19 @@ test('trust is never assumed, nothing of the folder runs before it, and --trust 
   expect([world.read('ran'), trusting.text(), trusting.cards().length]).toEqual(['', 'pong', 0]);
 });
 
-test("a default mode of the user's holds, and Claude's offer to change it is never taken up unasked", async () => {
+test("a default mode of the user's holds, and Claude's offer to change it is declined and stops nothing", async () => {
   const settings = { permissions: { defaultMode: 'acceptEdits' } };
   const world = await scene(
     replies(() => [toolUse('Write', { file_path: world.path('a'), content: 'a' })]),
     { settings },
   );
-  const session = await world.session({ mode: null, onCard: (card) => card.choose(/^No, keep/) });
+  const session = await world.session({ mode: null });
   await session.prompt('Go');
   expect([session.info.modes?.currentModeId, world.read('a')]).toEqual(['acceptEdits', 'a']);
-  expect(session.cards().map(({ title }) => title)).toEqual(['Make auto mode your default permission mode?']);
+  expect([session.cards(), session.text()]).toEqual([
+    [],
+    expect.stringMatching(/Declined.*Make auto mode your default/),
+  ]);
   expect(world.read(join(world.home.configDir, 'settings.json'))).toBe(JSON.stringify(settings));
 });
 

@@ -77,23 +77,21 @@ describe('with the streaming hook off', () => {
   });
 
   test('a drain that only reads to the end of the file loses it', async () => {
-    expect(
-      await explanationBeforeCard(['session/asking/await-text.ts', 'awaited.every((id) => calls.get(id))', 'true']),
-    ).toBe('');
+    expect(await explanationBeforeCard(['session/asking/await-text.ts', 'if (isRecorded ||', 'if (true ||'])).toBe('');
   });
 
   test('a card raised from PreToolUse loses it, as the record waits for that hook', async () => {
     const end = hold();
     const world = await scene(replies([text(EXPLANATION), ask(WHICH_DATABASE), end]));
-    const raiseHere = `this.#parts.conversation.notice('info', 'held');
-      const asked = await this.#parts.approvals.request({ tool_name: name, tool_input: input, permission_suggestions: [] }, new AbortController().signal);
+    const raiseHere = `conversation.notice('info', 'held');
+      const asked = await asking.hold({ type: 'call-asks', attempt, suggestions: [] }, supervisor.claude, new AbortController().signal);
       const { updatedInput } = asked.hookSpecificOutput.decision;
       return { hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision: 'allow', updatedInput } };`;
     const command = await mutant(
       world,
       WITHOUT_STREAMING,
       ['session/inputs/hooks.ts', "conversation.calls.advance(id, 'released');", raiseHere],
-      ['session/asking/await-text.ts', 'DRAIN_TIMEOUT_MS = 60_000', 'DRAIN_TIMEOUT_MS = 2000'],
+      ['session/asking/await-text.ts', 'EXPLAINED_CARD_LIMIT_MS = 60_000', 'EXPLAINED_CARD_LIMIT_MS = 2000'],
     );
     const session = await world.session({ profile: 'zed', command: [...command, 'acp'], mode: 'auto' });
     void until(() => JSON.stringify(session.updates()).includes('held')).then(end.release);

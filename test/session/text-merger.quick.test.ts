@@ -17,7 +17,7 @@ const message = fc.record({
 
 function merge(happenings: Happening[]) {
   const shown: string[] = [];
-  const merger = new TextMerger(({ text }) => shown.push(text));
+  const merger = new TextMerger({ send: ({ text }) => shown.push(text), discard: () => shown.push('[discarded]') });
   for (const happen of happenings) happen(merger, shown);
   return shown.join('');
 }
@@ -38,7 +38,7 @@ test('text and calls come once and in order, however hooks and transcript interl
           const streaming = deltas.map(
             (text, index): Happening =>
               (merger) =>
-                merger.streamed({ messageId: `hook-${n}`, index, text }),
+                merger.streamed({ messageId: `hook-${n}`, index, text, isLast: index === blocks.flat().length - 1 }),
           );
           const announce: Happening = (merger) => recorded.has(n) || merger.holdUntil(`call ${n}`);
           hooks.push(...streaming.toSpliced(flushesLate ? -1 : streaming.length, 0, announce));
@@ -89,5 +89,43 @@ test('a retried request does not repeat what its first attempt streamed', () => 
   const record: Happening = (merger) => merger.recorded({ messageId: 'record', text: 'one\ntwo\n' });
   expect(merge([...stream('a', ['one\n']), ...stream('b', ['one\n', 'two\n']), record])).toBe('one\ntwo\n');
   expect(merge([...stream('a', ['one\n']), record, ...stream('b', ['one\n', 'two\n'])])).toBe('one\ntwo\n');
-  expect(merge([...stream('a', ['lost\n']), ...stream('b', ['one\n', 'two\n']), record])).toBe('lost\none\ntwo\n');
+  expect(merge([...stream('a', ['lost\n']), ...stream('b', ['one\n', 'two\n']), record])).toBe(
+    'lost\n[discarded]one\ntwo\n',
+  );
+});
+
+const whole =
+  (messageId: string, text: string): Happening =>
+  (merger) =>
+    merger.streamed({ messageId, index: 0, text, isLast: true });
+const record =
+  (text: string): Happening =>
+  (merger) =>
+    merger.recorded({ messageId: 'record', text });
+
+test('an attempt that ended and has no record is marked as discarded, however its retry comes', () => {
+  const stall: Happening = (merger) => merger.stopWaiting();
+  expect(merge([whole('a', 'lost'), record('kept')])).toBe('lost[discarded]kept');
+  expect(merge([whole('a', 'lost'), whole('b', 'kept'), stall, record('kept')])).toBe('lost[discarded]kept');
+});
+
+test('with no transcript each reply still goes out, and records that come late add nothing', () => {
+  const reply = (id: string): Happening[] => [
+    (merger) => merger.beginRequest(),
+    (merger) => merger.holdUntil(`result before ${id}`),
+    whole(id, `${id} `),
+    (merger) => merger.stopWaiting(),
+    (merger) => expect(merger.isReplyOut).toBe(true),
+  ];
+  expect(merge([...reply('one'), ...reply('two'), record('one '), record('two ')])).toBe('one two ');
+});
+
+test("a cancelled turn's late record is not repeated, and the next turn may say the same", () => {
+  const cut: Happening[] = [
+    (merger) => merger.streamed({ messageId: 'a', index: 0, text: 'same\n' }),
+    (merger) => merger.endTurn(),
+  ];
+  const next: Happening[] = [(merger) => merger.beginTurn(), whole('b', 'same\n'), (merger) => merger.forgetLastTurn()];
+  expect(merge([...cut, record('same\n'), ...next, record('same\n')])).toBe('same\nsame\n');
+  expect(merge([...cut, ...next, record('same\n')])).toBe('same\nsame\n');
 });

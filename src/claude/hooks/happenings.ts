@@ -1,5 +1,6 @@
 import { type ApiErrorKind, apiErrorKind } from '../transcript/decode/entries.ts';
-import { type Hook, isTaskNotification } from './payloads.ts';
+import { OwnPrompts } from './own-prompts.ts';
+import type { Hook } from './payloads.ts';
 import { addContext, type HookReply, type PermissionUpdate, passThrough } from './replies.ts';
 
 /** A call as a hook describes it. */
@@ -34,8 +35,17 @@ export type Happening =
 
 export type HappeningOf<Type extends Happening['type']> = Extract<Happening, { type: Type }>;
 
-/** `undefined` for what a subagent does that only matters in the main conversation. */
-export function happeningOf(hook: Hook): Happening | undefined {
+/** Reads one session's hooks, in the order in which they come. */
+export class HookReader {
+  readonly #ownPrompts = new OwnPrompts();
+
+  /** `undefined` for what a subagent does that only matters in the main conversation. */
+  read(hook: Hook): Happening | undefined {
+    return inAnyAgent(hook) ?? (hook.agent_id ? undefined : inMainConversation(hook, this.#ownPrompts));
+  }
+}
+
+function inAnyAgent(hook: Hook): Happening | undefined {
   const agentId = hook.agent_id;
   switch (hook.hook_event_name) {
     case 'PreToolUse':
@@ -72,7 +82,7 @@ export function happeningOf(hook: Hook): Happening | undefined {
     case 'SubagentStart':
       return agentId ? { type: 'subagent-started', agentId } : undefined;
     default:
-      return agentId ? undefined : inMainConversation(hook);
+      return undefined;
   }
 }
 
@@ -81,19 +91,25 @@ export function transcriptNamedBy(hook: Hook): string | undefined {
   return hook.agent_id ? undefined : hook.transcript_path;
 }
 
-function inMainConversation(hook: Hook): Happening | undefined {
+function inMainConversation(hook: Hook, ownPrompts: OwnPrompts): Happening | undefined {
   switch (hook.hook_event_name) {
     case 'SessionStart':
       return { type: 'started', by: hook.source === 'clear' || hook.source === 'resume' ? hook.source : 'launch' };
     case 'UserPromptSubmit': {
       const { prompt } = hook;
-      return { type: 'prompted', prompt, isOwn: isTaskNotification(prompt), noting: notingAt(hook.hook_event_name) };
+      return {
+        type: 'prompted',
+        prompt,
+        isOwn: ownPrompts.isSelfStarted(hook),
+        noting: notingAt(hook.hook_event_name),
+      };
     }
     case 'MessageDisplay':
       return { type: 'streamed', messageId: hook.message_id, index: hook.index, text: hook.delta, isLast: hook.final };
     case 'PreCompact':
       return { type: 'compacting' };
     case 'Stop':
+      ownPrompts.noteSchedules(hook);
       return { type: 'stopped' };
     case 'StopFailure':
       return {

@@ -92,8 +92,3 @@ export const HTTP_HOOKS: HookName[] = [
 export function parseHook(payload: unknown): Hook | undefined {
   return hookSchema.safeParse(payload).data;
 }
-
-/** Claude prompts itself in this way when background work ends. */
-export function isTaskNotification(prompt: string): boolean {
-  return prompt.trimStart().startsWith('<task-notification>');
-}

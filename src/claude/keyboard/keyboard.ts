@@ -29,6 +29,11 @@ export class Keyboard {
     return this.#held !== undefined;
   }
 
+  /** Whether a terminal is attached. */
+  get isWatched(): boolean {
+    return this.#watched;
+  }
+
   setWatched(watched: boolean): void {
     this.#watched = watched;
     this.#bridge.setWatched(watched && !this.isBorrowed);

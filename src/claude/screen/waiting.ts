@@ -29,6 +29,9 @@ export function unnamedDialog({ lines }: Frame): Dialog {
     confirmKeys: '',
     isPanel: false,
     looksUnfinished: true,
+    isCut: false,
+    awaitsModel: false,
+    isDistinct: false,
   };
 }
 
@@ -40,6 +43,11 @@ export function isOffer({ title }: Dialog): boolean {
 /** Whether Claude will go on by itself when a usage limit resets. Esc calls that off. */
 export function showsAutomaticContinue({ lines, cursor }: Frame): boolean {
   return /continuing automatically/i.test(lines.slice(cursor.y + 1).join(' '));
+}
+
+/** Whether the spinner's words say that the model is thinking, and not merely slow. */
+export function saysThinking(spinner: string | undefined): boolean {
+  return /\(.*thinking.*\)$/.test(spinner ?? '');
 }
 
 export function hasBackgroundCommands({ status }: Sight): boolean {

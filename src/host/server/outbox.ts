@@ -3,7 +3,7 @@ import { TandemError } from '../../lib/errors.ts';
 import { type Pending, pending } from '../../lib/waiting.ts';
 import type { SessionEvent, TurnOutcome } from '../../model/events.ts';
 import type { Session } from '../../session/session.ts';
-import type { Request } from '../../session/turn/turns.ts';
+import type { Request } from '../../session/turn/turn.ts';
 import type { Delivery } from '../protocol.ts';
 import type { Presence } from './presence.ts';
 

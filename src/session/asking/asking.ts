@@ -2,6 +2,7 @@ import type { HappeningOf } from '../../claude/hooks/happenings.ts';
 import type { HookReply } from '../../claude/hooks/replies.ts';
 import type { Claude } from '../../claude/process/instance.ts';
 import type { Sight } from '../../claude/screen/observation.ts';
+import { timeoutIn } from '../../claude/tools/questions.ts';
 import type { Reply } from '../../model/cards.ts';
 import type { SessionSpec } from '../../model/session.ts';
 import { storedAnswers } from '../../store/preferences.ts';
@@ -37,7 +38,7 @@ interface Uses {
 /** All that Claude needs a person for. A question is routed, held, given its card, and answered, in that order here. */
 export class Asking {
   readonly notes: NotesForModel;
-  readonly lostReplies: LostReplies;
+  readonly #lostReplies: LostReplies;
   readonly #uses: Uses;
   readonly #calls: HeldCalls;
   readonly #forms: HeldForms;
@@ -50,7 +51,7 @@ export class Asking {
     const lostReplies = new LostReplies(conversation, sender);
     this.#uses = uses;
     this.notes = notes;
-    this.lostReplies = lostReplies;
+    this.#lostReplies = lostReplies;
     this.#calls = new HeldCalls({ cwd: spec.cwd, status, conversation, turns, switcher, sender, notes, lostReplies });
     this.#forms = new HeldForms({ audience, conversation, turns, notes });
     this.#screen = new ScreenWaits({ spec, conversation, turns, notes, lostReplies });
@@ -88,6 +89,13 @@ export class Asking {
       asked.type === 'call-asks' ? this.#calls.hold(asked, claude, hungUp) : this.#forms.hold(asked, claude, hungUp);
     this.#reconciler.reconcile();
     return Promise.resolve(reply).finally(() => this.#reconciler.reconcile());
+  }
+
+  /** A call has run, and this is Claude's account of it. */
+  ran(callId: string, response: unknown): void {
+    const timeout = timeoutIn(response);
+    if (timeout) this.#calls.waits.find((held) => held.callId === callId)?.end(timeout);
+    this.#lostReplies.ran(callId, response);
   }
 
   observe(claude: Claude, sight: Sight): void {

@@ -52,6 +52,10 @@ export class HeldCall implements Wait {
     this.#identify();
   }
 
+  get callId(): string | undefined {
+    return this.#callId;
+  }
+
   /** Whether there is a request to answer through. */
   get isHeld(): boolean {
     return this.#requests > 0;

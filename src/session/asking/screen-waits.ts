@@ -3,6 +3,7 @@ import type { Claude } from '../../claude/process/instance.ts';
 import { trustItem } from '../../claude/process/readiness.ts';
 import type { Sight } from '../../claude/screen/observation.ts';
 import { type Dialog, dialogIdentity, withoutKeyHints } from '../../claude/screen/read-dialog.ts';
+import { readPanel } from '../../claude/screen/read-panel.ts';
 import { declaredWait, isOffer, unnamedDialog } from '../../claude/screen/waiting.ts';
 import { DIALOG_DRAWN_MS, PANEL_LOADING_MS } from '../../claude/timing.ts';
 import { askedFor } from '../../claude/tools/roles.ts';
@@ -78,10 +79,8 @@ export class ScreenWaits {
     if (turn && claude.hasStarted()) this.#prompted.add(claude);
     const isWanted = !!turn || claude.keyboard.isWatched || this.#prompted.has(claude);
     // A cancel closes the dialog itself.
-    if (!isWanted || (phase === 'cancelling' && claude.hasStarted())) return undefined;
-    if (declaredWait(sight)) return sight.dialog ?? unnamedDialog(claude.terminal.screen.frame());
-    // A screen that the status does not vouch for, such as a person's editor, matters only to a turn that it holds up.
-    return turn || !sight.status || !claude.hasStarted() ? sight.dialog : undefined;
+    if (!isWanted || sight.dialog?.awaitsModel || (phase === 'cancelling' && claude.hasStarted())) return undefined;
+    return sight.dialog ?? (declaredWait(sight) && unnamedDialog(claude.terminal.screen.frame()));
   }
 
   #track(claude: Claude, dialog: Dialog | undefined): Seen | undefined {
@@ -96,10 +95,12 @@ export class ScreenWaits {
   }
 
   #print(claude: Claude, panel: Dialog): void {
-    const { conversation, turns } = this.#uses;
-    conversation.say(codeBlock(withoutKeyHints(panel.text)));
-    this.#inBackground(claude, () => dismissAll(claude.terminal));
-    turns.tell({ type: 'stop', outcome: END_TURN });
+    const { conversation } = this.#uses;
+    this.#inBackground(claude, async () => {
+      conversation.say(codeBlock((await readPanel(claude.terminal)) ?? withoutKeyHints(panel.text)));
+      await dismissAll(claude.terminal);
+      this.#endCommand();
+    });
   }
 
   #waitFor(claude: Claude, dialog: Dialog, sight: Sight): Wait {

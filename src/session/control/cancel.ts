@@ -1,3 +1,4 @@
+import { interrupt } from '../../claude/keyboard/interrupt.ts';
 import { KEYS } from '../../claude/keyboard/keys.ts';
 import { dismissAll } from '../../claude/keyboard/work-dialog.ts';
 import type { Claude } from '../../claude/process/instance.ts';
@@ -50,7 +51,7 @@ export class Canceller {
   observe(claude: Claude, sight: Sight): void {
     const { turns, supervisor } = this.#uses;
     const turn = turns.current;
-    if (!turn && sight.activity === 'idle' && this.#mustStayStopped) return this.#callOffContinue(claude);
+    if (!turn && sight.activity === 'idle' && this.#mustStayStopped) this.#callOffContinue(claude);
     if (turn?.state.phase !== 'cancelling' || sight.activity === 'idle') return;
     const now = performance.now();
     if (turn.cancelledAt === undefined && turn.state.stage !== 'asked') this.#pause(REFUSAL_MS);
@@ -75,8 +76,8 @@ export class Canceller {
       await input.dropQueued();
     } else if (sight.activity === 'busy') {
       this.#pause(INTERRUPT_GAP_MS);
-      terminal.press(KEYS.ctrlC);
       turns.tell({ type: 'interrupted' });
+      await interrupt(terminal);
     }
   }
 

@@ -59,7 +59,10 @@ export class PromptSender {
     const { turns, supervisor, conversation } = this.#uses;
     const turn = turns.current;
     const enqueue = (): void => turns.enqueue({ ...request, promptId: undefined });
-    if (!turn) return enqueue();
+    if (!turn) {
+      enqueue();
+      return;
+    }
     this.#steering++;
     turn.unqueued++;
     this.#inOrder(async () => {

@@ -13,7 +13,7 @@ import { Calls } from './calls.ts';
 import { ClaudesWords } from './claudes-words.ts';
 import { Transcripts } from './transcripts.ts';
 
-const PROMPT_RECORD = 'prompt';
+const CAUSE_RECORD = 'cause';
 
 /** Puts what hooks and the transcript tell into one order, and gives it to the feed. It drops none of it. */
 export class Conversation {
@@ -26,6 +26,8 @@ export class Conversation {
   readonly #feed: Feed;
   /** Messages that viewers have been shown, and whose records are still to come. */
   #echoes = 0;
+  /** Whether the transcript has shown what Claude is working on, since it last stopped. */
+  #hasCause = false;
   #compactionId: string | undefined;
   /** Subagents whose reports the main conversation has yet to get. */
   readonly #subagents = new Set<string>();
@@ -79,17 +81,25 @@ export class Conversation {
     this.#echoes = 1;
   }
 
-  /** A turn has begun that no viewer sent. What began it is shown from its record, before the reply. */
-  expectUnsent(): void {
-    this.#echoes = 0;
-    this.words.holdUntil(PROMPT_RECORD);
+  /** Claude starts on something that no viewer sent. What that is shows from its record, before the reply. */
+  expectCause(): void {
+    this.transcripts.read();
+    if (!this.#hasCause) this.words.holdUntil(CAUSE_RECORD);
+  }
+
+  /** The main conversation has stopped. Whatever it says next has a cause of its own. */
+  stopped(): void {
+    this.#hasCause = false;
+    this.words.beginRequest();
   }
 
   announceCall(id: string, attempt: Attempt): void {
     this.calls.announce(id, attempt);
-    if (attempt.agentId) return this.transcripts.followSubagent(attempt.agentId);
-    this.words.noteCall();
-    if (!this.calls.get(id) && !isTaskTool(attempt.name)) this.words.holdUntil(`call ${id}`);
+    if (attempt.agentId) this.transcripts.followSubagent(attempt.agentId);
+    else {
+      this.words.noteCall();
+      if (!this.calls.get(id) && !isTaskTool(attempt.name)) this.words.holdUntil(`call ${id}`);
+    }
   }
 
   /** Claude may write no record until these calls' dialogs are answered, so text does not wait for theirs. */
@@ -133,6 +143,7 @@ export class Conversation {
   endTurn(wasCutShort: boolean): void {
     this.transcripts.read();
     this.words.endTurn();
+    this.#hasCause = false;
     this.calls.endTurn(wasCutShort);
     if (this.#compactionId) this.#feed.add({ type: 'compaction', id: this.#compactionId, status: 'failed' });
     this.#compactionId = undefined;
@@ -147,8 +158,7 @@ export class Conversation {
       case 'user':
         if (this.#echoes > 0) this.#echoes--;
         else this.#showUser(entry);
-        this.words.forgetLastTurn();
-        this.words.release(PROMPT_RECORD);
+        this.#takeCause();
         this.promptRecorded.emit();
         break;
       case 'text':
@@ -173,8 +183,15 @@ export class Conversation {
 
   #takeMarker(marker: TranscriptMarker): void {
     if (marker.type === 'task-ended') this.#subagents.delete(marker.taskId);
+    if (marker.type === 'self-started') this.#takeCause();
     if (['turn-over', 'interrupted', 'api-error'].includes(marker.type)) this.words.forgetLastTurn();
     this.markers.emit(marker);
+  }
+
+  #takeCause(): void {
+    this.#hasCause = true;
+    this.words.forgetLastTurn();
+    this.words.release(CAUSE_RECORD);
   }
 
   #takeCall(call: ToolCall): void {

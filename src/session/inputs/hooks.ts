@@ -1,4 +1,4 @@
-import { type Happening, type HappeningOf, happeningOf, transcriptNamedBy } from '../../claude/hooks/happenings.ts';
+import { type Happening, type HappeningOf, HookReader, transcriptNamedBy } from '../../claude/hooks/happenings.ts';
 import type { Hook } from '../../claude/hooks/payloads.ts';
 import { denyCall, type HookReply, passThrough } from '../../claude/hooks/replies.ts';
 import { hasLiveOutput } from '../../claude/tools/roles.ts';
@@ -30,6 +30,7 @@ interface Uses {
 /** Gives what each of Claude's hooks says to the part that it concerns. */
 export class HookRouter {
   readonly #uses: Uses;
+  readonly #reader = new HookReader();
 
   constructor(uses: Uses) {
     this.#uses = uses;
@@ -37,7 +38,7 @@ export class HookRouter {
 
   handle(hook: Hook, hungUp: AbortSignal): HookReply | Promise<HookReply> {
     const { conversation } = this.#uses;
-    const happening = happeningOf(hook);
+    const happening = this.#reader.read(hook);
     if (!happening) return passThrough();
     if (happening.type === 'streamed') return this.#streamed(happening);
     log.info(`hook: ${happening.type}`);
@@ -87,7 +88,7 @@ export class HookRouter {
   #noteStop(happening: Happening): void {
     const { canceller, conversation, turns } = this.#uses;
     if (happening.type === 'stopped') {
-      conversation.words.beginRequest();
+      conversation.stopped();
       turns.tell({ type: 'stop', outcome: END_TURN });
     } else if (happening.type === 'failed') {
       if (happening.isUsageLimit) canceller.noteUsageLimit();
@@ -97,6 +98,9 @@ export class HookRouter {
 
   #streamed(delta: HappeningOf<'streamed'>): HookReply {
     const { conversation, turns } = this.#uses;
+    // A teammate's message starts Claude with no hook.
+    const isUnprompted = delta.index === 0 && (turns.phase === 'idle' || turns.phase === 'background');
+    if (isUnprompted) conversation.expectCause();
     // A message's last flush can come after its turn's stop, and even after its record.
     const isWork = conversation.words.streamed(delta) && delta.index === 0 && turns.phase !== 'stopping';
     if (isWork) turns.tell({ type: 'progress' });
@@ -108,13 +112,13 @@ export class HookRouter {
     const wasIdle = turns.phase === 'idle';
     if (turns.phase !== 'working') conversation.words.beginTurn();
     turns.tell({ type: wasIdle ? 'progress' : 'submitted' });
+    if (wasIdle || isOwn) conversation.expectCause();
     if (isOwn) return passThrough();
     if (turns.current) turns.current.isCommand = false;
     supervisor.claude?.input.noteAccepted();
     status.awaitMessage(false);
     status.suggestTitle(prompt);
     const context = turns.current?.contexts.shift() ?? [];
-    if (wasIdle) conversation.expectUnsent();
     return noting([...asking.notes.takePartingWords(), ...context]);
   }
 
@@ -134,7 +138,7 @@ export class HookRouter {
 
   #afterCall({ id, hasFailed, input, response, noting }: HappeningOf<'call-ended'>): HookReply {
     const { asking, conversation } = this.#uses;
-    if (!hasFailed) asking.lostReplies.ran(id, response);
+    if (!hasFailed) asking.ran(id, response);
     if (input) conversation.calls.noteInput(id, input);
     conversation.calls.advance(id, 'over');
     return noting(asking.notes.takeAfterCall(id));

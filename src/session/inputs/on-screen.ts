@@ -1,6 +1,7 @@
 import type { Claude } from '../../claude/process/instance.ts';
 import type { Sight } from '../../claude/screen/observation.ts';
 import { LOOK_AGAIN_MS } from '../../claude/screen/terminal.ts';
+import { saysThinking } from '../../claude/screen/waiting.ts';
 import { FRAME_MS, STATUS_LAG_MS, UNANNOUNCED_WORK_MS } from '../../claude/timing.ts';
 import { log } from '../../lib/log.ts';
 import type { Asking } from '../asking/asking.ts';
@@ -9,9 +10,11 @@ import type { Supervisor } from '../control/claude-runner.ts';
 import type { Switcher } from '../control/mode-and-model.ts';
 import type { PromptSender } from '../control/prompt-sender.ts';
 import type { Conversation } from '../conversation/conversation.ts';
+import type { Status } from '../state/status.ts';
 import type { Turns } from '../turn/turns.ts';
 
 interface Uses {
+  status: Status;
   conversation: Pick<Conversation, 'notice'>;
   turns: Turns;
   supervisor: Supervisor;
@@ -63,11 +66,17 @@ export class ScreenWatcher {
     switcher.observe(sight);
     asking.observe(claude, sight);
     canceller.observe(claude, sight);
+    this.#noteSpinner(sight);
     this.#noteRetry(sight);
     this.#noteUnannouncedWork(claude, sight);
     turns.observe(sight, sender.isBusy || claude.keyboard.isBorrowed || asking.isWaiting);
     if (sight.box && !claude.keyboard.isBorrowed)
       claude.input.restoreDraft().catch((error: unknown) => log.error('a draft was not put back', error));
+  }
+
+  #noteSpinner({ spinner }: Sight): void {
+    const { status, turns } = this.#uses;
+    if (turns.current) status.update({ doing: spinner, thinking: saysThinking(spinner) || undefined });
   }
 
   /** Retries show on the screen and nowhere else. Each is told once, not at every tick of its countdown. */

@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from 'node:util';
 import { parseCommand } from '../../claude/install/slash-commands.ts';
 import { oneLine } from '../../lib/text.ts';
 import type { SessionStatus } from '../../model/session.ts';
@@ -27,8 +26,9 @@ export class Status {
   update(facts: Partial<Facts> = {}): void {
     const { isInTurn, hasCards } = this.#activity;
     const state = hasCards || (this.#awaitsMessage && !isInTurn) ? 'waiting' : isInTurn ? 'working' : 'idle';
-    const status: SessionStatus = { ...this.#status, ...facts, state };
-    if (isDeepStrictEqual(status, this.#status)) return;
+    const spinner = state === 'working' ? {} : { doing: undefined, thinking: undefined };
+    const status: SessionStatus = { ...this.#status, ...facts, ...spinner, state };
+    if (JSON.stringify(status) === JSON.stringify(this.#status)) return;
     this.#status = status;
     this.#feed.add({ type: 'status', status });
   }
