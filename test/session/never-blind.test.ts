@@ -48,7 +48,7 @@ describe.each(BOTH_CLAUDES)('on Claude Code $version', ({ path }) => {
     for (const mode of MODES) {
       await session.setMode(mode);
       const read = await readBeforeCard(world, session);
-      expect(read, mode).toMatchObject({ text: EXPLANATION, thoughts: 'Weighing it up' });
+      expect(read, mode).toMatchObject({ text: EXPLANATION });
       expect(read.whole.split('Postgres is the heaviest'), mode).toHaveLength(2);
     }
     expect(
@@ -63,21 +63,23 @@ describe('with the streaming hook off', () => {
   /** The stream stays open until the card has come, or for a second if none does. */
   async function explanationBeforeCard(...mutations: Mutation[]) {
     const end = hold();
-    const world = await scene(replies([text(EXPLANATION), ask(WHICH_DATABASE), end]));
+    const world = await scene(replies([thinking('Weighing it up'), text(EXPLANATION), ask(WHICH_DATABASE), end]));
     const command = [...(await mutant(world, WITHOUT_STREAMING, ...mutations)), 'acp'];
     const session = await world.session({ profile: 'zed', command, mode: 'auto' });
     // The faulty hosts raise their card with the stream open. A sound one cannot, so its stream has to end by itself.
     if (mutations.length > 0) void until(() => session.cards().length).then(end.release);
     else void end.reached.then(() => setTimeout(end.release, 1000));
-    return (await readBeforeCard(world, session)).text;
+    return readBeforeCard(world, session);
   }
 
-  test('the transcript alone gives the explanation first', async () => {
-    expect(await explanationBeforeCard()).toBe(EXPLANATION);
+  test('the transcript alone gives the explanation first, and the thinking', async () => {
+    expect(await explanationBeforeCard()).toMatchObject({ text: EXPLANATION, thoughts: 'Weighing it up' });
   });
 
   test('a drain that only reads to the end of the file loses it', async () => {
-    expect(await explanationBeforeCard(['session/asking/await-text.ts', 'if (isRecorded ||', 'if (true ||'])).toBe('');
+    expect(
+      await explanationBeforeCard(['session/asking/await-text.ts', 'if (isRecorded ||', 'if (true ||']),
+    ).toMatchObject({ text: '' });
   });
 
   test('a card raised from PreToolUse loses it, as the record waits for that hook', async () => {

@@ -79,7 +79,7 @@ export class TextMerger {
     if (index === message.nextIndex++) message.text += text;
     else message.isSilent = true;
     message.hasEnded = isLast;
-    const isNews = !this.#toldAs(message);
+    const isNews = !this.#isTold(message);
     this.#flush();
     return isNews;
   }
@@ -90,8 +90,9 @@ export class TextMerger {
     const ahead = message?.ahead ?? '';
     const rest = ahead.trim() ? block.text.trimStart().slice(ahead.trimStart().length) : block.text;
     if (rest) this.#out.send({ messageId: message && ahead ? message.id : block.messageId, text: rest });
-    if (!message?.hasEnded || message.text.trim().length < block.text.trim().length)
-      this.#unstreamed.push({ text: block.text, streamId: message?.id });
+    const own = message && !this.#isTold(message) ? message : undefined;
+    if (!own?.hasEnded || own.text.trim().length < block.text.trim().length)
+      this.#unstreamed.push({ text: block.text, streamId: own?.id });
     if (message) this.#catchUp(message, block.text);
     // A message that waited and reads the same may be this block's, streamed again by a retry.
     for (const waiting of this.#queue.filter(fits)) waiting.isSilent = true;
@@ -163,17 +164,18 @@ export class TextMerger {
     this.#leftOver = this.#leftOver.filter(isOther);
   }
 
-  /** The block that the transcript gave before this message's stream began, as far as can be told yet. */
-  #toldAs({ sent, text }: StreamedMessage): object | undefined {
-    return sent === 0 ? this.#unstreamed.find((block) => overlaps(text, block.text)) : undefined;
+  /** Whether the transcript gave this message before its stream began, as far as can be told yet. */
+  #isTold({ sent, text }: StreamedMessage): boolean {
+    return sent === 0 && this.#unstreamed.some((block) => overlaps(text, block.text));
   }
 
   #flush(): void {
     const message = this.#queue[0];
     if (!message) return;
-    const told = this.#toldAs(message);
+    const told = this.#isTold(message);
     if (told && message.hasEnded) {
-      this.#unstreamed = this.#unstreamed.filter((block) => block !== told);
+      const own = this.#unstreamed.find((block) => block.text.trim() === message.text.trim());
+      this.#unstreamed = this.#unstreamed.filter((block) => block !== own);
       this.#queue.shift();
       this.#flush();
     }

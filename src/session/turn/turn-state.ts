@@ -11,7 +11,7 @@ export type TurnState =
   | { phase: 'submitted' }
   | { phase: 'working' }
   /** Claude has said that it stops. A user's Stop hook may yet send it on. */
-  | { phase: 'stopping'; outcome: TurnOutcome }
+  | { phase: 'stopping'; outcome: TurnOutcome; isFromRecord?: true }
   /** The main conversation has stopped, and a subagent's report or a queued message will start it again. */
   | { phase: 'background' }
   /** `told`: Claude has been told to stop. `recorded`: it has written that it did, after all else of the turn. */
@@ -62,11 +62,13 @@ export function advance(turn: TurnState, signal: Signal): Step {
     case 'progress':
       return { phase: 'working' };
     case 'stop':
+      // The hook for an error whose record, which says more, has overtaken it.
+      if (turn.phase === 'stopping' && turn.isFromRecord && 'error' in signal.outcome) return turn;
       return { phase: 'stopping', outcome: signal.outcome };
     case 'recorded':
       // A record counts only after its hook. With an error and no hook, Claude may go on with the calls that it has.
       if (turn.phase !== 'stopping')
-        return signal.outcome === END_TURN ? turn : { phase: 'stopping', outcome: signal.outcome };
+        return signal.outcome === END_TURN ? turn : { phase: 'stopping', outcome: signal.outcome, isFromRecord: true };
       if (signal.isMoreComing) return { phase: 'background' };
       return { phase: 'ended', outcome: signal.outcome === END_TURN ? turn.outcome : signal.outcome };
     case 'quiet':
