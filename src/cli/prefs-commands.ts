@@ -1,12 +1,10 @@
 import type { Command } from 'commander';
+import { BEFORE_TOOL_EVENT, QUESTION_HOOK_SETTINGS } from '../claude/hooks/command-hook.ts';
 import type { PrefsFlags } from '../terminal/permit/prefs.ts';
 
 const HOOK_EXAMPLE = `
 Example, in Claude Code's settings.json:
-  {"hooks": {"PreToolUse": [{
-    "matcher": "AskUserQuestion|mcp__.*__AskUserQuestion",
-    "hooks": [{"type": "command", "command": "tandem hook"}]
-  }]}}`;
+  ${QUESTION_HOOK_SETTINGS}`;
 
 export function prefsCommands(program: Command): void {
   const prefs = program
@@ -46,7 +44,7 @@ export function prefsCommands(program: Command): void {
 
   program
     .command('hook')
-    .description('apply stored answers in a plain claude, as its PreToolUse command hook')
+    .description(`apply stored answers in a plain claude, as its ${BEFORE_TOOL_EVENT} command hook`)
     .addHelpText('after', HOOK_EXAMPLE)
     .action(async () => (await import('../terminal/permit/hook.ts')).runHook());
 }

@@ -1,6 +1,6 @@
 import { buffer } from 'node:stream/consumers';
+import { comingCall } from '../../claude/hooks/command-hook.ts';
 import { type HookReply, passThrough } from '../../claude/hooks/replies.ts';
-import { isRecord } from '../../lib/fields.ts';
 import { decodeText, printable } from '../../lib/text.ts';
 import { routeQuestion } from '../../session/asking/question-route.ts';
 import { storedAnswers } from '../../store/preferences.ts';
@@ -18,15 +18,14 @@ export async function runHook(): Promise<void> {
 }
 
 function replyTo(hook: unknown, env: NodeJS.ProcessEnv): CommandHookReply {
-  if (!isRecord(hook) || hook.hook_event_name !== 'PreToolUse') return passThrough();
-  // The hook's `cwd` follows each `cd` of Claude's, and the project does not.
-  const folder = env.CLAUDE_PROJECT_DIR || (typeof hook.cwd === 'string' ? hook.cwd : '.');
+  const call = comingCall(hook, env);
+  if (!call) return passThrough();
   // In a Tandem session the host decides this, by who is watching.
   const asText = env.TANDEM_QUESTIONS === 'text' && !env.TANDEM_SESSION;
   const { reply, notice } = routeQuestion({
-    toolName: String(hook.tool_name),
-    input: hook.tool_input,
-    stored: (questions) => storedAnswers(folder, questions),
+    toolName: call.toolName,
+    input: call.input,
+    stored: (questions) => storedAnswers(call.projectFolder, questions),
     chatViewer: asText ? 'a text-only client (TANDEM_QUESTIONS=text)' : undefined,
     hintAtStored: true,
   });
