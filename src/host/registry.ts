@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
-import { sessionEndDueAt } from '../claude/process/session-end.ts';
+import { sessionEndDueAt } from '../claude/hooks/session-end.ts';
 import { TandemError } from '../lib/errors.ts';
 import { asFields, asText, isRecord } from '../lib/fields.ts';
 import { namesIn, readJsonIfAny } from '../lib/files.ts';

@@ -6,6 +6,7 @@ import { DropBox, type Parcel } from '../hooks/drop-box.ts';
 import { parseHook } from '../hooks/payloads.ts';
 import { passThrough } from '../hooks/replies.ts';
 import { type HookHandler, serveHooks } from '../hooks/server.ts';
+import { announceSessionEnd, sessionEndAllowanceMs } from '../hooks/session-end.ts';
 import { parseStatusLine, type StatusLine } from '../hooks/status-line.ts';
 import { claudeConfigFolder, locateClaude } from '../install/locate.ts';
 import { mergeSettings, readSettings, type Settings } from '../install/settings.ts';
@@ -17,7 +18,6 @@ import { temporaryFolder } from '../transcript/file/temporary-folder.ts';
 import { argumentsFor, claudeEnvironment, settingsFor, usersEditor } from './launch.ts';
 import { endOrphans, markDescendants, noteClaudePid } from './orphans.ts';
 import { findObstacle } from './preflight.ts';
-import { announceSessionEnd, sessionEndAllowanceMs } from './session-end.ts';
 
 export interface StartOptions {
   spec: SessionSpec;
