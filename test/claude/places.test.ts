@@ -83,3 +83,12 @@ test("a command's output streams under a chosen folder name, and has the USER th
   world.write('done', '');
   await turn;
 });
+
+test("a session's defaults and policies are those of its own environment", async () => {
+  const permissions = { defaultMode: 'plan', disableAutoMode: 'disable' };
+  const world = await scene(pong, { files: { '../other/settings.json': JSON.stringify({ permissions }) } });
+  const _meta = { claudeCode: { options: { env: { CLAUDE_CONFIG_DIR: world.path('../other') } } } };
+  const session = await world.session({ mode: null, _meta });
+  expect(session.info.modes?.currentModeId).toBe('plan');
+  await expect(session.setMode('auto')).rejects.toThrow('turn off the mode "Auto"');
+});

@@ -54,7 +54,7 @@ export function mergeSettings(earlier: Settings, later: Settings): Settings {
 }
 
 /** The mode, model and effort that the user has set for a plain `claude` in this folder. */
-export function userDefaults(cwd: string, env: NodeJS.ProcessEnv = process.env): Choices {
+export function userDefaults(cwd: string, env: NodeJS.ProcessEnv): Choices {
   const { layers, merged } = readSettings(cwd, env);
   const variables = { ...env, ...asFields(merged.env) };
   const mode = layers.map(defaultMode).findLast(isMode);
@@ -66,7 +66,7 @@ export function userDefaults(cwd: string, env: NodeJS.ProcessEnv = process.env):
 }
 
 /** The modes that a policy rules out. Claude Code does not check a mode that a hook sets. */
-export function forbiddenModes(cwd: string, given: Settings, env: NodeJS.ProcessEnv = process.env): Mode[] {
+export function forbiddenModes(cwd: string, given: Settings, env: NodeJS.ProcessEnv): Mode[] {
   const fromServer = asFields(readJsonIfAny(join(claudeConfigFolder(env), 'remote-settings.json')));
   const sources = [...readSettings(cwd, env).layers.map(({ settings }) => settings), fromServer, given];
   const isDisabled = (key: string): boolean =>

@@ -60,14 +60,14 @@ export class Switcher {
   /** The modes that an approval may not lead to. */
   get closedModes(): Mode[] {
     const { spec, given, supervisor } = this.#uses;
-    const forbidden = forbiddenModes(spec.cwd, given.settings);
+    const forbidden = forbiddenModes(spec.cwd, given.settings, claudeEnvironment(spec));
     const canBypass = !needsLaunchFlag('bypassPermissions', supervisor.claude?.launchedWith.mode);
     return canBypass ? forbidden : [...forbidden, 'bypassPermissions'];
   }
 
   choose(choices: Choices): void {
     const { spec, given, status, turns, conversation, supervisor } = this.#uses;
-    if (choices.mode && forbiddenModes(spec.cwd, given.settings).includes(choices.mode))
+    if (choices.mode && forbiddenModes(spec.cwd, given.settings, claudeEnvironment(spec)).includes(choices.mode))
       throw invalidInput(`Claude Code's settings turn off the mode "${MODE_LABELS[choices.mode].name}". Pick another.`);
     if (choices.mode === 'bypassPermissions') {
       const launch = { cwd: spec.cwd, env: claudeEnvironment(spec), args: given.rest, settings: given.settings };
@@ -152,7 +152,10 @@ export class Switcher {
   #canWaitForStart({ launchedWith }: Claude): boolean {
     const isModeAlone = this.modeForApproval !== undefined && !this.#wanted.model && !this.#wanted.effort;
     const { spec, given } = this.#uses;
-    const defaults = [userDefaults(spec.cwd).mode, asFields(given.settings.permissions).defaultMode];
+    const defaults = [
+      userDefaults(spec.cwd, claudeEnvironment(spec)).mode,
+      asFields(given.settings.permissions).defaultMode,
+    ];
     return isModeAlone && !(launchedWith.mode ? [launchedWith.mode] : defaults).includes('bypassPermissions');
   }
 

@@ -1,6 +1,7 @@
 import { forbiddenModes, userDefaults } from '../../claude/install/settings.ts';
 import { needsLaunchFlag } from '../../claude/keyboard/mode-cycle.ts';
 import type { ClaudeArguments } from '../../claude/process/arguments.ts';
+import { claudeEnvironment } from '../../claude/process/launch.ts';
 import { lastChoices } from '../../claude/transcript/summary.ts';
 import type { Choices, Mode, SessionSpec } from '../../model/session.ts';
 import type { StoredConversation } from '../../store/history.ts';
@@ -24,8 +25,9 @@ export function startingChoices(
   const chosen = { ...given.choices, ...(mode && { mode }), ...(model && { model }), ...(effort && { effort }) };
   const path = stored?.transcripts.at(-1)?.path;
   const last = path ? lastChoices(path) : {};
-  const defaults = userDefaults(spec.cwd);
-  const forbidden = forbiddenModes(spec.cwd, given.settings);
+  const env = claudeEnvironment(spec);
+  const defaults = userDefaults(spec.cwd, env);
+  const forbidden = forbiddenModes(spec.cwd, given.settings, env);
   // Bypass is never entered unasked.
   const lastMode = last.mode && !needsLaunchFlag(last.mode, undefined) ? last.mode : undefined;
   const candidates: (Mode | undefined)[] = [chosen.mode, lastMode, defaults.mode ?? 'auto'];
