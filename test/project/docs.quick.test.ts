@@ -70,6 +70,12 @@ test('the README links to every page', () => {
   expect(linksOf('README.md', read('README.md')).map(({ path }) => path)).toEqual(expect.arrayContaining(DOCS));
 });
 
+test('every page that the code names exists', () => {
+  const named = SCRIPTS.flatMap((path) => read(path).match(/\bdocs\/[\w/-]+\.md/g) ?? []);
+  expect(named).toContain('docs/reference/commands.md');
+  expect(named.filter((path) => !exists(path))).toEqual([]);
+});
+
 test.each([
   ['a link', '| a |\n| - |\n| [b](gone.md) |'],
   ['an image', '![a](gone.png)'],

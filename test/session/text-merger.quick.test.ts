@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { TextMerger } from '../../src/session/conversation/text-merger.ts';
+import { runs } from '../support/property-runs.ts';
 
 type Happening = (merger: TextMerger, shown: string[]) => void;
 
@@ -60,7 +61,7 @@ test('text and calls come once and in order, however hooks and transcript interl
         expect(withoutSpace(merge(order))).toBe(withoutSpace(expected));
       },
     ),
-    { seed: 7, numRuns: 20_000 },
+    { seed: 7, numRuns: runs(20_000) },
   );
 });
 
@@ -75,7 +76,7 @@ test('one message is exact to the character, wherever its record falls among its
       const record: Happening = (merger) => merger.recorded({ messageId: 'record', text: lines.join('') });
       expect(merge(deltas.toSpliced(at % (deltas.length + 1), 0, record))).toBe(lines.join(''));
     }),
-    { seed: 7, numRuns: 2000 },
+    { seed: 7, numRuns: runs(2000) },
   );
 });
 

@@ -1,7 +1,8 @@
+import type { PermissionUpdate } from '../tools/suggestions.ts';
 import { type ApiErrorKind, apiErrorKind } from '../transcript/decode/entries.ts';
 import { OwnPrompts } from './own-prompts.ts';
 import type { Hook } from './payloads.ts';
-import { addContext, type HookReply, type PermissionUpdate, passThrough } from './replies.ts';
+import { addContext, type HookReply, passThrough } from './replies.ts';
 
 /** A call as a hook describes it. */
 export interface Attempt {

@@ -1,7 +1,5 @@
 import { isMode, type Mode } from '../../model/session.ts';
-
-/** One of Claude's "always" suggestions, handed back as it came, or a change of mode. */
-export type PermissionUpdate = { type: string; [field: string]: unknown };
+import type { PermissionUpdate } from '../tools/suggestions.ts';
 
 export type PermissionDecision =
   | { behavior: 'allow'; updatedInput?: Record<string, unknown>; updatedPermissions?: PermissionUpdate[] }

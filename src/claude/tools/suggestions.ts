@@ -1,6 +1,8 @@
 import { asFieldsList, asText, asTexts, type Fields } from '../../lib/fields.ts';
 import { isMode, MODE_LABELS } from '../../model/session.ts';
-import type { PermissionUpdate } from '../hooks/replies.ts';
+
+/** One of Claude's "always" suggestions, handed back as it came, or a change of mode. */
+export type PermissionUpdate = { type: string; [field: string]: unknown };
 
 const DURATIONS = new Map([
   ['session', 'for this session'],

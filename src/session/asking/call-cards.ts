@@ -1,6 +1,7 @@
-import { approvePlan, type PermissionDecision, type PermissionUpdate } from '../../claude/hooks/replies.ts';
+import { approvePlan, type PermissionDecision } from '../../claude/hooks/replies.ts';
 import { answeredInput, answersMessage, askInTextReason, parseQuestions } from '../../claude/tools/questions.ts';
 import { askedFor, planOf } from '../../claude/tools/roles.ts';
+import type { PermissionUpdate } from '../../claude/tools/suggestions.ts';
 import { describeSuggestion } from '../../claude/tools/suggestions.ts';
 import type { CardOption, PermissionCard, PlanCard, QuestionCard, Reply } from '../../model/cards.ts';
 import { isMode, type Mode } from '../../model/session.ts';

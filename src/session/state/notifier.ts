@@ -20,7 +20,7 @@ type Occasion = { message: string } & (
   | { event: 'turn-end'; outcome: string; seconds: number }
 );
 
-/** What the command reads on stdin. docs/web.md describes it. */
+/** What the command reads on stdin. docs/reference/notifications.md describes it. */
 export type Notification = Occasion & { version: 1; sessionId: string; title: string; cwd: string };
 
 export interface NotifierOptions {
