@@ -4,15 +4,10 @@
 
 /** A PermissionRequest can overtake its PreToolUse, but only by a moment. */
 export const OVERTAKE_MS = 300;
+/** The transcript is written every 100 ms, so a record that is on its way at all has come by now. */
+export const RECORD_DUE_MS = 180;
 /** A record that is this late is held up by a dialog, an open stream or a full disk. */
 export const RECORD_STALLED_MS = 1000;
-/**
- * By when after a stream's end its records have come, if they come at all. The transcript is written every 100 ms, and
- * later on a loaded machine. There a call's two hooks, otherwise 30 ms apart, are further apart too.
- */
-export function recordDueMs(betweenHooksMs: number): number {
-  return Math.min(Math.max(200, 5 * betweenHooksMs), RECORD_STALLED_MS);
-}
 /** A released call that needs a permission has asked for it by now. */
 export const CALL_SETTLE_MS = 1000;
 /** A message takes a tenth of this to get into Claude's queue, unless a dialog is in its way. */

@@ -1,4 +1,4 @@
-import { RECORD_STALLED_MS, recordDueMs } from '../../claude/timing.ts';
+import { RECORD_DUE_MS, RECORD_STALLED_MS } from '../../claude/timing.ts';
 import { isTaskTool } from '../../claude/tools/tasks.ts';
 import type { Card } from '../../model/cards.ts';
 import type { StreamEnd } from '../conversation/claudes-words.ts';
@@ -21,8 +21,6 @@ export interface TextFacts {
   streamEnd: StreamEnd | undefined;
   /** The transcript lacks even what came before this reply. */
   isTranscriptBehind: boolean;
-  /** How long Claude took from announcing the call to asking, which shows how loaded the machine is. */
-  askedAfterMs: number;
 }
 
 /** `whole`: the text has gone out. `overdue`: the card can wait no longer, and has to say so. */
@@ -35,13 +33,12 @@ export function textState(facts: TextFacts, now: number): TextState {
   return now - since < limit ? 'awaited' : 'overdue';
 }
 
-/** For how long after the stream's end the record is still worth waiting for, which may never come. */
-function patienceForRecord({ kind, isTranscriptBehind, askedAfterMs }: TextFacts, { isAfterCall }: StreamEnd): number {
-  const due = recordDueMs(askedAfterMs);
-  // The call may be from a retry, whose text is not streamed.
-  if (!isAfterCall) return isTranscriptBehind ? due : RECORD_STALLED_MS;
-  // Only the record has the thinking that led to a question or a plan.
-  return kind === 'question' || kind === 'plan' ? due : 0;
+/** For how long after the stream's end the record is still worth waiting for. */
+function patienceForRecord({ kind, isTranscriptBehind }: TextFacts, { isAfterCall }: StreamEnd): number {
+  // A permission's dialog can hold up the record. That of a question or a plan does not, and theirs has the thinking.
+  if (isAfterCall && kind !== 'question' && kind !== 'plan') return 0;
+  // A call that came after the end may be from a retry, whose text is not streamed.
+  return isTranscriptBehind ? RECORD_DUE_MS : RECORD_STALLED_MS;
 }
 
 /** The text that one wait's card follows. */
@@ -75,7 +72,6 @@ export class TextBefore {
       isRecorded: !!callIds?.every((id) => calls.get(id) || isTaskTool(calls.attemptOf(id)?.name ?? '')),
       streamEnd: isStreamed && callIds ? words.streamEnd : undefined,
       isTranscriptBehind: words.isTranscriptStalled || conversation.awaitsEcho,
-      askedAfterMs: this.#since - (calls.announcedAt(callIds?.[0] ?? '') ?? this.#since),
     };
     return textState(facts, performance.now());
   }

@@ -13,7 +13,6 @@ type Stage = 'held' | 'released' | 'asking' | 'allowed' | 'over';
 interface Announced {
   attempt: Attempt;
   stage: Stage;
-  at: number;
   /** What it really ran with. The transcript has only what the model wrote. */
   changedInput?: ToolCall['input'];
   /** To be shown once the call is. */
@@ -45,7 +44,7 @@ export class Calls {
   }
 
   announce(id: string, attempt: Attempt): void {
-    this.#announced.set(id, { stage: 'held', at: performance.now(), ...this.#announced.get(id), attempt });
+    this.#announced.set(id, { stage: 'held', ...this.#announced.get(id), attempt });
     this.changed.emit();
   }
 
@@ -106,10 +105,6 @@ export class Calls {
   /** The call as its first hook had it. */
   attemptOf(id: string): Attempt | undefined {
     return this.#announced.get(id)?.attempt;
-  }
-
-  announcedAt(id: string): number | undefined {
-    return this.#announced.get(id)?.at;
   }
 
   stageOf(id: string): Stage | undefined {
