@@ -35,7 +35,7 @@ export async function startModel(script: Script, options: ScriptedModelOptions =
   const errors: unknown[] = [];
 
   async function converse(body: MessagesBody, response: ServerResponse): Promise<void> {
-    const request = describeRequest(body);
+    const request = describeRequest(body, response.req.headers);
     const isSide = isSideCall(request);
     if (keepRequests) (isSide ? sideRequests : requests).push(request);
     response.on('close', () => {

@@ -27,6 +27,8 @@ export interface ToolResult {
 /** One request to the model. Times are on this process's `performance.now()` clock. */
 export interface ModelRequest {
   readonly body: MessagesBody;
+  /** The HTTP headers, by their names in lower case. */
+  readonly headers: Readonly<Record<string, string | string[] | undefined>>;
   readonly model: string;
   readonly system: string;
   readonly toolNames: readonly string[];
@@ -49,13 +51,14 @@ export interface ModelRequest {
   hungUp: boolean;
 }
 
-export function describeRequest(body: MessagesBody): ModelRequest {
+export function describeRequest(body: MessagesBody, headers: ModelRequest['headers']): ModelRequest {
   const { messages } = body;
   const fresh = messages.slice(messages.findLastIndex(({ role }) => role === 'assistant') + 1);
   const firstReply = messages.findIndex(({ role }) => role === 'assistant');
   const blocks = fresh.flatMap(({ content }) => asBlocks(content));
   return {
     body,
+    headers,
     model: body.model,
     system: textsOf(body.system).join('\n'),
     toolNames: (body.tools ?? []).map(({ name }) => name),
