@@ -11,6 +11,11 @@ const LOADING = /\bloading\b.*…/i;
 const SESSION_ONLY_HINT = /\bs (?:to use|for) this session only/i;
 /** Known by its title too, since a short terminal cuts its footer off. */
 const MODEL_PICKER = 'Select model';
+/** That holds for Enter, which Tandem never presses there. */
+const SAVES_DEFAULT = /Your\s+pick\s+(?:is|becomes)\s+the\s+default\s+for\s+new\s+sessions\./;
+const SAVES_NOTHING = 'Your pick holds for this session only, and your default stays as it is.';
+/** The state of each server is what `/mcp` is asked for, so its list counts as a panel. */
+const MCP_SERVERS = /^(Manage )?MCP servers$/;
 const HINT_KEYS = ['enter', 'shift+tab'];
 /** A side question's panel, until the model has answered. */
 const ANSWERING = /^\/btw\b[\s\S]*\n\W*Answering…\s+esc to \w+$/;
@@ -67,7 +72,7 @@ export function readDialog({ lines, cursor }: Frame): Dialog | undefined {
       above: body.some((line) => /^\s*↑ \d/.test(line)),
       below: body.some((line) => /^\s*↓ \d/.test(line)),
     },
-    isCut: top < 0 || !hints || /to scroll/.test(hints),
+    isCut: top < 0 || !hints || /to scroll/.test(hints) || (described.isPanel && body.some((line) => MORE.test(line))),
     looksUnfinished: described.looksUnfinished || (row < 0 && /\benter to confirm/i.test(hints)),
     isDistinct: described.isDistinct || (top >= 0 && hints !== ''),
   };
@@ -84,10 +89,10 @@ export function describeDialog(
   const picksModel = title === MODEL_PICKER || SESSION_ONLY_HINT.test(hints);
   return {
     title,
-    text,
+    text: picksModel ? text.replace(SAVES_DEFAULT, SAVES_NOTHING) : text,
     actions,
     confirmKeys: picksModel ? 's' : 'enter',
-    isPanel: !hasList && (actions.length === 0 || /to switch|to adjust/i.test(hints)),
+    isPanel: MCP_SERVERS.test(title) || (!hasList && (actions.length === 0 || /to switch|to adjust/i.test(hints))),
     looksUnfinished: LOADING.test(text) || !text.includes('\n'),
     awaitsModel: ANSWERING.test(text),
     isDistinct: picksModel && hasList,
