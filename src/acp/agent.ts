@@ -8,6 +8,7 @@ import type { ShowMenu } from './cards/buttons.ts';
 import { clientFrom } from './client.ts';
 import { isWithdrawal, parseParams, respond } from './errors.ts';
 import { greeting } from './greeting.ts';
+import { paseoLaunch } from './paseo/launch.ts';
 import { promptFrom, SteeringRequest } from './sessions/prompt.ts';
 import { Sessions } from './sessions/sessions.ts';
 import { listSessions } from './sessions/stored.ts';
@@ -25,6 +26,10 @@ const SetModeOrModel = z.object({
   modelId: z.optional(z.string()),
 });
 
+const OfSession = z.object({ sessionId: z.string() });
+const Rename = z.extend(OfSession, { title: z.string() });
+const StopTask = z.extend(OfSession, { asyncTaskId: z.string() });
+
 /** Routes each ACP method to the session that it is for. */
 export function createAgent(options: SessionOptions, showMenu: ShowMenu): Agent {
   // The SDK lets no other request through before `initialize`.
@@ -41,7 +46,7 @@ export function createAgent(options: SessionOptions, showMenu: ShowMenu): Agent 
 
   const app = agent({ name: manifest.name })
     .onRequest('initialize', ({ params, client }) => {
-      sessions ??= new Sessions(clientFrom(params, client), options, showMenu);
+      sessions ??= new Sessions(clientFrom(params, client, paseoLaunch(process.env) !== undefined), options, showMenu);
       return greeting(params);
     })
     .onRequest('authenticate', () => respond(authenticate))
@@ -53,18 +58,45 @@ export function createAgent(options: SessionOptions, showMenu: ShowMenu): Agent 
     .onRequest('session/fork', ({ params }) => respond(() => sessions.fork(params)))
     .onRequest('session/close', ({ params }) => respond(() => sessions.close(params.sessionId)))
     .onRequest('session/delete', ({ params }) => respond(() => sessions.delete(params.sessionId)))
+    .onRequest('session/set_title', ({ params }) => respond(() => sessions.rename(params.sessionId, params.title)))
+    .onRequest('session/archive', ({ params }) => respond(() => sessions.archive(params.sessionId, true)))
+    .onRequest('session/unarchive', ({ params }) => respond(() => sessions.archive(params.sessionId, false)))
+    // The same three, under the names that the official adapter gives them.
+    .onRequest(
+      '_session/rename',
+      unchecked,
+      extension(Rename, ({ sessionId, title }) => sessions.rename(sessionId, title)),
+    )
+    .onRequest(
+      '_session/archive',
+      unchecked,
+      extension(OfSession, ({ sessionId }) => sessions.archive(sessionId, true)),
+    )
+    .onRequest(
+      '_session/unarchive',
+      unchecked,
+      extension(OfSession, ({ sessionId }) => sessions.archive(sessionId, false)),
+    )
+    .onRequest(
+      '_session/async_task/stop',
+      unchecked,
+      extension(StopTask, async ({ sessionId, asyncTaskId }) => ({
+        stopped: await sessions.get(sessionId).stopTask(asyncTaskId),
+      })),
+    )
     .onRequest('session/prompt', ({ params, signal }) =>
       respond(async () => {
         const session = sessions.get(params.sessionId);
         signal.addEventListener('abort', () => isWithdrawal(signal.reason) && session.cancel());
-        return { stopReason: await session.prompt(promptFrom(params.prompt)) };
+        return session.prompt(params.prompt);
       }),
     )
-    .onRequest('_session/steering', unchecked, ({ params }) =>
-      respond(async () => {
-        const { sessionId, prompt } = parseParams(SteeringRequest, params);
-        return { outcome: await sessions.get(sessionId).steer(promptFrom(prompt)) };
-      }),
+    .onRequest(
+      '_session/steering',
+      unchecked,
+      extension(SteeringRequest, async ({ sessionId, prompt }) => ({
+        outcome: await sessions.get(sessionId).steer(promptFrom(prompt)),
+      })),
     )
     .onRequest('session/set_mode', unchecked, ({ params }) => respond(() => setModeOrModel(params)))
     .onRequest('session/set_model', unchecked, ({ params }) => respond(() => setModeOrModel(params)))
@@ -74,9 +106,17 @@ export function createAgent(options: SessionOptions, showMenu: ShowMenu): Agent 
         return { configOptions };
       }),
     )
-    .onNotification('session/cancel', ({ params }) => sessions?.find(params.sessionId)?.cancel());
+    .onNotification('session/cancel', ({ params }) => sessions?.cancel(params.sessionId));
 
   return { app, leave: async () => sessions?.leaveAll() };
+}
+
+/** The handler of a method that the SDK has no schema for. */
+function extension<Params>(
+  schema: z.ZodMiniType<Params>,
+  work: (params: Params) => Promise<unknown>,
+): (request: { params: unknown }) => Promise<unknown> {
+  return ({ params }) => respond(async () => (await work(parseParams(schema, params))) ?? {});
 }
 
 /** Every method that we advertise runs in a terminal, and the protocol sends none of those here. */

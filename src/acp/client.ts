@@ -1,11 +1,17 @@
-import type { AgentContext, InitializeRequest, SessionUpdate } from '@agentclientprotocol/sdk';
+import type { AgentContext, InitializeRequest, SessionNotification } from '@agentclientprotocol/sdk';
 
 /** What the client declared. We choose by these, never by its name. */
 export interface Abilities {
   forms: boolean;
+  links: boolean;
   notices: boolean;
   compaction: boolean;
+  plans: boolean;
+  subagents: boolean;
+  toggles: boolean;
   terminalOutput: boolean;
+  /** Not declared: Paseo shows an error response as "[object Object]". */
+  errors: boolean;
 }
 
 /** The editor at the other end of the connection. */
@@ -15,20 +21,32 @@ export interface Client {
   rpc: Pick<AgentContext, 'request' | 'notify'>;
 }
 
-export function clientFrom({ clientCapabilities, clientInfo }: InitializeRequest, rpc: Client['rpc']): Client {
+export function clientFrom(
+  { clientCapabilities, clientInfo }: InitializeRequest,
+  rpc: Client['rpc'],
+  isPaseo: boolean,
+): Client {
   return {
     name: clientInfo?.title || clientInfo?.name || 'an editor',
     can: {
       forms: Boolean(clientCapabilities?.elicitation?.form),
+      links: Boolean(clientCapabilities?.elicitation?.url),
       notices: Boolean(clientCapabilities?.session?.notices),
       compaction: Boolean(clientCapabilities?.session?.compaction),
+      plans: Boolean(clientCapabilities?.plan),
+      subagents: Boolean(clientCapabilities?.subagents),
+      toggles: Boolean(clientCapabilities?.session?.configOptions?.boolean),
       terminalOutput: clientCapabilities?._meta?.terminal_output === true,
+      errors: !isPaseo,
     },
     rpc,
   };
 }
 
+/** An update with the session that it belongs to, which may be a subagent's. */
+export type Addressed = Pick<SessionNotification, 'sessionId' | 'update'>;
+
 /** Queues the updates at once, ahead of any later frame. Resolves when they are written, or the client has gone. */
-export async function sendUpdates({ rpc }: Client, sessionId: string, updates: SessionUpdate[]): Promise<void> {
-  await Promise.allSettled(updates.map((update) => rpc.notify('session/update', { sessionId, update })));
+export async function sendUpdates({ rpc }: Client, updates: Addressed[]): Promise<void> {
+  await Promise.allSettled(updates.map((update) => rpc.notify('session/update', update)));
 }

@@ -25,6 +25,8 @@ export function greeting({ clientCapabilities }: InitializeRequest): InitializeR
         fork: {},
         close: {},
         delete: {},
+        archive: {},
+        title: {},
         additionalDirectories: {},
         systemPrompt: { mode: { override: {} } },
       },

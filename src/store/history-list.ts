@@ -27,6 +27,8 @@ export interface ListOptions {
   cwd?: string;
   /** Leaves out those in the worktrees of `cwd`. */
   withoutWorktrees?: boolean;
+  /** Leaves out each conversation whose id fails this. */
+  only?: (id: string) => boolean;
   /** The `nextCursor` of the page before. */
   cursor?: string;
   limit?: number;
@@ -54,6 +56,7 @@ let lastScan: { folder?: string; candidates: Candidate[] } | undefined;
 export async function listConversations({
   cwd,
   withoutWorktrees,
+  only = () => true,
   cursor,
   limit = PAGE_SIZE,
 }: ListOptions = {}): Promise<ConversationPage> {
@@ -63,7 +66,7 @@ export async function listConversations({
   const conversations: ListedConversation[] = [];
   let nextCursor: string | undefined;
   for (const candidate of lastScan.candidates) {
-    const listed = cursor && candidate.key >= cursor ? undefined : open(candidate);
+    const listed = (cursor && candidate.key >= cursor) || !only(candidate.id) ? undefined : open(candidate);
     if (!listed) continue;
     const isHere = !folder || realFolder(listed.cwd) === folder;
     const startedHere = candidate.cwd !== undefined && realFolder(candidate.cwd) === folder;

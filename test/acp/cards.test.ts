@@ -21,14 +21,14 @@ describe('a permission card', () => {
 
     const shell = await answer('run it', 'reject_once');
     expect(shownText(shell.toolCall)).toContain(command);
-    expect(shell.toolCall).toMatchObject({ kind: 'execute', rawInput: { command } });
+    expect(shell.toolCall).toMatchObject({ kind: 'execute', title: command, rawInput: { command } });
     expect(world.read('out/a b')).toBeUndefined();
     expect(world.lastResult()?.isError).toBe(true);
 
     const once = await answer('one.txt', 'allow_once');
     const diff = { type: 'diff', path: world.path('one.txt'), oldText: null, newText: 'hello\n' };
     expect(once.toolCall).toMatchObject({ kind: 'edit', locations: [{ path: diff.path }] });
-    expect(once.toolCall?.content).toContainEqual(diff);
+    expect(once.toolCall?.content?.[0]).toEqual(diff);
     expect(once.options.map(({ kind }) => kind)).toEqual(['allow_once', 'allow_always', 'reject_once']);
     expect(once.options[1]?.name).toMatch(/edits.*session/i);
 
@@ -39,6 +39,29 @@ describe('a permission card', () => {
     expect(session.updates('current_mode_update').at(-1)?.currentModeId).toBe('acceptEdits');
     expect(session.toolCalls().map(({ status }) => status)).toEqual(['failed', 'completed', 'completed', 'completed']);
     expect(session.toolCalls()[1]?.content).toContainEqual(diff);
+  });
+
+  test('shows its command once, and ends the turn where the client means it to', async () => {
+    const world = await scene(({ prompt }) =>
+      !/One|Two/.test(prompt)
+        ? [text('Went on.')]
+        : [toolUse('Bash', { command: 'touch made', description: 'Make it' })],
+    );
+    const session = await world.session();
+    const dismissed = session.prompt('One');
+    const card = await session.nextCard();
+    expect([card.title, shownText(card.toolCall)]).toEqual(['touch made', 'Make it']);
+    // CodeCompanion's Cancel.
+    card.cancel();
+    expect(await dismissed).toEqual({ stopReason: 'cancelled' });
+
+    // agent-shell's Reject.
+    const refused = session.prompt('Two');
+    (await session.nextCard()).choose('reject_once');
+    session.cancel();
+    expect(await refused).toEqual({ stopReason: 'cancelled' });
+    expect([world.model.requests.length, world.read('made')]).toEqual([2, undefined]);
+    expect(session.text()).not.toMatch(/Went on|already answered/);
   });
 
   test('that the client fails on is no denial: the conversation says how to answer it', async () => {
@@ -73,6 +96,7 @@ describe('a plan card', () => {
     expect(first.options).toMatchObject([
       { kind: 'allow_once', name: expect.stringMatching(/approve each edit/i) },
       { kind: 'allow_always', name: expect.stringMatching(/accept edits/i) },
+      { kind: 'allow_always', name: expect.stringMatching(/clear the context/i) },
       { kind: 'allow_always', name: expect.stringMatching(/auto/i) },
       { kind: 'reject_once', name: expect.stringMatching(/keep planning/i) },
     ]);
@@ -90,10 +114,28 @@ describe('a plan card', () => {
     expect(picker(session, 'mode')?.currentValue).toBe('acceptEdits');
   });
 
+  test('can be carried out in an empty context, within the same prompt', async () => {
+    const edit = () => [toolUse('Write', { file_path: world.path('shed.txt'), content: 'red' })];
+    const world = await scene(replies(writePlan, propose, edit));
+    const session = await world.session({ mode: 'plan', capabilities: { plan: {} } });
+    const turn = session.prompt('Plan the herons');
+    (await session.nextCard()).choose(/clear the context/);
+    expect(await turn).toMatchObject({ stopReason: 'end_turn' });
+
+    const [, , fresh] = world.model.requests;
+    expect(JSON.stringify(fresh?.body.messages)).toContain('Paint the shed');
+    expect(JSON.stringify(fresh?.body.messages)).not.toMatch(/Plan the herons|Here is why/);
+    expect(fresh?.prompt).not.toContain('Paint the shed');
+    expect([world.read('shed.txt'), session.cards().length]).toEqual(['red', 1]);
+    expect(session.toolCalls().map(({ status }) => status)).toEqual(['completed', 'completed', 'completed']);
+    expect(session.updates('plan_update')).toMatchObject([{ plan: { content: expect.stringContaining('the shed') } }]);
+  });
+
   test('gives a client that approves everything the most cautious mode', async () => {
     const world = await scene(replies(writePlan, propose));
-    const session = await world.session({ profile: '0.4.5', mode: 'plan', onCard: allow });
+    const session = await world.session({ capabilities: { plan: {} }, mode: 'plan', onCard: allow });
     await session.prompt('Plan it');
+    expect(session.updates('plan_update')).toMatchObject([{ plan: { content: expect.stringContaining('the shed') } }]);
     expect(world.lastResult()?.text).toMatch(/approved/i);
     expect(session.updates('current_mode_update').at(-1)?.currentModeId).toBe('default');
   });
@@ -122,6 +164,16 @@ describe("an MCP server's form", () => {
     expect(filled.card.fields).toMatchObject({ region: { enum: ['eu', 'us'] } });
     filled.card.submit({ region: 'us' });
     expect(await filled.serverGot).toEqual({ action: 'accept', content: { region: 'us' } });
+
+    const region = { type: 'string', enum: ['eu', 'us'], enumNames: ['Europe', 'America'] };
+    const named = await elicit({ requestedSchema: { type: 'object', properties: { region } } });
+    const oneOf = [
+      { const: 'eu', title: 'Europe' },
+      { const: 'us', title: 'America' },
+    ];
+    expect(named.card.fields).toEqual({ region: { type: 'string', oneOf } });
+    named.card.submit({ region: 'eu' });
+    expect(await named.serverGot).toEqual({ action: 'accept', content: { region: 'eu' } });
 
     for (const action of ['decline', 'cancel'] as const) {
       const { card, serverGot } = await elicit();

@@ -201,3 +201,26 @@ test('a session keeps its id through /clear, and --continue is for the first new
   await (await editor.newSession()).prompt('fresh');
   expect(lastContext(world)).not.toContain('Heard after');
 });
+
+test('a session can be renamed and archived, open or not', async () => {
+  const world = await scene(echo);
+  const session = await world.session();
+  const { editor, id: sessionId } = session;
+  const listed = async (archived?: string) => (await editor.request('session/list', { archived })).sessions;
+  await session.prompt('Hello');
+
+  expect(await session.request('session/set_title', { title: '  Count  herons ' })).toEqual({ title: 'Count herons' });
+  await until(() => session.updates('session_info_update').at(-1)?.title === 'Count herons');
+  await session.request('session/archive');
+  await until(() => world.processes().length === 1, 'the session to end');
+  expect(await listed()).toEqual([]);
+  expect(await listed('only')).toMatchObject([{ sessionId, archived: true }]);
+
+  await session.request('_session/rename', { title: 'Count egrets' });
+  await session.request('_session/unarchive');
+  expect(await listed()).toMatchObject([{ sessionId, title: 'Count egrets', archived: false }]);
+  await expect(listed('some')).rejects.toMatchObject({ code: -32602 });
+  await expect(session.request('session/set_title', { title: ' ' })).rejects.toMatchObject({ code: -32602 });
+  for (const method of ['session/archive', 'session/unarchive', 'session/set_title'])
+    await expect(editor.request(method, { sessionId: '../none', title: 'x' })).rejects.toMatchObject({ code: -32002 });
+});

@@ -1,7 +1,17 @@
 import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { localAddress, paseoLaunch } from '../../src/acp/paseo/launch.ts';
-import { ask, question, replies, type Scene, scene, toolUse, until, WHICH_DATABASE } from '../support/index.ts';
+import {
+  apiError,
+  ask,
+  question,
+  replies,
+  type Scene,
+  scene,
+  toolUse,
+  until,
+  WHICH_DATABASE,
+} from '../support/index.ts';
 import { paseoDaemon } from '../support/paseo.ts';
 
 const EXTRAS = question('Which extras?', ['Auth', 'Logs, rotated', 'Cache'], { multiSelect: true });
@@ -58,6 +68,35 @@ test("a bare allow answers no question, and the app's buttons do", async () => {
     expect.stringContaining('"Which database?"="SQLite"'),
     expect.stringContaining('Ask me tomorrow'),
   ]);
+});
+
+test('the conversation shows a command that answers a dialog or a question, and the password may be any text', async () => {
+  const world = await scene(
+    ({ results }) => (results.length > 0 ? apiError(400, 'Out of herons') : [ask(WHICH_DATABASE)]),
+    { trusted: false },
+  );
+  const paseo = await paseoDaemon(world, { password: 'made up @ höme', passwordInHello: true });
+  const session = await world.session(paseo.launch);
+  const inputAfter = (label: string) =>
+    JSON.parse(new RegExp(`${label}.*\\s+paseo permit allow f00d000 --input '(.*)'`).exec(session.text())?.[1] ?? '');
+
+  const stopped = session.prompt('go');
+  paseo.allow(await session.nextCard());
+  paseo.allow(await session.nextCard());
+  await expect(stopped).rejects.toThrow('trust');
+  expect(session.text()).toMatch(/bare "allow" picks none[\s\S]*Tandem never assumes so/);
+  expect(world.model.requests).toEqual([]);
+
+  const turn = session.prompt('go');
+  paseo.allow(await session.nextCard(), inputAfter('Yes, I trust this folder:'));
+  const question = await session.nextCard();
+  expect(session.text({ before: question })).toMatch(/- Postgres: About Postgres\n- SQLite/);
+  paseo.allow(question, inputAfter('To answer'));
+  await expect(turn).rejects.toThrow('Out of herons');
+  expect(world.lastResult()?.text).toContain('"Which database?"="Postgres"');
+  expect(session.text({ after: question })).toContain('Out of herons');
+  expect(session.toolCalls().at(-1)?.title).toBe('Which database? → Postgres');
+  expect(session.text()).not.toContain('Which database?');
 });
 
 test('a daemon on a Unix socket that wants a subscription passes on edits and messages', async () => {

@@ -43,7 +43,9 @@ describe('a client with forms', () => {
     expect(heard).toMatch(/"Which runtime\?"="Deno, .?"latest/);
     expect(heard).not.toMatch(/MIT|GPL/);
     expect(session.cards()).toHaveLength(1);
-    expect(session.toolCalls()).toMatchObject([{ status: 'completed' }]);
+    expect(session.toolCalls()).toMatchObject([
+      { status: 'completed', title: expect.stringMatching(/^Which database.* → SQLite \(note: in WAL mode\); Auth/) },
+    ]);
   });
 
   test('refuses only by declining: a dismissed or empty form has Claude ask in text', async () => {
@@ -108,7 +110,8 @@ describe('a client with buttons', () => {
     const first = await session.nextCard();
     expect(first.id).toBe(`${call.id}-questions`);
     expect(session.text({ before: first })).toContain('Some context.');
-    expect(shownText(first.toolCall)).toMatch(/Which database\?.*Postgres.*About Postgres.*About DuckDB/s);
+    expect(first.title).toBe('Which database? (1 of 4)');
+    expect(shownText(first.toolCall)).toMatch(/^- .*Postgres.*About Postgres.*About DuckDB/s);
     expect(first.toolCall?.kind).toBeUndefined();
     first.choose('SQLite');
     for (const press of ['☐ Cache', '☐ Logs', '☐ Auth', '☑ Logs', 'Done (2 selected)', 'Skip this question', 'GPL'])
@@ -122,6 +125,12 @@ describe('a client with buttons', () => {
     expect(heard).toMatch(/"Which database\?"="SQLite".*"Which extras\?"="Auth, Cache".*"Which licence\?"="GPL"/s);
     expect(heard).not.toMatch(/Node|Bun/);
     expect(new Set(session.toolCalls().map(({ status }) => status))).toEqual(new Set(['completed']));
+    expect(session.toolCalls().map(({ title }) => title)).toEqual([
+      'Which database? (1 of 4) → SQLite',
+      ...['Ticked Cache', 'Ticked Logs', 'Ticked Auth', 'Unticked Logs', 'Which extras? → Auth, Cache'],
+      'Which runtime? (3 of 4) → Skip this question',
+      'Which licence? (4 of 4) → GPL',
+    ]);
   });
 
   test('answers nothing by approving everything, and keeps the answers that it had given', async () => {

@@ -146,7 +146,8 @@ export class Editor {
   }
 
   private serve(request: Frame) {
-    const isForm = request.method === 'elicitation/create' && this.capabilities.elicitation?.form;
+    const mode = request.params?.mode === 'url' ? 'url' : 'form';
+    const isForm = request.method === 'elicitation/create' && this.capabilities.elicitation?.[mode];
     if (!isForm && request.method !== 'session/request_permission') {
       this.problems.push(`The agent called ${request.method}, which this editor did not offer`);
       this.send({ id: request.id, error: { code: -32601, message: 'Method not found' } });

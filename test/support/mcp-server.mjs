@@ -15,7 +15,7 @@ const tools = {
   echo: ({ text }) => text,
   env: ({ name }) => process.env[name] ?? `${name} is not set`,
   /** Shows a form, the caller's if it gives one, and returns the client's response. */
-  elicit: async (form) => JSON.stringify(await askClient('elicitation/create', { ...FORM, ...form })),
+  elicit: async (form) => JSON.stringify(await askClient('elicitation/create', form.url ? form : { ...FORM, ...form })),
   /** For `--permission-prompt-tool`: allows everything, and picks each question's first option. */
   permit({ input }) {
     const picks = input.questions?.map(({ question, options }) => [question, options[0].label]);
@@ -29,10 +29,14 @@ const tools = {
 const methods = {
   initialize: ({ protocolVersion }) => ({
     protocolVersion,
-    capabilities: { tools: {} },
+    capabilities: { tools: {}, ...(process.env.PROMPTS && { prompts: {} }) },
     serverInfo: { name: 'test', version: '1.0.0' },
   }),
   ping: () => ({}),
+  'prompts/list': () => ({ prompts: [{ name: 'triage', description: 'Triage a bug', arguments: [{ name: 'bug' }] }] }),
+  'prompts/get': ({ arguments: { bug } }) => ({
+    messages: [{ role: 'user', content: { type: 'text', text: `Triage ${bug}` } }],
+  }),
   async 'tools/list'() {
     await sleep(Number(process.env.LIST_MS ?? 0));
     if (process.env.LIST_ERROR) throw new Error(process.env.LIST_ERROR);

@@ -12,6 +12,8 @@ import { until } from './until.ts';
 
 interface DaemonOptions {
   password?: string;
+  /** As Paseo will be once the subprotocol has gone: only the greeting can bring the password. */
+  passwordInHello?: boolean;
   unixSocket?: boolean;
   /** As from Paseo 0.8: events go only to those who have subscribed. */
   subscriptions?: boolean;
@@ -22,7 +24,8 @@ const AGENT_ID = 'f00d0000-0000-4000-8000-000000000001';
 const BROADCAST_LAG_MS = 21;
 
 /** The socket of a Paseo daemon, and its `permit` commands, as recorded from 0.5. The scene's editor is its ACP side. */
-export async function paseoDaemon(world: Scene, { password, unixSocket, subscriptions }: DaemonOptions = {}) {
+export async function paseoDaemon(world: Scene, options: DaemonOptions = {}) {
+  const { password, passwordInHello, unixSocket, subscriptions } = options;
   const home = join(world.home.home, '.paseo');
   const listeners = new Set<WebSocket>();
   const announced = new Map<Card, string>();
@@ -41,7 +44,11 @@ export async function paseoDaemon(world: Scene, { password, unixSocket, subscrip
     server,
     path: '/ws',
     verifyClient: ({ req }, done) =>
-      done(accepting && req.headers['sec-websocket-protocol'] === (password && `paseo.bearer.${password}`)),
+      done(
+        accepting &&
+          (passwordInHello || req.headers['sec-websocket-protocol'] === (password && `paseo.bearer.${password}`)),
+      ),
+    handleProtocols: ([first = false]) => !passwordInHello && first,
   });
   sockets.on('connection', (socket) => {
     let maySubscribe = false;
@@ -49,7 +56,18 @@ export async function paseoDaemon(world: Scene, { password, unixSocket, subscrip
     socket.on('message', (data) => {
       const frame = JSON.parse(String(data));
       received.push(frame);
-      if (frame.type === 'hello' && frame.protocolVersion === 1 && frame.clientType === 'cli' && frame.clientId) {
+      if (
+        passwordInHello &&
+        frame.type === 'hello' &&
+        (frame.auth?.kind !== 'password' || frame.auth.password !== password)
+      ) {
+        socket.close(4401, 'Incorrect password');
+      } else if (
+        frame.type === 'hello' &&
+        frame.protocolVersion === 1 &&
+        frame.clientType === 'cli' &&
+        frame.clientId
+      ) {
         maySubscribe = frame.capabilities?.explicit_event_subscriptions;
         send(socket, 'status', { status: 'server_info', features: { explicitEventSubscriptions: subscriptions } });
         if (!subscriptions) listeners.add(socket);

@@ -6,7 +6,10 @@ import type { Card } from '../../model/cards.ts';
 import type { Client } from '../client.ts';
 import type { ToolCalls } from '../updates/tool-calls.ts';
 
-/** A client that stops a turn may dismiss its cards just before it sends `session/cancel`. */
+/**
+ * A client that stops a turn may dismiss its cards just before it sends `session/cancel`, and agent-shell follows each
+ * refusal with one. Claude must not go on from the refusal in between.
+ */
 const CANCEL_FOLLOWS_MS = 200;
 
 export const TURN_CANCELLED = 'The turn was cancelled.';
@@ -19,6 +22,15 @@ export interface Stage {
   send(updates: SessionUpdate[]): void;
   /** Puts a line of ours into the conversation. */
   say(text: string): void;
+  turn: OwnTurn;
+}
+
+/** The turn that this client's `session/prompt` waits for, as far as a card can affect it. */
+export interface OwnTurn {
+  isRunning(): boolean;
+  cancel(): void;
+  /** Has it go on with the plan in an empty context, if the card takes the reply that ends it in this one. */
+  carryOver(plan: string, replied: Promise<unknown>): void;
 }
 
 /** One card on its way to an answer. */
@@ -28,6 +40,9 @@ export interface Asking<Kind extends Card = Card> extends Stage {
   signal: AbortSignal;
 }
 
+/** A `dismissal` is no answer at all. */
+export type ResponseKind = 'answer' | 'refusal' | 'dismissal';
+
 /**
  * Sends a request that is withdrawn when the card closes. Gives `undefined` then, and where the client fails on it.
  * Not every client can take a request back, so an answer that comes too late is told what came first.
@@ -35,7 +50,7 @@ export interface Asking<Kind extends Card = Card> extends Stage {
 export async function requestWhileOpen<Response>(
   { signal, say, card }: Asking,
   send: (options: SendRequestOptions) => Promise<Response>,
-  isDismissal: (response: Response) => boolean,
+  kindOf: (response: Response) => ResponseKind,
 ): Promise<Response | undefined> {
   if (signal.aborted) return undefined;
   const withdrawn = pending<undefined>();
@@ -43,8 +58,10 @@ export async function requestWhileOpen<Response>(
   signal.addEventListener('abort', withdraw);
   const answered = send({ cancellationSignal: signal })
     .then(async (response) => {
-      if (isDismissal(response)) await sleep(CANCEL_FOLLOWS_MS);
-      else if (signal.aborted) say(alreadyAnswered(card, signal.reason));
+      const kind = kindOf(response);
+      if (kind !== 'answer') await sleep(CANCEL_FOLLOWS_MS);
+      const isPartOfCancel = kind === 'dismissal' || (kind === 'refusal' && signal.reason === TURN_CANCELLED);
+      if (signal.aborted && !isPartOfCancel) say(alreadyAnswered(card, signal.reason));
       return response;
     })
     .catch(() => {

@@ -1,12 +1,14 @@
-import type { PermissionOption, ToolCall } from '@agentclientprotocol/sdk';
+import type { PermissionOption, RequestPermissionResponse, ToolCall } from '@agentclientprotocol/sdk';
 import type { Reply } from '../../model/cards.ts';
-import { textContent } from '../updates/content.ts';
-import { type Asking, requestWhileOpen, TURN_CANCELLED } from './asking.ts';
+import { plainText, textContent, withOutcome } from '../updates/content.ts';
+import { type Asking, requestWhileOpen } from './asking.ts';
 
 /** What one `session/request_permission` shows. */
 export interface Menu {
   toolCall: ToolCall;
   options: PermissionOption[];
+  /** The title that the menu's row keeps after a press, for buttons whose name would not tell what happened. */
+  titlesAfter?: Map<string, string | undefined>;
 }
 
 /** One of the menu's buttons; a reply to the whole card, learned some other way; or no answer from this client. */
@@ -19,55 +21,63 @@ export type Press = { optionId: string } | { reply: Reply } | undefined;
  */
 export type ShowMenu = (asking: Asking, menu: Menu) => Promise<Press>;
 
-/** What a press came to, and the few words that stay on the menu to say so. */
+/** What a press came to. `caption` says so in plain words, where that is not what the button says. */
 export interface Verdict<Result> {
   result: Result;
-  caption: string;
+  caption?: string;
 }
 
 export const showMenu: ShowMenu = (asking, menu) =>
-  showAndJudge(asking, menu, async ({ optionId, name }) => ({ result: { optionId }, caption: name }));
+  showAndJudge(asking, menu, async ({ optionId }) => ({ result: { optionId } }));
 
 /** The only place that sends `session/request_permission`. The menu stays open while `judge` reads the press. */
 export async function showAndJudge<Result>(
   asking: Asking,
-  { toolCall, options }: Menu,
+  { toolCall, options, titlesAfter }: Menu,
   judge: (pressed: PermissionOption) => Promise<Verdict<Result>>,
 ): Promise<Result | undefined> {
-  const { card, client, sessionId, calls, signal, send } = asking;
+  const { card, client, sessionId, calls, signal, send, turn } = asking;
   if (signal.aborted) return undefined;
   const { toolCallId, content = [] } = toolCall;
   // A call that Claude did not make exists for this menu alone, and ends with it.
   const isOurs = !('call' in card) || card.call.id !== toolCallId;
-  const end = (status: 'completed' | 'failed', outcome: string): void => {
-    if (isOurs) send(calls.end(toolCallId, status, [...content, textContent(outcome)]));
+  const end = (status: 'completed' | 'failed', outcome: string, title = withOutcome(toolCall.title, outcome)): void => {
+    if (isOurs)
+      send(calls.end(toolCallId, { status, title, content: [...content, textContent(plainText(`→ ${outcome}`))] }));
   };
   const withdraw = (): void => end('completed', signal.reason);
-  // A client may cancel the turn and then clear the card with its refusal. That is no answer that came too late.
-  const endsCancelledCard = (pressedId: string): boolean =>
-    signal.reason === TURN_CANCELLED &&
-    options.some(({ optionId, kind }) => optionId === pressedId && kind === 'reject_once');
+  const pressedIn = ({ outcome }: RequestPermissionResponse): PermissionOption | undefined =>
+    options.find(({ optionId }) => outcome.outcome === 'selected' && optionId === outcome.optionId);
 
   send(calls.showCard(toolCall));
   signal.addEventListener('abort', withdraw);
   const response = await requestWhileOpen(
     asking,
     (withdrawal) => client.rpc.request('session/request_permission', { sessionId, toolCall, options }, withdrawal),
-    ({ outcome }) => outcome.outcome !== 'selected' || endsCancelledCard(outcome.optionId),
+    (given) => {
+      if (given.outcome.outcome !== 'selected') return 'dismissal';
+      return pressedIn(given)?.kind === 'reject_once' ? 'refusal' : 'answer';
+    },
   );
-  const outcome = response?.outcome;
-  const pressed = options.find(({ optionId }) => outcome?.outcome === 'selected' && optionId === outcome.optionId);
+  // That outcome says that the turn is cancelled, and CodeCompanion's Cancel sends nothing more. A question needs no
+  // such end, as Claude can ask it in text.
+  if (response?.outcome.outcome === 'cancelled' && card.kind !== 'question' && !signal.aborted && turn.isRunning())
+    turn.cancel();
+  const pressed = response && pressedIn(response);
   const verdict = pressed && (await judge(pressed));
   signal.removeEventListener('abort', withdraw);
 
-  if (verdict) end('completed', `→ ${verdict.caption}`);
-  else end('failed', 'Not answered here.');
+  if (!pressed || !verdict) end('failed', 'Not answered here.');
+  else if (verdict.caption) end('completed', verdict.caption);
+  else end('completed', pressed.name, titlesAfter?.get(pressed.optionId));
   return verdict?.result;
 }
 
 /** A button with what pressing it means. */
 export interface Button<Meaning> extends PermissionOption {
   means: Meaning;
+  /** See `Menu.titlesAfter`. */
+  titleAfter?: string;
 }
 
 /** Shows the buttons, and gives the meaning of the one pressed or the reply that came instead. */
@@ -78,7 +88,8 @@ export async function choose<Meaning>(
   buttons: Button<Meaning>[],
 ): Promise<Meaning | Reply | undefined> {
   const options = buttons.map(({ optionId, name, kind }) => ({ optionId, name, kind }));
-  const press = await show(asking, { toolCall, options });
+  const titlesAfter = new Map(buttons.map(({ optionId, titleAfter }) => [optionId, titleAfter]));
+  const press = await show(asking, { toolCall, options, titlesAfter });
   if (press && 'reply' in press) return press.reply;
   return buttons.find(({ optionId }) => optionId === press?.optionId)?.means;
 }

@@ -1,15 +1,18 @@
 import type { ElicitationPropertySchema, ElicitationSchema } from '@agentclientprotocol/sdk';
 import * as z from 'zod/mini';
-import { isRecord } from '../../lib/fields.ts';
+import { asFields, type Fields, isRecord } from '../../lib/fields.ts';
 import { codeBlock } from '../../lib/text.ts';
-import type { FormCard, QuestionCard, Reply } from '../../model/cards.ts';
+import type { Card, FormCard, QuestionCard, Reply } from '../../model/cards.ts';
 import { type Answer, answerText, type Question } from '../../model/questions.ts';
+import { type FormField, formFields } from '../../model/replies/form-fields.ts';
+import type { Abilities } from '../client.ts';
 import { type Asking, cautions, requestWhileOpen } from './asking.ts';
 
 interface Form {
   message: string;
-  requestedSchema: ElicitationSchema;
-  toolCallId?: string;
+  request:
+    | { mode: 'form'; requestedSchema: ElicitationSchema; toolCallId?: string }
+    | { mode: 'url'; url: string; elicitationId: string };
   /** Gives `undefined` for content that is not what the form asked for. */
   read(content: Record<string, unknown>): Reply | undefined;
 }
@@ -17,18 +20,18 @@ interface Form {
 /** Shows a card as a form, if it is one that can be. Gives `undefined` where the client gave no answer. */
 export async function askWithForm(asking: Asking): Promise<Reply | undefined> {
   const { card, client, sessionId } = asking;
-  if (!client.can.forms || (card.kind !== 'question' && card.kind !== 'form')) return undefined;
-  const { read, ...form } = card.kind === 'question' ? questionForm(card) : serverForm(card);
+  const form = formFor(card, client.can);
+  if (!form) return undefined;
   const message = [...cautions(card), form.message].join('\n\n');
   const response = await requestWhileOpen(
     asking,
-    (withdrawal) => client.rpc.request('elicitation/create', { ...form, mode: 'form', sessionId, message }, withdrawal),
-    ({ action }) => action === 'cancel',
+    (withdrawal) => client.rpc.request('elicitation/create', { ...form.request, sessionId, message }, withdrawal),
+    ({ action }) => (action === 'cancel' ? 'dismissal' : 'answer'),
   );
   switch (response?.action) {
     case 'accept': {
       const content = response.content ?? {};
-      return isRecord(content) ? read(content) : undefined;
+      return isRecord(content) ? form.read(content) : undefined;
     }
     case 'decline':
       return { type: 'refuse' };
@@ -39,12 +42,42 @@ export async function askWithForm(asking: Asking): Promise<Reply | undefined> {
   }
 }
 
+function formFor(card: Card, can: Abilities): Form | undefined {
+  if (card.kind === 'form' && card.url !== undefined) return can.links ? serverLink(card, card.url) : undefined;
+  if (!can.forms) return undefined;
+  if (card.kind === 'form') return serverForm(card);
+  return card.kind === 'question' ? questionForm(card) : undefined;
+}
+
+/** The client opens the address, so anything but a web page is left to buttons, which only show it. */
+function serverLink({ id, server, message }: FormCard, url: string): Form | undefined {
+  if (!/^https?:\/\//i.test(url) || !URL.canParse(url)) return undefined;
+  return {
+    message: `${server} asks: ${message.slice(0, message.lastIndexOf(url)).trimEnd()}`,
+    request: { mode: 'url', url, elicitationId: id },
+    read: () => ({ type: 'form', content: {} }),
+  };
+}
+
 function serverForm({ server, message, schema }: FormCard): Form {
+  const given = asFields(schema.properties);
+  const properties = formFields(schema).map((field) => [field.name, withTitles(asFields(given[field.name]), field)]);
   return {
     message: `${server} asks: ${message}`,
-    requestedSchema: { ...schema, type: 'object' },
+    request: {
+      mode: 'form',
+      requestedSchema: { ...schema, type: 'object', properties: Object.fromEntries(properties) },
+    },
     read: (content) => ({ type: 'form', content }),
   };
+}
+
+/** MCP's older way to name choices, `enumNames`, is unknown to ACP. */
+function withTitles(property: Fields, { type, choices }: FormField): Fields {
+  if (choices.length === 0 || !(property.enumNames ?? asFields(property.items).enumNames)) return property;
+  const { enum: _values, enumNames: _names, ...rest } = property;
+  const titled = choices.map(({ value, title }) => ({ const: value, title }));
+  return type === 'array' ? { ...rest, items: { anyOf: titled } } : { ...rest, oneOf: titled };
 }
 
 /** The fields are named as the official adapter names them, since some clients draw those specially. */
@@ -59,8 +92,11 @@ function questionForm({ questions, call }: QuestionCard): Form {
   ]);
   return {
     message: only?.question ?? `Claude has ${questions.length} questions.`,
-    requestedSchema: { type: 'object', properties: Object.fromEntries(fields) },
-    toolCallId: call.id,
+    request: {
+      mode: 'form',
+      requestedSchema: { type: 'object', properties: Object.fromEntries(fields) },
+      toolCallId: call.id,
+    },
     read: (content) => readAnswers(questions, content),
   };
 }

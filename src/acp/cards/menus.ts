@@ -2,10 +2,10 @@ import type { PermissionOptionKind, ToolCall, ToolCallContent } from '@agentclie
 import { codeBlock } from '../../lib/text.ts';
 import type { Card, CardOption, DialogCard, FormCard, PermissionCard, PlanCard, Reply } from '../../model/cards.ts';
 import { formFields } from '../../model/replies/form-fields.ts';
-import { plainText, textContent, toolContent } from '../updates/content.ts';
-import { describeCall } from '../updates/tool-calls.ts';
+import { plainText, textContent } from '../updates/content.ts';
 import { type Asking, cautions } from './asking.ts';
 import { type Button, betweenHarmless, choose, type ShowMenu } from './buttons.ts';
+import { FRESH_START, FRESH_START_MODE } from './fresh-start.ts';
 import { askQuestionsWithButtons } from './question-buttons.ts';
 
 const BUTTON_KINDS: Record<CardOption['effect'], PermissionOptionKind> = {
@@ -27,8 +27,9 @@ export function askWithButtons(show: ShowMenu, asking: Asking): Promise<Reply | 
     case 'question':
       return askQuestionsWithButtons(show, { ...asking, card });
     case 'permission':
+      return choose(show, asking, approvalCall(asking, card), card.options.map(optionButton));
     case 'plan':
-      return choose(show, asking, approvalCall(card), card.options.map(optionButton));
+      return choose(show, asking, approvalCall(asking, card), planButtons(asking, card));
     case 'dialog':
       return choose(show, asking, standInCall(card, codeBlock(card.text)), dialogButtons(card));
     case 'form':
@@ -45,11 +46,21 @@ function refusalButtons({ options }: Card): Button<Reply>[] {
   return options.filter(({ effect }) => effect === 'refuse').map(optionButton);
 }
 
-function approvalCall(card: PermissionCard | PlanCard): ToolCall {
-  const details = card.kind === 'plan' ? [textContent(card.plan)] : card.call.details.map(toolContent);
-  // agent-shell shows a card only if it has text, which a diff is not.
-  const caption = details.some(({ type }) => type === 'content') ? [] : [textContent(plainText(card.title))];
-  return { ...describeCall(card.call), content: [...cautionContent(card), ...caption, ...details] };
+function planButtons({ turn }: Asking, { options, askedBy }: PlanCard): Button<Reply>[] {
+  const offersFreshStart = !askedBy && turn.isRunning();
+  // A client with one key for each kind of button takes the first or the last of them, so this one stands between.
+  return options.flatMap((option) =>
+    offersFreshStart && option.id === FRESH_START_MODE ? [optionButton(option), FRESH_START] : optionButton(option),
+  );
+}
+
+function approvalCall({ calls }: Asking, card: PermissionCard | PlanCard): ToolCall {
+  const call = calls.describeForCard(card.call);
+  const details = card.kind === 'plan' ? [textContent(card.plan)] : (call.content ?? []);
+  // CodeCompanion shows a diff only if it comes first, and agent-shell a card only if it has text.
+  const diffs = details.filter(({ type }) => type === 'diff');
+  const texts = [...cautionContent(card), ...details.filter(({ type }) => type !== 'diff')];
+  return { ...call, content: [...diffs, ...(texts.length > 0 ? texts : [textContent('Claude asks for permission.')])] };
 }
 
 /** ACP has no card without a call, so a card that has none gets one of ours. */
@@ -89,9 +100,9 @@ function formButtons(card: FormCard): Button<Reply | undefined>[] {
   return [...betweenHarmless(choices, 'Close the form unanswered'), ...refusalButtons(card)];
 }
 
-function formChoices({ schema }: FormCard): { name: string; content: Record<string, unknown> }[] {
+function formChoices({ schema, url }: FormCard): { name: string; content: Record<string, unknown> }[] {
   const [field, ...others] = formFields(schema);
-  if (!field) return [{ name: 'Accept', content: {} }];
+  if (!field) return [{ name: url ? 'Continue: I will open the link' : 'Accept', content: {} }];
   if (others.length > 0 || field.type === 'array') return [];
   const choices = field.type === 'boolean' ? YES_AND_NO : field.choices;
   return choices.map(({ title, value }) => ({ name: title, content: { [field.name]: value } }));

@@ -2,21 +2,23 @@ import type { Viewer } from '../../host/client/viewer.ts';
 import { hasCode, messageOf } from '../../lib/errors.ts';
 import { log } from '../../lib/log.ts';
 import type { Card, Reply } from '../../model/cards.ts';
+import { withOutcome } from '../updates/content.ts';
 import { type Asking, alreadyAnswered, type Stage } from './asking.ts';
 import type { ShowMenu } from './buttons.ts';
 import { askWithForm } from './forms.ts';
+import { FRESH_START } from './fresh-start.ts';
 import { askWithButtons } from './menus.ts';
 
 type Host = Pick<Viewer, 'reply' | 'abstain'>;
 
 /** The cards of one session that this client has been shown, each from its raising to its closing. */
 export class OpenCards {
-  readonly #stage: Stage;
+  readonly #stageOf: (card: Card) => Stage;
   readonly #show: ShowMenu;
   readonly #open = new Map<string, AbortController>();
 
-  constructor(stage: Stage, show: ShowMenu) {
-    this.#stage = stage;
+  constructor(stageOf: (card: Card) => Stage, show: ShowMenu) {
+    this.#stageOf = stageOf;
     this.#show = show;
   }
 
@@ -29,7 +31,7 @@ export class OpenCards {
     if (this.#open.has(card.id)) return;
     const closing = new AbortController();
     this.#open.set(card.id, closing);
-    this.#ask({ ...this.#stage, card, signal: closing.signal }, host).catch((error: unknown) => {
+    this.#ask({ ...this.#stageOf(card), card, signal: closing.signal }, host).catch((error: unknown) => {
       log.error('asking failed', error);
       host.abstain(card.id);
     });
@@ -55,9 +57,17 @@ export class OpenCards {
 }
 
 /** Whether the card needs no more asking. */
-async function submit({ card, signal, say }: Asking, reply: Reply, host: Host): Promise<boolean> {
+async function submit({ card, signal, say, turn, calls, send }: Asking, reply: Reply, host: Host): Promise<boolean> {
   try {
-    await host.reply(card.id, reply);
+    const replied = host.reply(card.id, reply);
+    const startsFresh = card.kind === 'plan' && reply === FRESH_START.means;
+    if (startsFresh) turn.carryOver(card.plan, replied);
+    await replied;
+    if (startsFresh) {
+      // Claude records a refusal, which is not what the user did.
+      calls.standInFor(card.call.id);
+      send(calls.end(card.call.id, { status: 'completed', title: withOutcome(card.title, FRESH_START.name) }));
+    }
     return true;
   } catch (error) {
     if (hasCode(error, 'host-lost')) return true;

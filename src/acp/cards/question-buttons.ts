@@ -2,7 +2,7 @@ import type { ToolCall } from '@agentclientprotocol/sdk';
 import { codeBlock } from '../../lib/text.ts';
 import type { QuestionCard, Reply } from '../../model/cards.ts';
 import { type Answer, answerText, type Question } from '../../model/questions.ts';
-import { plainText, textContent } from '../updates/content.ts';
+import { fitsTitle, plainText, textContent, withOutcome } from '../updates/content.ts';
 import { type Asking, cautions } from './asking.ts';
 import { type Button, betweenHarmless, choose, type ShowMenu } from './buttons.ts';
 
@@ -17,7 +17,8 @@ export async function askQuestionsWithButtons(
   show: ShowMenu,
   asking: Asking<QuestionCard>,
 ): Promise<Reply | undefined> {
-  const { card } = asking;
+  const { card, calls } = asking;
+  calls.standInFor(card.call.id);
   const answers: Answer[] = [];
   for (const [index, question] of card.questions.entries()) {
     let step: Step = { type: 'again', picked: [] };
@@ -45,22 +46,24 @@ function anyGiven(answers: Answer[]): boolean {
 }
 
 function questionButtons(
-  { options, multiSelect }: Question,
+  { question, options, multiSelect }: Question,
   picked: string[],
   answers: Answer[],
   isLast: boolean,
 ): Button<Step | Reply>[] {
   const labels = options.map(({ label }) => label);
-  const button = (optionId: string, name: string, means: Step): Button<Step> => {
-    return { optionId, name, kind: 'allow_once', means };
+  const button = (optionId: string, name: string, means: Step, titleAfter?: string): Button<Step> => {
+    return { optionId, name, kind: 'allow_once', means, titleAfter };
   };
   const choices = labels.map((label, index) => {
     if (!multiSelect) return button(`option-${index + 1}`, label, { type: 'next', picked: [label] });
     const toggled = labels.filter((other) => picked.includes(other) !== (other === label));
-    const box = picked.includes(label) ? '☑' : '☐';
-    return button(`option-${index + 1}`, `${box} ${label}`, { type: 'again', picked: toggled });
+    const [box, done] = picked.includes(label) ? ['☑', 'Unticked'] : ['☐', 'Ticked'];
+    return button(`option-${index + 1}`, `${box} ${label}`, { type: 'again', picked: toggled }, `${done} ${label}`);
   });
-  if (picked.length > 0) choices.push(button('done', `Done (${picked.length} selected)`, { type: 'next', picked }));
+  const answered = withOutcome(question, picked.join(', '));
+  if (picked.length > 0)
+    choices.push(button('done', `Done (${picked.length} selected)`, { type: 'next', picked }, answered));
   if (!isLast) choices.push(button('skip', 'Skip this question', { type: 'next', picked: [] }));
   const refusal = isLast ? 'Skip this question' : 'Leave the rest unanswered';
   return [
@@ -77,7 +80,8 @@ function questionCall(card: QuestionCard, question: Question, round: number): To
     return `- **${label}**${description && `: ${description}`}${preview ? `\n\n${codeBlock(preview)}\n` : ''}`;
   });
   const hint = question.multiSelect ? ['Tick all that apply, then press Done.'] : [];
-  const text = [...cautions(card).map(plainText), question.question, options.join('\n'), ...hint].join('\n\n');
+  const whole = fitsTitle(question.question) ? [] : [question.question];
+  const text = [...cautions(card).map(plainText), ...whole, options.join('\n'), ...hint].join('\n\n');
   return {
     toolCallId: `${card.id}${number > 1 ? `-${number}` : ''}${round > 1 ? `-pick-${round}` : ''}`,
     title: `${question.question}${position}`,

@@ -4,13 +4,21 @@ import { messageOf } from '../../lib/errors.ts';
 import { log } from '../../lib/log.ts';
 import { Emitter } from '../../lib/waiting.ts';
 import { daemonAddress, type PaseoLaunch } from './launch.ts';
-import { type DaemonMessage, helloFrame, parseFrame, type Resolution, subscribeFrame } from './wire.ts';
+import {
+  type DaemonMessage,
+  helloFrame,
+  parseFrame,
+  passwordProtocol,
+  type Resolution,
+  subscribeFrame,
+} from './wire.ts';
 
 /** A card waits for the link, so a daemon that takes the connection and says nothing gets only this long. */
 const GREETING_TIMEOUT_MS = 3000;
 /** The pause between attempts doubles from the first of these to the second. A card makes an attempt at once. */
 const FIRST_RETRY_MS = 200;
 const LAST_RETRY_MS = 10_000;
+const SILENCE = 'the daemon did not answer';
 
 export type LinkState = { name: 'connecting' } | { name: 'up' } | { name: 'down'; cause: string };
 
@@ -58,35 +66,36 @@ export class PaseoLink {
     }
   }
 
-  #connect(): void {
+  /** The password goes in the greeting. A daemon that turns that away is tried again with `protocol`, the older way. */
+  #connect(protocol?: string): void {
     clearTimeout(this.#retry);
     this.#enter({ name: 'connecting' });
     try {
       const address = daemonAddress(this.#launch);
-      const { password } = this.#launch;
       const url = `ws://localhost${'port' in address ? `:${address.port}` : ''}/ws`;
-      const protocols = password ? [`paseo.bearer.${password}`] : [];
-      this.#listen(new WebSocket(url, protocols, { createConnection: () => connect(address) }));
+      const socket = new WebSocket(url, protocol ?? [], { createConnection: () => connect(address) });
+      this.#listen(socket, protocol ? undefined : passwordProtocol(this.#launch.password));
     } catch (error) {
       this.#lose(messageOf(error));
     }
   }
 
-  #listen(socket: WebSocket): void {
+  #listen(socket: WebSocket, fallback: string | undefined): void {
     let cause: string | undefined;
     const greeting = setTimeout(() => {
       if (this.#state.name === 'up') return;
-      cause = 'the daemon did not answer';
+      cause = SILENCE;
       socket.terminate();
     }, GREETING_TIMEOUT_MS).unref();
-    socket.on('open', () => socket.send(helloFrame()));
+    socket.on('open', () => socket.send(helloFrame(this.#launch.password)));
     socket.on('message', (frame) => this.#receive(parseFrame(String(frame)), socket));
     socket.on('error', (error) => {
       cause ??= error.message;
     });
     socket.on('close', (_code, reason) => {
       clearTimeout(greeting);
-      this.#lose(cause || String(reason) || 'the daemon closed the connection');
+      if (fallback && this.#state.name === 'connecting' && cause !== SILENCE) this.#connect(fallback);
+      else this.#lose(cause || String(reason) || 'the daemon closed the connection');
     });
   }
 

@@ -1,6 +1,8 @@
+import type { Card } from '../../model/cards.ts';
 import { permitCommand } from '../../model/replies/card-commands.ts';
 import { type Asking, alreadyAnswered } from '../cards/asking.ts';
 import { type Menu, type Press, type ShowMenu, showAndJudge } from '../cards/buttons.ts';
+import { howToAnswer } from './instructions.ts';
 import type { PaseoLaunch } from './launch.ts';
 import { type LinkState, PaseoLink, type Watch } from './link.ts';
 import { asPressed, type Broadcast, isApproval, judge, mayBeCommand, NOT_YET, type Outcome } from './verdict.ts';
@@ -14,7 +16,7 @@ const MAX_ROUNDS = 8;
 
 /** Menus that hear what `paseo permit` was given, none of which Paseo passes on over ACP. */
 export function paseoMenus(launch: PaseoLaunch): ShowMenu {
-  const menus = new PaseoMenus(new PaseoLink(launch));
+  const menus = new PaseoMenus(new PaseoLink(launch), launch.agentId);
   return (asking, menu) => menus.show(asking, menu);
 }
 
@@ -22,20 +24,27 @@ class PaseoMenus {
   readonly #link: PaseoLink;
   /** The sessions that have been told of the present outage. */
   readonly #told = new Set<string>();
+  readonly #agentId: string;
+  /** A card can take several menus. */
+  readonly #explained = new WeakSet<Card>();
 
-  constructor(link: PaseoLink) {
+  constructor(link: PaseoLink, agentId: string) {
     this.#link = link;
+    this.#agentId = agentId;
     link.changed.on(() => link.state.name === 'up' && this.#told.clear());
   }
 
-  async show(asking: Asking, { toolCall, options }: Menu): Promise<Press> {
+  async show(asking: Asking, menu: Menu): Promise<Press> {
     const { card, say, signal } = asking;
+    const { toolCall, options } = menu;
+    this.#explain(asking);
     let guarded = false;
     for (let round = 1; round <= MAX_ROUNDS; round++) {
       await this.#link.settle();
       this.#reportOutage(asking);
       guarded ||= this.#link.state.name !== 'up';
-      const outcome = await this.#showOnce(asking, {
+      const outcome = await this.#showOnce(asking, round === 1, {
+        ...menu,
         toolCall: round === 1 ? toolCall : { ...toolCall, toolCallId: `${toolCall.toolCallId}-again-${round - 1}` },
         options: guarded && isApproval(card) ? [NOT_YET, ...options] : options,
       });
@@ -54,14 +63,14 @@ class PaseoMenus {
     return undefined;
   }
 
-  #showOnce(asking: Asking, menu: Menu): Promise<Outcome | undefined> {
+  #showOnce(asking: Asking, isFirstRound: boolean, menu: Menu): Promise<Outcome | undefined> {
     const shown = { at: performance.now(), state: this.#link.state };
     return this.#link.watching(menu.toolCall.toolCallId, (watch) =>
       showAndJudge(asking, menu, async (pressed) => {
         if (!mayBeCommand(pressed, menu.options)) return asPressed(pressed);
         const broadcast = await this.#broadcast(watch, shown, asking.signal);
         this.#reportOutage(asking);
-        return judge(asking.card, pressed, broadcast);
+        return judge(asking.card, pressed, broadcast, isFirstRound);
       }),
     );
   }
@@ -74,6 +83,12 @@ class PaseoMenus {
     const listenedThroughout = link.state === shown.state && link.state.name === 'up';
     const neverOffered = listenedThroughout && watch.requestId === undefined;
     return watch.resolution ?? (atOnce && neverOffered ? 'auto-accepted' : 'missed');
+  }
+
+  #explain({ card, say, signal }: Asking): void {
+    const instructions = howToAnswer(card, this.#agentId);
+    if (instructions && !signal.aborted && !this.#explained.has(card)) say(instructions);
+    this.#explained.add(card);
   }
 
   #reportOutage({ sessionId, say, signal }: Asking): void {

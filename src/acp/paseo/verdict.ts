@@ -1,12 +1,10 @@
 import type { PermissionOption } from '@agentclientprotocol/sdk';
 import { messageOf } from '../../lib/errors.ts';
-import { codeBlock } from '../../lib/text.ts';
-import type { Card } from '../../model/cards.ts';
-import { describeAnswers } from '../../model/questions.ts';
+import type { Card, Reply } from '../../model/cards.ts';
+import { answerText, describeAnswers } from '../../model/questions.ts';
 import { exampleFlag } from '../../model/replies/example-input.ts';
 import { readReply } from '../../model/replies/read-reply.ts';
 import type { Press, Verdict } from '../cards/buttons.ts';
-import { plainText } from '../updates/content.ts';
 import type { Resolution } from './wire.ts';
 
 /** What is known of an answer beyond its ACP reply. Paseo broadcasts nothing about a card that it accepts itself. */
@@ -31,20 +29,28 @@ export function mayBeCommand(pressed: PermissionOption, options: PermissionOptio
 }
 
 /** The press means what its button says. */
-export function asPressed({ optionId, name }: PermissionOption): Verdict<Outcome> {
-  return { result: { type: 'settled', press: { optionId }, remarks: [] }, caption: name };
+export function asPressed({ optionId }: PermissionOption): Verdict<Outcome> {
+  return { result: { type: 'settled', press: { optionId }, remarks: [] } };
 }
 
 /** What a press that may be a command comes to. */
-export function judge(card: Card, pressed: PermissionOption, broadcast: Broadcast): Verdict<Outcome> {
+export function judge(
+  card: Card,
+  pressed: PermissionOption,
+  broadcast: Broadcast,
+  isFirstRound: boolean,
+): Verdict<Outcome> {
   const { updatedInput, message, selectedActionId }: Resolution = typeof broadcast === 'string' ? {} : broadcast;
   if (pressed.kind === 'reject_once') {
     // The app puts words of its own in the message.
     if (selectedActionId || !message?.trim()) return asPressed(pressed);
     const press: Press = { reply: { type: 'refuse', message } };
-    return { result: { type: 'settled', press, remarks: [] }, caption: `Refused: ${plainText(message)}` };
+    return { result: { type: 'settled', press, remarks: [] }, caption: `Refused: ${message}` };
   }
   if (updatedInput !== undefined && updatedInput !== null) return judgeInput(card, updatedInput);
+  // Only once, so that a script which allows everything ends the turn as it does in any other client.
+  if (card.kind === 'dialog' && isFirstRound && typeof broadcast !== 'string' && !selectedActionId)
+    return again('A bare "allow" picks none of these options. Name one with --input.', false);
   if (pressed === NOT_YET) return again('Nothing was approved.', broadcast === 'missed');
   if (broadcast === 'missed' && isApproval(card))
     return again('Paseo did not say whether your approval came with an edit, so nothing was approved.', true);
@@ -54,15 +60,20 @@ export function judge(card: Card, pressed: PermissionOption, broadcast: Broadcas
 function judgeInput(card: Card, input: unknown): Verdict<Outcome> {
   try {
     const { reply, remarks } = readReply(card, { input });
-    const caption =
-      card.kind === 'question' && reply.type === 'answers'
-        ? plainText(describeAnswers(card.questions, reply.answers).join('\n'))
-        : `Allowed with this input:\n\n${codeBlock(JSON.stringify(input, null, 2), 'json')}`;
-    return { result: { type: 'settled', press: { reply }, remarks }, caption };
+    return { result: { type: 'settled', press: { reply }, remarks }, caption: captionOf(card, reply, input) };
   } catch (error) {
     const example = exampleFlag(card);
     return again(`Your --input was not used. ${messageOf(error)}${example ? `\nFor example: ${example}` : ''}`, false);
   }
+}
+
+function captionOf(card: Card, reply: Reply, input: unknown): string {
+  if (card.kind === 'question' && reply.type === 'answers') {
+    const [only, second] = reply.answers;
+    return only && !second ? answerText(only) : describeAnswers(card.questions, reply.answers).join('; ');
+  }
+  const option = reply.type === 'option' && !reply.input && card.options.find(({ id }) => id === reply.optionId);
+  return option ? option.label : `Allowed with this input: ${JSON.stringify(input)}`;
 }
 
 function again(reason: string, guarded: boolean): Verdict<Outcome> {

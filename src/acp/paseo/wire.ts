@@ -44,15 +44,21 @@ export function parseFrame(frame: string): DaemonMessage | undefined {
   return Frame.safeParse(parseJsonIfAny(frame)).data?.message;
 }
 
+/** Before 0.10 the password is part of a subprotocol's name, which takes only these characters. */
+export function passwordProtocol(password: string | undefined): string | undefined {
+  return password && /^[\w!#$%&'*+.^`|~-]+$/.test(password) ? `paseo.bearer.${password}` : undefined;
+}
+
 // These two frames are all that Tandem ever sends to the daemon.
 
-export function helloFrame(): string {
+export function helloFrame(password: string | undefined): string {
   return JSON.stringify({
     type: 'hello',
     clientId: `tandem-${randomUUID()}`,
     clientType: 'cli',
     protocolVersion: 1,
     capabilities: { explicit_event_subscriptions: true },
+    auth: password === undefined ? undefined : { kind: 'password', password },
   });
 }
 

@@ -1,13 +1,16 @@
 import type { SessionUpdate } from '@agentclientprotocol/sdk';
 import type { Viewer } from '../../host/client/viewer.ts';
+import type { Card } from '../../model/cards.ts';
 import type { SessionEvent } from '../../model/events.ts';
 import type { SessionStatus } from '../../model/session.ts';
+import type { OwnTurn, Stage } from '../cards/asking.ts';
 import type { ShowMenu } from '../cards/buttons.ts';
 import { OpenCards } from '../cards/open-cards.ts';
 import { type Client, sendUpdates } from '../client.ts';
-import { Conversation } from '../updates/conversation.ts';
+import { Conversation, planUpdate } from '../updates/conversation.ts';
 import { type Pickers, pickersFor } from '../updates/pickers.ts';
 import { type Surroundings, statusUpdates, surroundings } from '../updates/status.ts';
+import { Subagents } from '../updates/subagents.ts';
 import type { Offers } from './offers.ts';
 
 type TurnEnd = Extract<SessionEvent, { type: 'turn-end' }>;
@@ -15,24 +18,32 @@ type TurnEnd = Extract<SessionEvent, { type: 'turn-end' }>;
 /** Shows one session in one client. Each method queues its frames at once, and resolves when they are written. */
 export class Presenter {
   readonly cards: OpenCards;
-  readonly #send: (updates: SessionUpdate[]) => Promise<void>;
-  readonly #offers: Pick<Offers, 'catalog'>;
+  readonly #client: Client;
+  readonly #subagents: Subagents;
+  readonly #offers: Pick<Offers, 'catalog' | 'commands'>;
   readonly #conversation: Conversation;
   #status: SessionStatus | undefined;
   #shown: Partial<Surroundings> = {};
 
-  constructor(sessionId: string, client: Client, showMenu: ShowMenu, offers: Pick<Offers, 'catalog'>) {
-    this.#send = (updates) => sendUpdates(client, sessionId, updates);
+  constructor(
+    sessionId: string,
+    client: Client,
+    showMenu: ShowMenu,
+    offers: Pick<Offers, 'catalog' | 'commands'>,
+    turn: OwnTurn,
+  ) {
+    this.#client = client;
+    this.#subagents = new Subagents(sessionId, client.can.subagents);
     this.#offers = offers;
     this.#conversation = new Conversation(client.can);
-    const { calls } = this.#conversation;
-    this.cards = new OpenCards({ sessionId, client, calls, send: this.#send, say: (text) => this.say(text) }, showMenu);
+    this.cards = new OpenCards((card) => this.#stageOf(card, turn), showMenu);
   }
 
   /** The client is about to draw the session anew, and has nothing of what it was sent. */
   startOver(): void {
     this.cards.withdrawAll('The session was loaded again.');
     this.#conversation.forget();
+    this.#subagents.forget();
     this.#shown = {};
   }
 
@@ -47,7 +58,7 @@ export class Presenter {
   async status(status = this.#status): Promise<void> {
     if (!status) return;
     const before = this.#shown;
-    const after = surroundings(status, this.#offers.catalog);
+    const after = surroundings(status, this.#offers);
     this.#status = status;
     this.#shown = after;
     await this.#send(statusUpdates(before, after));
@@ -63,9 +74,11 @@ export class Presenter {
       case 'card':
         // A card may be for a call that the client has yet to hear of, or has heard of before a hook rewrote it.
         if ('call' in event.card) void this.live({ type: 'tool', call: event.card.call }, viewer);
+        void sendUpdates(this.#client, this.#subagents.cardRaised(event.card.id, parentOf(event.card)));
         return this.cards.raise(event.card, viewer);
       case 'card-closed':
-        return this.cards.withdraw(event.cardId, event.outcome);
+        this.cards.withdraw(event.cardId, event.outcome);
+        return sendUpdates(this.#client, this.#subagents.cardClosed(event.cardId));
       case 'status':
         return this.status(event.status);
       case 'turn-end':
@@ -84,7 +97,36 @@ export class Presenter {
   /** Nothing runs any more, so nothing may look as if it did. */
   settle(outcome: string): Promise<void> {
     this.cards.withdrawAll(outcome);
-    return this.#send(this.#conversation.calls.failAll());
+    return this.#send([...this.#conversation.thinking(false), ...this.#conversation.calls.failAll()]);
+  }
+
+  /** For a plan that was approved in a way that Claude's own call does not show. */
+  plan(text: string): Promise<void> {
+    return this.#send(this.#client.can.plans ? [planUpdate(text)] : []);
+  }
+
+  #send(updates: SessionUpdate[]): Promise<void> {
+    return sendUpdates(
+      this.#client,
+      updates.flatMap((update) => this.#subagents.address(update)),
+    );
+  }
+
+  #stageOf(card: Card, turn: OwnTurn): Stage {
+    const client = this.#client;
+    const sessionId = this.#subagents.sessionUnder(parentOf(card));
+    return {
+      sessionId,
+      client,
+      turn,
+      calls: this.#conversation.calls,
+      send: (updates) =>
+        sendUpdates(
+          client,
+          updates.map((update) => ({ sessionId, update })),
+        ),
+      say: (text) => this.say(text),
+    };
   }
 
   async #endTurn({ outcome, promptId }: TurnEnd, viewer: Viewer): Promise<void> {
@@ -94,4 +136,8 @@ export class Presenter {
     const workGoesOn = this.cards.any || (viewer.status.state === 'working' && !cancelled);
     if (!workGoesOn) await this.settle('The turn has ended.');
   }
+}
+
+function parentOf(card: Card): string | undefined {
+  return 'call' in card ? card.call.parentId : undefined;
 }

@@ -1,32 +1,49 @@
 import { isDeepStrictEqual } from 'node:util';
+import type { ContentBlock, PromptResponse } from '@agentclientprotocol/sdk';
+import { parseCommand } from '../../claude/install/slash-commands.ts';
 import { hostLost } from '../../host/channel.ts';
-import { hasCode } from '../../lib/errors.ts';
+import type { Viewer } from '../../host/client/viewer.ts';
+import { hasCode, messageOf } from '../../lib/errors.ts';
 import type { StopReason } from '../../model/events.ts';
-import type { Prompt } from '../../model/prompt.ts';
+import { type Prompt, promptText } from '../../model/prompt.ts';
 import type { SessionSpec } from '../../model/session.ts';
 import { TURN_CANCELLED } from '../cards/asking.ts';
 import type { ShowMenu } from '../cards/buttons.ts';
+import { FRESH_START_MODE, freshStartPrompts } from '../cards/fresh-start.ts';
 import type { Client } from '../client.ts';
 import { choiceFor, type Pickers } from '../updates/pickers.ts';
 import { HostLink, type Opening } from './link.ts';
 import { Offers } from './offers.ts';
 import { Presenter } from './presenter.ts';
+import { promptFrom } from './prompt.ts';
 import type { Setup } from './spec.ts';
 
 /** What one client can ask of one session that it has open. */
 export class AcpSession {
   readonly #spec: SessionSpec;
+  readonly #client: Client;
   readonly #offers: Offers;
   readonly #presenter: Presenter;
   readonly #link: HostLink;
   readonly #stopListening: () => void;
   /** One for each `session/prompt` that has no response yet. It aborts on cancel. */
   readonly #turns = new Set<AbortController>();
+  #planToCarry: Promise<string | undefined> | undefined;
 
   constructor(spec: SessionSpec, client: Client, showMenu: ShowMenu) {
     this.#spec = spec;
+    this.#client = client;
     this.#offers = new Offers(spec);
-    this.#presenter = new Presenter(spec.id, client, showMenu, this.#offers);
+    this.#presenter = new Presenter(spec.id, client, showMenu, this.#offers, {
+      isRunning: () => this.#turns.size > 0,
+      cancel: () => this.cancel(),
+      carryOver: (plan, replied) => {
+        this.#planToCarry = replied.then(
+          () => plan,
+          () => undefined,
+        );
+      },
+    });
     // The first response ever waits for the list of models, and Claude can start meanwhile.
     const start = spec.start === 'soon' && !this.#offers.catalog ? 'now' : spec.start;
     this.#link = new HostLink({ ...spec, start }, client.name, this.#presenter);
@@ -52,18 +69,20 @@ export class AcpSession {
     return idle && !isDeepStrictEqual(this.#spec, { ...this.#spec, ...setup });
   }
 
-  async prompt(prompt: Prompt): Promise<StopReason> {
+  async prompt(blocks: ContentBlock[]): Promise<PromptResponse> {
     const turn = new AbortController();
     this.#turns.add(turn);
     try {
+      const prompt = promptFrom(blocks);
       const viewer = await this.#link.connected();
-      const stopReason = turn.signal.aborted ? 'cancelled' : await viewer.prompt(prompt);
-      // The turn may have begun with the user trusting the folder.
-      void this.#offers.refresh();
-      return turn.signal.aborted ? 'cancelled' : stopReason;
+      const stopReason = turn.signal.aborted ? 'cancelled' : await this.#run(prompt, viewer, turn.signal);
+      this.#offers.afterTurn(parseCommand(promptText(prompt))?.name);
+      return { stopReason: turn.signal.aborted ? 'cancelled' : stopReason };
     } catch (error) {
       if (hasCode(error, 'host-lost')) await this.#link.ended;
-      if (turn.signal.aborted) return 'cancelled';
+      if (turn.signal.aborted) return { stopReason: 'cancelled' };
+      // Many clients show an error only for a moment. That will do for a message that was never taken.
+      if (!this.#client.can.errors || !hasCode(error, 'invalid-input')) await this.#presenter.say(messageOf(error));
       throw error;
     } finally {
       this.#turns.delete(turn);
@@ -80,6 +99,20 @@ export class AcpSession {
     const status = await viewer.choose(choiceFor(picker, value, viewer.status, this.#offers.catalog));
     await this.#presenter.status(status);
     return this.#presenter.pickers(status);
+  }
+
+  /** Takes a background task's id, or that of the call which began it. False if it is not running. */
+  async stopTask(id: string): Promise<boolean> {
+    const { viewer } = this.#link;
+    const task = viewer?.status.background?.find((each) => each.id === id);
+    if (!viewer || !task) return false;
+    try {
+      await viewer.stopTask(task.id);
+      return true;
+    } catch (error) {
+      if (hasCode(error, 'not-found')) return false;
+      throw error;
+    }
   }
 
   cancel(): void {
@@ -99,5 +132,17 @@ export class AcpSession {
     this.#stopListening();
     this.#offers.close();
     return this.#link.leave();
+  }
+
+  async #run(prompt: Prompt, viewer: Viewer, cancelled: AbortSignal): Promise<StopReason> {
+    const stopReason = await viewer.prompt(prompt);
+    const plan = await this.#planToCarry;
+    this.#planToCarry = undefined;
+    if (plan === undefined) return stopReason;
+    await viewer.choose({ mode: FRESH_START_MODE });
+    await this.#presenter.plan(plan);
+    const [clear, implement] = freshStartPrompts(plan);
+    if (cancelled.aborted || (await viewer.prompt(clear)) === 'cancelled' || cancelled.aborted) return 'cancelled';
+    return this.#run(implement, viewer, cancelled);
   }
 }

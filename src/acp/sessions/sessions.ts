@@ -2,15 +2,18 @@ import { randomUUID } from 'node:crypto';
 import type { NewSessionResponse } from '@agentclientprotocol/sdk';
 import { splitClaudeArgs, withoutConversation } from '../../claude/process/arguments.ts';
 import { TandemError } from '../../lib/errors.ts';
+import { log } from '../../lib/log.ts';
 import type { SessionOptions, SessionSpec } from '../../model/session.ts';
+import { setArchived } from '../../store/archive.ts';
 import { forkConversation } from '../../store/history.ts';
 import type { ShowMenu } from '../cards/buttons.ts';
 import type { Client } from '../client.ts';
 import type { Pickers } from '../updates/pickers.ts';
+import { splitChildId } from '../updates/subagents.ts';
 import type { Opening } from './link.ts';
 import { AcpSession } from './session.ts';
 import { type SetupRequest, setupFrom } from './spec.ts';
-import { deleteSession, resumableFolder } from './stored.ts';
+import { assertExists, deleteSession, resumableFolder } from './stored.ts';
 
 type StoredRequest = SetupRequest & { sessionId: string };
 
@@ -72,6 +75,26 @@ export class Sessions {
   async delete(sessionId: string): Promise<void> {
     await this.close(sessionId);
     await deleteSession(sessionId);
+  }
+
+  async rename(sessionId: string, title: string): Promise<{ title: string }> {
+    await assertExists(sessionId);
+    const { renameSession } = await import('../../host/client/names.ts');
+    return { title: await renameSession(sessionId, title) };
+  }
+
+  async archive(sessionId: string, isArchived: boolean): Promise<void> {
+    await assertExists(sessionId);
+    if (isArchived) await this.close(sessionId);
+    setArchived(sessionId, isArchived);
+  }
+
+  /** The id may be that of a subagent's session, and then only that subagent is stopped. */
+  cancel(sessionId: string): void {
+    const { rootId, callId } = splitChildId(sessionId);
+    const session = this.find(rootId);
+    if (callId === undefined) session?.cancel();
+    else session?.stopTask(callId).catch((error: unknown) => log.error('could not stop a subagent', error));
   }
 
   async leaveAll(): Promise<void> {

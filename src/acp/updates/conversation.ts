@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { SessionUpdate } from '@agentclientprotocol/sdk';
 import { COMPACTION_TEXTS, type SessionEvent } from '../../model/events.ts';
+import type { ToolCall } from '../../model/tools.ts';
 import type { Abilities } from '../client.ts';
 import { plainText } from './content.ts';
 import { ToolCalls } from './tool-calls.ts';
@@ -15,10 +16,11 @@ export class Conversation {
   /** The text that the client's view ends with, if it ends with text. */
   #tail: { kind: ChunkKind; messageId: string; ending: string } | undefined;
   #noticeId = '';
+  #thinkingId: string | undefined;
 
   constructor(can: Abilities) {
     this.#can = can;
-    this.calls = new ToolCalls(can.terminalOutput);
+    this.calls = new ToolCalls(can);
   }
 
   /** A `notice` may fade unseen, so an error is never one. */
@@ -53,7 +55,7 @@ export class Conversation {
       case 'tool': {
         const updates = this.calls.update(event.call);
         if (updates[0]?.sessionUpdate === 'tool_call') this.#endText();
-        return updates;
+        return this.#can.plans && updates.length > 0 ? [...updates, ...approvedPlan(event.call)] : updates;
       }
       case 'tool-output':
         return this.calls.output(event.callId, event.data);
@@ -62,7 +64,25 @@ export class Conversation {
     }
   }
 
+  /** The thoughts come only when their message is whole. Until then a row shows, which cannot pass for the model's words. */
+  thinking(isThinking: boolean): SessionUpdate[] {
+    const shown = this.#thinkingId;
+    if (isThinking === (shown !== undefined)) return [];
+    if (shown) {
+      this.#thinkingId = undefined;
+      return this.calls.end(shown, { status: 'completed' });
+    }
+    this.#thinkingId = `thinking-${randomUUID()}`;
+    return this.calls.showCard({
+      toolCallId: this.#thinkingId,
+      title: 'Thinking',
+      kind: 'think',
+      status: 'in_progress',
+    });
+  }
+
   forget(): void {
+    this.#thinkingId = undefined;
     this.calls.forget();
     this.#endText();
   }
@@ -101,15 +121,27 @@ export class Conversation {
   #compaction({ id, status, summary }: EventOf<'compaction'>): SessionUpdate[] {
     if (!this.#can.compaction) return this.#text('agent_message_chunk', COMPACTION_TEXTS[status], `${id}-${status}`);
     this.#endText();
+    const update = { sessionUpdate: 'compaction_update', compactionId: id } as const;
+    if (!summary || status !== 'completed')
+      return [{ ...update, status: status === 'running' ? 'in_progress' : status }];
+    // Claude Code tells of the summary only when it is whole. The last update replaces the chunk, and does not repeat it.
+    const content = { type: 'text', text: summary } as const;
     return [
-      {
-        sessionUpdate: 'compaction_update',
-        compactionId: id,
-        status: status === 'running' ? 'in_progress' : status,
-        summary: summary && status === 'completed' ? [{ type: 'text', text: summary }] : undefined,
-      },
+      { sessionUpdate: 'compaction_summary_chunk', compactionId: id, content },
+      { ...update, status, summary: [content] },
     ];
   }
+}
+
+/** The only call that switches the mode and has something to read is the one that puts a plan to the user. */
+function approvedPlan({ kind, status, details: [plan], parentId }: ToolCall): SessionUpdate[] {
+  const isApproved = kind === 'switch_mode' && status === 'completed' && !parentId && plan?.type === 'markdown';
+  return isApproved ? [planUpdate(plan.text)] : [];
+}
+
+/** A later plan replaces the one before. */
+export function planUpdate(content: string): SessionUpdate {
+  return { sessionUpdate: 'plan_update', plan: { type: 'markdown', planId: 'plan', content } };
 }
 
 function paragraphBreak(ending: string): string {

@@ -5,17 +5,21 @@ import type { SessionStatus, Usage } from '../../model/session.ts';
 import { type Pickers, pickersFor } from './pickers.ts';
 
 /** What a client shows around the conversation. */
-export interface Surroundings extends Pickers, Pick<SessionStatus, 'title' | 'usage'> {
+export interface Surroundings extends Pickers, Pick<SessionStatus, 'title' | 'usage' | 'background'> {
   commands?: CatalogCommand[];
 }
 
-export function surroundings(status: SessionStatus, catalog: Catalog | undefined): Surroundings {
-  return { ...pickersFor(status, catalog), title: status.title, usage: status.usage, commands: catalog?.commands };
+export function surroundings(
+  status: SessionStatus,
+  { catalog, commands }: { catalog?: Catalog; commands?: CatalogCommand[] },
+): Surroundings {
+  const { title, usage, background } = status;
+  return { ...pickersFor(status, catalog), title, usage, background, commands };
 }
 
 /** An update for each part that differs from what the client has. */
 export function statusUpdates(before: Partial<Surroundings>, after: Surroundings): SessionUpdate[] {
-  const { modes, configOptions, commands, title, usage } = after;
+  const { modes, configOptions, commands, title, usage, background = [] } = after;
   const changed = (part: keyof Surroundings): boolean => !isDeepStrictEqual(before[part], after[part]);
   const updates: SessionUpdate[] = [];
   if (before.modes?.currentModeId !== modes.currentModeId)
@@ -24,6 +28,7 @@ export function statusUpdates(before: Partial<Surroundings>, after: Surroundings
   if (commands && changed('commands'))
     updates.push({ sessionUpdate: 'available_commands_update', availableCommands: commands.map(availableCommand) });
   if (title && changed('title')) updates.push({ sessionUpdate: 'session_info_update', title });
+  if (changed('background')) updates.push({ sessionUpdate: 'session_info_update', _meta: { tandem: { background } } });
   if (usage && changed('usage')) updates.push(usageUpdate(usage));
   return updates;
 }

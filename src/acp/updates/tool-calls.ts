@@ -1,8 +1,9 @@
 import { createHash } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import type * as acp from '@agentclientprotocol/sdk';
-import { hasEnded, type ToolCall, type ToolStatus } from '../../model/tools.ts';
-import { toolContent } from './content.ts';
+import { hasEnded, type ToolCall, type ToolContent, type ToolStatus } from '../../model/tools.ts';
+import type { Abilities } from '../client.ts';
+import { fitsTitle, toolContent, withOutcome } from './content.ts';
 
 const STATUSES: Record<ToolStatus, acp.ToolCallStatus> = {
   pending: 'pending',
@@ -12,19 +13,42 @@ const STATUSES: Record<ToolStatus, acp.ToolCallStatus> = {
 };
 
 /** A call with all that it does and all that came of it. */
-export function describeCall(call: ToolCall): acp.ToolCall {
+function describeCall(call: ToolCall): acp.ToolCall {
+  const { title, content } = call.question ? questionRow(call, call.question.answer) : plainRow(call);
   return {
     toolCallId: call.id,
     name: call.name,
-    title: call.title,
+    title,
     kind: call.kind,
     status: STATUSES[call.status],
-    content: [...call.details, ...call.result].map(toolContent),
+    content: content.map(toolContent),
     locations: call.locations,
     rawInput: call.input,
     rawOutput: hasEnded(call) ? rawOutput(call) : undefined,
     _meta: { claudeCode: { toolName: call.name, parentToolUseId: call.parentId } },
   };
+}
+
+interface Row {
+  title: string;
+  content: ToolContent[];
+}
+
+/** A command of one short line is its own title, and stands there alone. */
+function plainRow({ title, details, result }: ToolCall): Row {
+  return { title, content: [...withoutCode(title, details), ...result] };
+}
+
+/** Its card shows the options. The row holds the question once, and then the answer beside it. */
+function questionRow({ title, details, result }: ToolCall, answer: string | undefined): Row {
+  if (answer === undefined) return { title, content: result };
+  const answered = withOutcome(title, answer);
+  const saysAll = details.length === 1 && answered.includes(title) && fitsTitle(answered);
+  return { title: answered, content: saysAll ? [] : result };
+}
+
+function withoutCode(text: string, details: ToolContent[]): ToolContent[] {
+  return details.filter((part) => part.type !== 'code' || part.text !== text);
 }
 
 /** Always an object: older clients drop the whole update over anything else. */
@@ -42,22 +66,27 @@ interface OpenCall {
 
 /** Tells the client of each call once, then only of what changes, and of its end once. */
 export class ToolCalls {
-  readonly #useTerminals: boolean;
+  readonly #can: Abilities;
   readonly #open = new Map<string, OpenCall>();
   /** Only a digest of each ended call's content is kept, so that a long history costs little. */
   readonly #ended = new Map<string, string>();
+  /** Calls of which a card's own rows have told all. */
+  readonly #stoodInFor = new Set<string>();
 
-  constructor(useTerminals: boolean) {
-    this.#useTerminals = useTerminals;
+  constructor(can: Abilities) {
+    this.#can = can;
   }
 
   /** The updates that bring the client to this state of the call. */
   update(call: ToolCall): acp.SessionUpdate[] {
     const next = this.#describe(call);
-    if (this.#ended.has(call.id)) return this.#amend(next);
     const open = this.#open.get(call.id);
     if (open) return this.#change(open, next, call.shell);
-    if (!this.#useTerminals || !call.shell) return this.#announce({ shown: next });
+    // Buttons bring rows of their own, so there a question gets this one only if it ends without having had any.
+    const awaitsButtons = call.question && !this.#can.forms && !hasEnded(call);
+    if (awaitsButtons || this.#stoodInFor.has(call.id)) return [];
+    if (this.#ended.has(call.id)) return this.#amend(next);
+    if (!this.#can.terminalOutput || !call.shell) return this.#announce({ shown: next });
     // A terminal block must exist before it can take output, also for a command that has ended already.
     const begun = hasEnded(call) ? this.#describe({ ...call, status: 'running' }) : next;
     return [...this.#announce({ shown: begun, terminal: { sent: 0 } }), ...this.update(call)];
@@ -71,6 +100,20 @@ export class ToolCalls {
     return [{ sessionUpdate: 'tool_call_update', toolCallId, _meta }];
   }
 
+  /** All that must be read before the call is allowed. A terminal block has nothing to show yet. */
+  describeForCard(call: ToolCall): acp.ToolCall {
+    const described = describeCall({ ...call, question: undefined });
+    if (!call.shell) return described;
+    // CodeCompanion shows nothing but the title. Only a client with terminal blocks is sure to show a long one whole.
+    const title = call.shell.command;
+    if (!this.#can.terminalOutput) return { ...described, title };
+    return { ...described, title, content: withoutCode(title, call.details).map(toolContent) };
+  }
+
+  standInFor(callId: string): void {
+    this.#stoodInFor.add(callId);
+  }
+
   /** Comes before a card: some clients want a call that they have seen, and most let the card overwrite it. */
   showCard(call: acp.ToolCall): acp.SessionUpdate[] {
     const open = this.#open.get(call.toolCallId);
@@ -79,22 +122,23 @@ export class ToolCalls {
   }
 
   /** Ends a call that the session will not end: one that stood for a card, or one that was cut off. */
-  end(toolCallId: string, status: 'completed' | 'failed', content?: acp.ToolCallContent[]): acp.SessionUpdate[] {
+  end(toolCallId: string, last: { status: 'completed' | 'failed' } & Partial<acp.ToolCall>): acp.SessionUpdate[] {
     const open = this.#open.get(toolCallId);
-    return open ? this.#change(open, { ...open.shown, status, content: content ?? open.shown.content }) : [];
+    return open ? this.#change(open, { ...open.shown, ...last }) : [];
   }
 
   forget(): void {
     this.#open.clear();
     this.#ended.clear();
+    this.#stoodInFor.clear();
   }
 
   failAll(): acp.SessionUpdate[] {
-    return [...this.#open.keys()].flatMap((id) => this.end(id, 'failed'));
+    return [...this.#open.keys()].flatMap((id) => this.end(id, { status: 'failed' }));
   }
 
   #describe(call: ToolCall): acp.ToolCall {
-    if (!this.#useTerminals || !call.shell) return describeCall(call);
+    if (!this.#can.terminalOutput || !call.shell) return describeCall(call);
     // A command that never ran has no output, and its result says why.
     const reason = call.shell.output === undefined ? call.result.map(toolContent) : [];
     // A terminal block shows its title as the command.

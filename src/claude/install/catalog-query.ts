@@ -1,19 +1,20 @@
 import { spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import { createInterface } from 'node:readline';
 import { messageOf, TandemError } from '../../lib/errors.ts';
 import { asFields, type Fields } from '../../lib/fields.ts';
 import { parseJsonIfAny } from '../../lib/files.ts';
 import { loginEnvironment } from '../../lib/processes.ts';
+import { pending } from '../../lib/waiting.ts';
 
 /** It takes 0.2 s, but the first run after an update reads a few hundred megabytes from disk. */
 const QUERY_TIMEOUT_MS = 20_000;
 
-/** A run that calls no model, starts no MCP server, runs no hook and leaves no conversation. */
+/** A run that calls no model, starts no MCP server unasked, runs no hook and leaves no conversation. */
 const QUERY_ARGUMENTS = [
   ...['-p', '--input-format', 'stream-json', '--output-format', 'stream-json', '--verbose'],
   ...['--no-session-persistence', '--strict-mcp-config', '--settings', '{"disableAllHooks":true}'],
 ];
-const REQUEST = { type: 'control_request', request_id: '1', request: { subtype: 'initialize' } };
 
 export interface Query {
   claudePath: string;
@@ -22,9 +23,20 @@ export interface Query {
   args: string[];
 }
 
+/** Sends one of the requests that Claude Code takes from a program, and gives its answer. One at a time. */
+export type Ask = (request: 'initialize' | 'mcp_status') => Promise<Fields>;
+
 /** What Claude Code says of itself when a program connects. */
-export function queryClaude({ claudePath, cwd, env, args }: Query): Promise<Fields> {
-  // Its input ends with the request, so it exits by itself even if this process is killed.
+export function queryClaude(query: Query): Promise<Fields> {
+  return askingClaude(query, (ask) => ask('initialize'));
+}
+
+/** Keeps a Claude Code for as long as `use` has questions. */
+export async function askingClaude<T>(
+  { claudePath, cwd, env, args }: Query,
+  use: (ask: Ask) => Promise<T>,
+): Promise<T> {
+  // It exits at the end of its input, and so also if this process is killed.
   const child = spawn(claudePath, [...QUERY_ARGUMENTS, ...args], {
     cwd,
     env: loginEnvironment(env),
@@ -32,20 +44,28 @@ export function queryClaude({ claudePath, cwd, env, args }: Query): Promise<Fiel
     killSignal: 'SIGKILL',
     stdio: ['pipe', 'pipe', 'ignore'],
   });
-  child.stdin.on('error', () => undefined).end(`${JSON.stringify(REQUEST)}\n`);
-  return new Promise((resolve, reject) => {
-    const fail = (cause: string): void =>
-      reject(
-        new TandemError(
-          'claude-failed',
-          `Cannot list Claude Code's models and commands: ${cause}. Run "tandem doctor".`,
-        ),
-      );
-    createInterface({ input: child.stdout }).on('line', (line) => {
-      const { type, response } = asFields(parseJsonIfAny(line));
-      if (type === 'control_response' && asFields(response).subtype === 'success')
-        resolve(asFields(asFields(response).response));
-    });
-    child.on('error', (error) => fail(messageOf(error))).on('close', () => fail('it gave no answer'));
+  child.stdin.on('error', () => undefined);
+  const ended = new Promise<string>((resolve) =>
+    child.on('error', (error) => resolve(messageOf(error))).on('close', () => resolve('it gave no answer')),
+  );
+  let answer = pending<Fields>();
+  createInterface({ input: child.stdout }).on('line', (line) => {
+    const { type, response } = asFields(parseJsonIfAny(line));
+    if (type !== 'control_response') return;
+    if (asFields(response).subtype === 'success') answer.resolve(asFields(asFields(response).response));
+    else child.stdin.end();
   });
+  const ask: Ask = async (subtype) => {
+    answer = pending();
+    child.stdin.write(
+      `${JSON.stringify({ type: 'control_request', request_id: randomUUID(), request: { subtype } })}\n`,
+    );
+    const outcome = await Promise.race([answer.promise, ended]);
+    if (typeof outcome !== 'string') return outcome;
+    throw new TandemError(
+      'claude-failed',
+      `Cannot list Claude Code's models and commands: ${outcome}. Run "tandem doctor".`,
+    );
+  };
+  return use(ask).finally(() => child.stdin.end());
 }

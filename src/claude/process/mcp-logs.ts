@@ -1,5 +1,5 @@
 import { homedir } from 'node:os';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { asFields, asText, type Fields } from '../../lib/fields.ts';
 import { namesIn, parseJsonIfAny, realFolder } from '../../lib/files.ts';
 import { platform } from '../../lib/platform.ts';
@@ -8,6 +8,9 @@ import { folderName } from '../transcript/file/locations.ts';
 
 // Claude Code takes a prompt while its MCP servers are still connecting. No hook tells how far they are, but it keeps a
 // log for each, which it writes once a second.
+
+/** Each start of Claude Code in a folder begins a log, so they add up. */
+const RECENT_LOGS = 10;
 
 /** `unheard`: there is no log of it, yet or at all. */
 export type McpServerState = 'unheard' | 'starting' | 'ready' | 'failed';
@@ -33,15 +36,34 @@ export function mcpServerState(name: string, run: LoggedRun): McpServerState {
   return wasNeverTried || says(/^(\w+ )?Connection failed|^Authentication required/) ? 'failed' : 'starting';
 }
 
+/** Whether one of these conversations' Claudes has connected to the server, and heard that it has prompts. */
+export function offersPrompts(name: string, place: Pick<LoggedRun, 'cwd' | 'env'>, claudeIds: string[]): boolean {
+  return logsOf(name, place)
+    .slice(-RECENT_LOGS)
+    .flatMap(recordsIn)
+    .some(
+      ({ sessionId, debug }) => claudeIds.includes(asText(sessionId)) && asText(debug).includes('"hasPrompts":true'),
+    );
+}
+
 /** A file is named after the time at which it was begun. Other sessions in this folder write beside it. */
-function recordsOf(name: string, { cwd, env, claudeId, launchedAt }: LoggedRun): Fields[] {
+function recordsOf(name: string, run: LoggedRun): Fields[] {
+  const earliest = new Date(run.launchedAt).toISOString().replace(/[:.]/g, '-');
+  return logsOf(name, run)
+    .filter((path) => basename(path) >= earliest)
+    .flatMap(recordsIn)
+    .filter(({ sessionId }) => sessionId === run.claudeId);
+}
+
+/** Oldest first. */
+function logsOf(name: string, { cwd, env }: Pick<LoggedRun, 'cwd' | 'env'>): string[] {
   const cache = join(platform.cacheFolder(env.HOME || homedir(), env), 'claude-cli-nodejs');
   const folder = join(cache, folderName(realFolder(cwd)), `mcp-logs-${name.replace(/[^a-zA-Z0-9]/g, '-')}`);
-  const earliest = new Date(launchedAt).toISOString().replace(/[:.]/g, '-');
   return namesIn(folder)
-    .filter((file) => file >= earliest)
-    .flatMap((file) =>
-      Array.from(readLines(join(folder, file)), ({ bytes }) => asFields(parseJsonIfAny(String(bytes)))),
-    )
-    .filter(({ sessionId }) => sessionId === claudeId);
+    .sort()
+    .map((file) => join(folder, file));
+}
+
+function recordsIn(path: string): Fields[] {
+  return Array.from(readLines(path), ({ bytes }) => asFields(parseJsonIfAny(String(bytes))));
 }
