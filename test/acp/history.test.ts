@@ -54,7 +54,13 @@ describe.each(PROFILES)('in a %s client', (profile) => {
     expect(await list(editor, { cwd: world.home.root })).toEqual({ sessions: [] });
     expect(await list(editor, { cwd: world.home.cwd })).toEqual({
       sessions: [
-        { sessionId: first.id, cwd: world.home.cwd, title: expect.any(String), updatedAt: expect.any(String) },
+        {
+          sessionId: first.id,
+          cwd: world.home.cwd,
+          title: expect.any(String),
+          updatedAt: expect.any(String),
+          archived: false,
+        },
       ],
     });
 

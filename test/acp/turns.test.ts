@@ -118,6 +118,7 @@ describe.each(PROFILES)('in a %s client', (profile) => {
     await session.prompt('/compact');
     const phases = session.updates('compaction_update').map(({ status }) => status);
     expect(phases).toEqual(profile === 'zed' ? ['in_progress', 'completed'] : []);
+    expect(session.updates('compaction_summary_chunk')).toHaveLength(profile === 'zed' ? 1 : 0);
     if (profile !== 'zed') expect(session.text({ after })).toMatch(/Compacting.*was compacted/s);
   });
 });
