@@ -10,7 +10,7 @@ const BRACKETED_PASTE = 2004;
 /** Cursor visibility, the mouse's encoding and theme reports, which the serialiser leaves out. */
 const UNSERIALISED_MODES = [25, 1006, 2031];
 /** Claude says this before it takes the keyboard, whichever of its setting, variable and flag asked for the mode. */
-const SCREEN_READER_BANNER = '[Screen Reader Mode: on';
+export const SCREEN_READER_BANNER = '[Screen Reader Mode: on';
 
 export interface Frame {
   lines: string[];

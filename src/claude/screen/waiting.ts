@@ -1,9 +1,12 @@
-import type { Frame } from './emulator.ts';
+import { type Frame, SCREEN_READER_BANNER } from './emulator.ts';
 import type { Sight } from './observation.ts';
 import type { Dialog } from './read-dialog.ts';
 
 /** Claude Code puts these up by itself. Accepting one changes the user's settings or installs something. */
-const OFFERS = /^(make auto mode your default|try the new fullscreen renderer|(lsp )?plugin recommendation)/i;
+const OFFERS =
+  /^(permission required: )?(make auto mode your default|try the new fullscreen renderer|(lsp )?plugin recommendation)/i;
+/** For where a small terminal has cut the title off. */
+const OFFERED_CHOICE = /^yes, set auto mode as my/i;
 /** Enough for a dialog, or for the input box and what stands around it. */
 const UNNAMED_LINES = 20;
 
@@ -18,10 +21,13 @@ export function declaredWait({ status }: Sight): 'dialog' | 'input' | 'other' | 
 }
 
 /** Stands in for the dialog of a wait that shows none. It has the end of the screen, and nothing to choose. */
-export function unnamedDialog({ lines }: Frame): Dialog {
+export function unnamedDialog({ lines, isFlat }: Frame): Dialog | undefined {
+  const shown = lines.filter(Boolean);
+  // In screen reader mode Claude draws only its banner for the first three seconds, so that this can be read out.
+  if (isFlat && shown.length === 1 && shown[0]?.includes(SCREEN_READER_BANNER)) return undefined;
   return {
     title: 'Claude Code waits for something',
-    text: lines.filter(Boolean).slice(-UNNAMED_LINES).join('\n'),
+    text: shown.slice(-UNNAMED_LINES).join('\n'),
     items: [],
     highlighted: -1,
     more: { above: false, below: false },
@@ -36,8 +42,8 @@ export function unnamedDialog({ lines }: Frame): Dialog {
 }
 
 /** Whether a dialog is an offer that is no part of what the user asked for. Esc declines it. */
-export function isOffer({ title }: Dialog): boolean {
-  return OFFERS.test(title);
+export function isOffer({ title, items }: Dialog): boolean {
+  return OFFERS.test(title) || OFFERED_CHOICE.test(items[0] ?? '');
 }
 
 /** Whether Claude will go on by itself when a usage limit resets. Esc calls that off. */
