@@ -1,5 +1,7 @@
 import type { Command } from 'commander';
 import { acpCommands } from './acp-commands.ts';
+import { backgroundCommands } from './background-commands.ts';
+import { completionCommand } from './completion.ts';
 import { permitCommands } from './permit-commands.ts';
 import { prefsCommands } from './prefs-commands.ts';
 import { terminalCommands } from './terminal-commands.ts';
@@ -9,7 +11,9 @@ import { webCommands } from './web-commands.ts';
 export const commandGroups: ((program: Command) => void)[] = [
   acpCommands,
   terminalCommands,
+  backgroundCommands,
   permitCommands,
   prefsCommands,
   webCommands,
+  completionCommand,
 ];

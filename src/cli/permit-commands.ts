@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { AllowFlags, DenyFlags } from '../terminal/permit/permit.ts';
+import { SESSION } from './session-options.ts';
 
-const SESSION = ['[session]', "the session's id, or its first characters; needless where only one fits"] as const;
 const CARD = ['[card]', "the card's id; needless where only one is open"] as const;
 
 export function permitCommands(program: Command): void {
@@ -45,10 +45,11 @@ export function permitCommands(program: Command): void {
 
   program
     .command('ls')
-    .description('list the live sessions')
+    .description('list the live sessions, those that need you first')
+    .option('-a, --all', 'also those that have ended, or that a plain claude has open')
     .option('--json', 'print JSON')
-    .addHelpText('after', '\nExample:\n  tandem ls --json')
-    .action(async (flags: { json?: boolean }) =>
+    .addHelpText('after', '\nExample:\n  tandem ls --all')
+    .action(async (flags: { json?: boolean; all?: boolean }) =>
       (await import('../terminal/sessions/listings.ts')).printSessions(flags),
     );
 

@@ -1,6 +1,12 @@
 import { resolve } from 'node:path';
 import { type Command, Option } from 'commander';
 import type { QuestionPolicy, SessionOptions } from '../model/session.ts';
+import type { TargetOptions } from '../terminal/sessions/session-target.ts';
+
+export const SESSION = [
+  '[session]',
+  "its name, its id, or the id's first characters; needless where only one fits",
+] as const;
 
 interface SessionFlags {
   keepAlive?: boolean;
@@ -46,4 +52,26 @@ export function readSessionOptions(command: Command): { options: SessionOptions;
     options: { keepAlive, trust, questions, notify: notify || undefined, claudePath, claudeArgs },
     operands: command.args.slice(0, command.args.length - claudeArgs.length),
   };
+}
+
+/** Declares the flags of a command that starts a session or goes on with one. */
+export function withTargetOptions(command: Command): Command {
+  return withSessionOptions(command)
+    .option('--session <session>', 'go on with this session, live or ended')
+    .option('--name <name>', 'name the session')
+    .option('--worktree', 'work in a new git worktree');
+}
+
+export function readTargetOptions(command: Command): { options: TargetOptions; operands: string[] } {
+  const { options, operands } = readSessionOptions(command);
+  const { session, name, worktree } = command.opts<Partial<TargetOptions>>();
+  const typed = command.options.flatMap((option) =>
+    command.getOptionValueSource(option.attributeName()) === 'cli' ? (option.long ?? []) : [],
+  );
+  return { options: { ...options, session, name, worktree, typed }, operands };
+}
+
+/** A prompt may be given without quotes. */
+export function promptFrom(words: string[]): string | undefined {
+  return words.join(' ').trim() ? words.join(' ') : undefined;
 }

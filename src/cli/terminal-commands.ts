@@ -1,31 +1,49 @@
 import { type Command, Option } from 'commander';
 import { invalidInput } from '../lib/errors.ts';
-import { claudeOption, readSessionOptions, withSessionOptions } from './session-options.ts';
+import {
+  claudeOption,
+  promptFrom,
+  readTargetOptions,
+  SESSION,
+  withSessionOptions,
+  withTargetOptions,
+} from './session-options.ts';
+
+const NOT_FOR_DEMO = ['session', 'name', 'worktree', 'json', 'keepAlive', 'trust'];
+
+const RUN_HELP = `
+Claude's own --name <name> and --worktree [name] name the session, and start it in a git worktree.
+Ctrl+] detaches and leaves the session running.
+
+Example:
+  tandem run --continue`;
 
 export function terminalCommands(program: Command): void {
-  withSessionOptions(program.command('chat'))
+  withTargetOptions(program.command('chat'))
     .description('chat line by line; without a terminal, print the reply and exit')
     .usage('[options] [prompt] [-- claude-arguments]')
-    .option('--session <session>', 'go on with this session, live or ended')
-    .addOption(new Option('--demo', 'try Tandem on a scripted model, with no login or network').conflicts('session'))
+    .option('--json', 'print the reply as events, one a line, and exit')
+    .addOption(new Option('--demo', 'try Tandem on a scripted model, with no login or network').conflicts(NOT_FOR_DEMO))
     .addHelpText('after', '\nExamples:\n  tandem chat --demo\n  git diff | tandem chat "Review this" -- --model sonnet')
-    .action(async ({ session, demo }: { session?: string; demo?: boolean }, command: Command) => {
-      const { options, operands } = readSessionOptions(command);
-      const prompt = operands.join(' ').trim() ? operands.join(' ') : undefined;
-      if (demo && (prompt || options.claudeArgs.length > 0))
-        throw invalidInput('The demo follows a script, so it takes no prompt and no arguments for Claude.');
+    .action(async ({ json, demo }: { json?: boolean; demo?: boolean }, command: Command) => {
+      const { options, operands } = readTargetOptions(command);
+      const prompt = promptFrom(operands);
+      if (demo && (prompt || options.claudeArgs.length > 0 || options.typed.includes('--notify')))
+        throw invalidInput(
+          'The demo follows a script, so it takes no prompt, no --notify and no arguments for Claude.',
+        );
       process.exitCode = demo
         ? await (await import('../testing/trials/demo.ts')).runDemo(options)
-        : await (await import('../terminal/chat/chat-command.ts')).runChat(options, { session, prompt });
+        : await (await import('../terminal/chat/chat-command.ts')).runChat(options, { prompt, json });
     });
 
   withSessionOptions(program.command('run'))
     .description("start a session with Claude's own interface in this terminal")
     .usage('[options] [claude-arguments]')
     .allowUnknownOption()
-    .addHelpText('after', '\nCtrl+] detaches and leaves the session running.\n\nExample:\n  tandem run --continue')
+    .addHelpText('after', RUN_HELP)
     .action(async (_flags, command: Command) => {
-      const { options, operands } = readSessionOptions(command);
+      const { options, operands } = readTargetOptions(command);
       // The parser leaves our own `--` in place when it follows a flag that it does not know.
       const claudeArgs = [...operands.filter((word) => word !== '--'), ...options.claudeArgs];
       process.exitCode = await (await import('../terminal/attach/run.ts')).run({ ...options, claudeArgs });
@@ -34,7 +52,7 @@ export function terminalCommands(program: Command): void {
   program
     .command('attach')
     .description("show a live session in Claude's own interface")
-    .argument('[session]', 'an id or a unique prefix; may be left out if only one session is live')
+    .argument(...SESSION)
     .addHelpText('after', '\nCtrl+] detaches and leaves the session running.\n\nExample:\n  tandem attach 3f2a')
     .action(async (session?: string) => {
       process.exitCode = await (await import('../terminal/attach/attach.ts')).attach(session);

@@ -8,7 +8,7 @@ const MAX_NAME_CHARACTERS = 100;
 export function readName(typed: string): string {
   const name = tidied(typed);
   const { length } = [...name];
-  if (length === 0) throw invalidInput('The name is empty. Give one such as "fix-login".');
+  if (/^[\s\p{Cf}]*$/u.test(name)) throw invalidInput('The name is empty. Give one such as "fix-login".');
   if (length > MAX_NAME_CHARACTERS)
     throw invalidInput(`The name has ${length} characters, and the limit is ${MAX_NAME_CHARACTERS}. Shorten it.`);
   if (printable(name) !== name) throw invalidInput('The name has a control character. Use only printable ones.');

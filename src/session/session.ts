@@ -1,3 +1,4 @@
+import { folderNamedBy } from '../claude/hooks/labels.ts';
 import type { StatusLine } from '../claude/hooks/status-line.ts';
 import { parseCommand } from '../claude/install/slash-commands.ts';
 import { checkPrompt } from '../claude/keyboard/prompt-text.ts';
@@ -15,6 +16,7 @@ import { Asking } from './asking/asking.ts';
 import { Canceller } from './control/cancel.ts';
 import { Supervisor } from './control/claude-runner.ts';
 import { Switcher } from './control/mode-and-model.ts';
+import { Naming } from './control/naming.ts';
 import { PromptSender } from './control/prompt-sender.ts';
 import { startingChoices } from './control/starting-choices.ts';
 import { Conversation } from './conversation/conversation.ts';
@@ -26,6 +28,7 @@ import { Feed } from './state/event-log.ts';
 import { OpenCards } from './state/open-cards.ts';
 import { Status } from './state/status.ts';
 import { Audience } from './state/viewers.ts';
+import { firstWhereabouts, whereabouts } from './state/whereabouts.ts';
 import { wasCutShort } from './turn/outcomes.ts';
 import type { Request } from './turn/turn.ts';
 import { CANCELLED, END_TURN } from './turn/turn-state.ts';
@@ -43,6 +46,7 @@ export class Session {
   readonly conversation: Conversation;
   readonly supervisor: Supervisor;
   readonly switcher: Switcher;
+  readonly naming: Naming;
   readonly turns = new Turns(this.feed);
   readonly #sender: PromptSender;
   readonly #canceller: Canceller;
@@ -53,15 +57,21 @@ export class Session {
     const { feed, audience, cards, turns } = this;
     const given = splitClaudeArgs(spec.claudeArgs, spec.cwd);
     const choices = startingChoices(spec, given, stored);
-    const status = new Status({ id: spec.id, cwd: spec.cwd, title: stored?.title ?? '', ...choices.shown }, feed);
+    const labels = { name: stored ? stored.name : given.name, title: stored?.title ?? '' };
+    const status = new Status({ id: spec.id, ...firstWhereabouts(spec, stored), ...labels, ...choices.shown }, feed);
     const conversation = new Conversation(spec, stored?.transcripts ?? [], feed);
     const liveOutput = new LiveOutput(conversation.calls, feed);
+    const naming = new Naming({ status, conversation });
     const supervisor: Supervisor = new Supervisor({
       spec,
       given,
       folder,
       choicesForStart: () => switcher.takeForStart(),
-      onHook: (hook, hungUp) => hooks.handle(hook, hungUp),
+      nameForStart: () => status.current.name,
+      onHook: (hook, hungUp) => {
+        this.#noteFolder(folderNamedBy(hook));
+        return naming.passOn(hook, hooks.handle(hook, hungUp));
+      },
       onStatusLine: (line) => this.#takeStatusLine(line),
     });
     const switcher = new Switcher({ spec, given, status, conversation, turns, supervisor }, choices);
@@ -78,6 +88,7 @@ export class Session {
     this.conversation = conversation;
     this.supervisor = supervisor;
     this.switcher = switcher;
+    this.naming = naming;
     this.#sender = sender;
     this.#canceller = canceller;
     this.#asking = asking;
@@ -85,6 +96,7 @@ export class Session {
     turns.changed.on(() => this.#phaseChanged());
     turns.beginning.on(() => conversation.beginTurn());
     turns.ending.on((outcome) => this.#endTurn(outcome));
+    supervisor.started.on(({ ended }) => void ended.then(() => naming.noteExit()));
     supervisor.lost.on(({ claude, exit }) => void this.#lost(claude, exit));
   }
 
@@ -173,11 +185,19 @@ export class Session {
     this.conversation.endTurn(wasCutShort(outcome));
     if (wasCutShort(outcome)) this.status.awaitMessage(false);
     this.switcher.applySoon();
+    // The turn may have changed the branch.
+    this.#noteFolder(this.status.current.cwd);
   }
 
   #takeStatusLine(line: StatusLine): void {
     this.switcher.noteStatusLine(line);
+    this.naming.noteTitle(line.title);
+    this.#noteFolder(line.folder);
     this.status.update({ ...(line.usage && { usage: line.usage }), ...(line.title && { title: line.title }) });
+  }
+
+  #noteFolder(folder: string | undefined): void {
+    if (folder) this.status.update(whereabouts(this.spec, folder));
   }
 
   async #lost(claude: Claude, exit: Exit): Promise<void> {

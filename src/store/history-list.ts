@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { claudeIdOf, listTranscripts } from '../claude/transcript/file/locations.ts';
-import { summarize, type TranscriptSummary } from '../claude/transcript/summary.ts';
+import { mayBeNamed, summarize, type TranscriptSummary } from '../claude/transcript/summary.ts';
 import { invalidInput } from '../lib/errors.ts';
 import { realFolder } from '../lib/files.ts';
 import { log } from '../lib/log.ts';
@@ -29,6 +29,7 @@ export interface ListOptions {
   withoutWorktrees?: boolean;
   /** Leaves out each conversation whose id fails this. */
   only?: (id: string) => boolean;
+  onlyNamed?: boolean;
   /** The `nextCursor` of the page before. */
   cursor?: string;
   limit?: number;
@@ -57,6 +58,7 @@ export async function listConversations({
   cwd,
   withoutWorktrees,
   only = () => true,
+  onlyNamed,
   cursor,
   limit = PAGE_SIZE,
 }: ListOptions = {}): Promise<ConversationPage> {
@@ -66,8 +68,9 @@ export async function listConversations({
   const conversations: ListedConversation[] = [];
   let nextCursor: string | undefined;
   for (const candidate of lastScan.candidates) {
+    if (onlyNamed && !unlessUnreadable(() => candidate.paths.some(mayBeNamed))) continue;
     const listed = (cursor && candidate.key >= cursor) || !only(candidate.id) ? undefined : open(candidate);
-    if (!listed) continue;
+    if (!listed || (onlyNamed && !listed.name)) continue;
     const isHere = !folder || realFolder(listed.cwd) === folder;
     const startedHere = candidate.cwd !== undefined && realFolder(candidate.cwd) === folder;
     if (!isHere && (withoutWorktrees || !(startedHere || inMainCheckout(listed.cwd) === folder))) continue;

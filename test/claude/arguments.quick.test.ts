@@ -3,7 +3,6 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { splitClaudeArgs } from '../../src/claude/process/arguments.ts';
 import { opensSession } from '../../src/claude/process/invocation.ts';
-import { resolveSessionId } from '../../src/model/session-id.ts';
 import { temporaryFolder } from '../support/temporary-folder.ts';
 
 const ID = '3f2a0000-0000-4000-8000-000000000001';
@@ -57,14 +56,4 @@ describe("the user's arguments for Claude", () => {
   ])('whether %s opens a session', (line, expected) => {
     expect(opensSession(line.split(' '))).toBe(expected);
   });
-});
-
-test('a SESSION operand is an id, a unique prefix, or left out where only one fits', () => {
-  const other = '3f2b0000-0000-4000-8000-000000000002';
-  expect(resolveSessionId('3F2A', [ID, other])).toBe(ID);
-  expect(resolveSessionId(undefined, [ID])).toBe(ID);
-  expect(() => resolveSessionId('3f2', [ID, other])).toThrow(`Name one of: ${ID}, ${other}`);
-  expect(() => resolveSessionId(undefined, [ID, other])).toThrow('more than one live session');
-  expect(() => resolveSessionId('9', [ID])).toThrow('There is no live session "9"');
-  expect(() => resolveSessionId('', [ID])).toThrow('is empty');
 });

@@ -50,10 +50,14 @@ export function checkCommands(tandem: string) {
   });
 }
 
-/** The manual's example passes in the project that installed the package, and so does its type check. */
+/** The manual's examples pass in the project that installed the package, and so do their type checks. */
 export function checkTestingExample(project: string) {
-  const example = readFileSync(join(PROJECT_ROOT, 'docs/reference/testing.md'), 'utf8').match(/```js\n(.+?)```/s)?.[1];
-  assert.ok(example, 'docs/reference/testing.md has no example');
+  for (const page of ['docs/guide/scripts.md', 'docs/reference/testing.md']) checkExampleOn(page, project);
+}
+
+function checkExampleOn(page: string, project: string) {
+  const example = readFileSync(join(PROJECT_ROOT, page), 'utf8').match(/```js\n(.+?)```/s)?.[1];
+  assert.ok(example, `${page} has no example`);
   writeFileSync(join(project, 'example.test.mjs'), example);
   run(project, 'env', `CLAUDE_CODE_EXECUTABLE=${CLAUDE}`, process.execPath, '--test', 'example.test.mjs');
 

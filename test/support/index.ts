@@ -1,6 +1,7 @@
 export * from '../../src/testing/index.ts';
 export { type BareClaude, bareClaude, type Hook } from './bare-claude.ts';
 export type { Card } from './card.ts';
+export { drive } from './drive.ts';
 export { type Editor, RpcError } from './editor.ts';
 export { mcpConfig, mcpServer } from './mcp.ts';
 export { BOTH_CLAUDES, CLAUDE, CLAUDES, IS_THOROUGH, PROJECT_ROOT, TANDEM } from './paths.ts';

@@ -235,7 +235,7 @@ test('sessions of two editors are listed, told apart and stopped', async () => {
     };
   });
   expect(await json(world, 'ls')).toEqual(listed);
-  expect((await world.tandem(['ls'])).stdout).toMatch(new RegExp(`^${one.id.slice(0, 8)} +waiting +1 +/`, 'm'));
+  expect((await world.tandem(['ls'])).stdout).toMatch(new RegExp(`^${one.id.slice(0, 8)} .* waiting .* /`, 'm'));
   expect(await permit(world, 'allow')).toEqual(
     failure(/2 open cards fit.*\nFor example: tandem permit allow \w+ toolu/),
   );

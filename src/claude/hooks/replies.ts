@@ -15,6 +15,7 @@ export interface HookReply {
   hookSpecificOutput?:
     | { hookEventName: 'PreToolUse'; permissionDecision: 'deny'; permissionDecisionReason: string }
     | { hookEventName: ContextEvent; additionalContext: string }
+    | { hookEventName: 'UserPromptSubmit'; additionalContext?: string; sessionTitle: string }
     | { hookEventName: 'PermissionRequest'; decision: PermissionDecision }
     | ({ hookEventName: 'Elicitation' } & ElicitationAction);
 }

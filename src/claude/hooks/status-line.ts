@@ -9,6 +9,7 @@ const limit = maybe(z.object({ used_percentage: z.number(), resets_at: maybe(z.n
 
 const statusLineSchema = z.object({
   session_name: maybe(z.string()),
+  workspace: maybe(z.object({ project_dir: z.string() })),
   model: maybe(z.object({ id: z.string() })),
   effort: maybe(z.object({ level: z.string() })),
   cost: maybe(z.object({ total_cost_usd: z.number() })),
@@ -31,6 +32,8 @@ const statusLineSchema = z.object({
 /** What Claude tells its status line command after each step. */
 export interface StatusLine {
   title?: string;
+  /** Where Claude works, whatever its shell has done with `cd`. */
+  folder?: string;
   modelId?: string;
   effort?: string;
   usage?: Usage;
@@ -41,6 +44,7 @@ export function parseStatusLine(payload: unknown): StatusLine {
   const context = line?.context_window;
   return {
     title: line?.session_name,
+    folder: line?.workspace?.project_dir,
     modelId: line?.model?.id,
     effort: line?.effort?.level,
     usage: context && {

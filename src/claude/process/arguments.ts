@@ -14,6 +14,9 @@ export interface ClaudeArguments {
   /** Holds only the keys that were given. */
   choices: Choices;
   sessionId?: string;
+  name?: string;
+  /** `true` where no name was given for it. */
+  worktree?: string | true;
   /** For Claude's first start only: they say which conversation it opens. */
   resumeArgs: string[];
   /** For the first start only. It has to go last and after `--`, or a flag before it may take it for a value. */
@@ -41,6 +44,8 @@ export function splitClaudeArgs(args: string[], cwd: string): ClaudeArguments {
     else if (flag.name === '--model') split.choices.model = valueIn(flag);
     else if (flag.name === '--effort') split.choices.effort = valueIn(flag);
     else if (flag.name === '--session-id') split.sessionId = readSessionId(valueIn(flag));
+    else if (flag.name === '--name') split.name = valueIn(flag);
+    else if (flag.name === '--worktree') split.worktree = flag.value || true;
     else (RESUME_FLAGS.includes(flag.name) ? split.resumeArgs : split.rest).push(...flag.words);
   }
   // It wins over --permission-mode, in either order.

@@ -5,7 +5,7 @@ import { oneLine } from '../../lib/text.ts';
 import { type Choices, isMode } from '../../model/session.ts';
 import { MAX_TITLE_CHARACTERS, Titles } from './decode/titles.ts';
 import { utteranceOf } from './decode/user-words.ts';
-import { type Line, readLines } from './file/lines.ts';
+import { bytesBefore, type Line, readLines } from './file/lines.ts';
 import { parseRecord } from './file/records.ts';
 
 /** Claude Code writes the title and the mode again as a transcript grows, so that they are always this near the end. */
@@ -46,6 +46,11 @@ function destinationIn(line: Buffer): string | undefined {
   if (!MOVE.test(line.toString('latin1', 0, MOVE_HEAD_BYTES))) return undefined;
   const { relocatedCwd, worktreeSession } = asFields(parseJsonIfAny(line.toString()));
   return asText(relocatedCwd) || asText(asFields(worktreeSession).worktreePath);
+}
+
+/** Tells in a fraction of the time of `summarize` that a conversation has no name. */
+export function mayBeNamed(path: string): boolean {
+  return bytesBefore(path, sizeOf(path), END_BYTES).includes('"custom-title"');
 }
 
 /** The mode and the model that the conversation was last in, as far as its end tells. */

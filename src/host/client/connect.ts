@@ -12,6 +12,8 @@ import { assertSameProtocol, hostFiles, hostPid, lingersUntil, registeredIds } f
 const DESCRIBE_TIMEOUT_MS = 5000;
 /** Longer than a host gives Claude to exit, once the time for the user's SessionEnd hooks is up. */
 const STOP_TIMEOUT_MS = 10_000;
+/** Covers a host that is still giving its Claude time to exit, and then a start on a loaded machine. */
+export const OPEN_TIMEOUT_MS = 30_000;
 /** Only a parent is told of a process's exit, so others have to look. */
 export const HOST_POLL_MS = 20;
 
@@ -86,10 +88,11 @@ export async function stopSession(sessionId: string): Promise<void> {
 async function describe(sessionId: string, host: HostChannel): Promise<LiveSession> {
   const session = await Promise.race([host.call('describe'), sleep(DESCRIBE_TIMEOUT_MS, undefined, { ref: false })]);
   if (session) return session;
-  throw new TandemError(
-    'unavailable',
-    `Session ${sessionId} does not respond. End it with "tandem stop ${sessionId}".`,
-  );
+  throw unresponsive(sessionId);
+}
+
+export function unresponsive(id: string): TandemError {
+  return new TandemError('unavailable', `Session ${id} does not respond. End it with "tandem stop ${id}".`);
 }
 
 export async function withHost<T>(sessionId: string, use: (host: HostChannel) => Promise<T>): Promise<T> {

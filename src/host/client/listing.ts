@@ -1,11 +1,14 @@
+import { statSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { runningClaudes } from '../../claude/transcript/file/holders.ts';
-import { messageOf } from '../../lib/errors.ts';
+import { hasCode, messageOf } from '../../lib/errors.ts';
 import { branchOf } from '../../lib/repository.ts';
 import type { SessionStatus } from '../../model/session.ts';
+import { findConversation, openElsewhere } from '../../store/history.ts';
 import { listConversations } from '../../store/history-list.ts';
 import type { LiveSession } from '../protocol.ts';
-import { liveSessionIds } from '../registry.ts';
-import { listLiveSessions } from './connect.ts';
+import { hostedName, hostPid, lingersUntil, liveSessionIds } from '../registry.ts';
+import { describeSession, HOST_POLL_MS, listLiveSessions, OPEN_TIMEOUT_MS, unresponsive } from './connect.ts';
 import { claudeIdOfLive } from './holder.ts';
 
 /** `elsewhere` is open in a Claude Code that Tandem did not start. */
@@ -66,6 +69,25 @@ export async function listStoredSessions(limit: number): Promise<SessionEntry[]>
       return { ...facts, branch: branches.get(facts.cwd), state: pid ? 'elsewhere' : 'ended', pid };
     })
     .sort(byUrgency);
+}
+
+/** One session, in whatever state. One whose host was killed before it had a conversation has no folder. */
+export async function sessionEntry(id: string): Promise<SessionEntry> {
+  for (const since = Date.now(); hostPid(id) !== undefined; await sleep(HOST_POLL_MS)) {
+    if (Date.now() > Math.max(since, lingersUntil(id)) + OPEN_TIMEOUT_MS) throw unresponsive(id);
+    try {
+      return liveEntry(await describeSession(id));
+    } catch (error) {
+      // The host is starting or ending.
+      if (!hasCode(error, 'not-found', 'host-closing', 'host-lost')) throw error;
+    }
+  }
+  const conversation = await findConversation(id);
+  const { name = hostedName(id), title = '', workingFolder: cwd = '', transcripts = [] } = conversation ?? {};
+  const pid = conversation && openElsewhere(conversation);
+  const changedAt = Math.max(0, ...transcripts.map(({ path }) => statSync(path).mtimeMs));
+  const updatedAt = new Date(changedAt).toISOString();
+  return { id, name, title, state: pid ? 'elsewhere' : 'ended', cwd, branch: branchOf(cwd), updatedAt, pid };
 }
 
 export function liveEntry(live: LiveSession): SessionEntry {

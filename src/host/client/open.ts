@@ -5,12 +5,9 @@ import { type Failure, hasCode, TandemError } from '../../lib/errors.ts';
 import type { SessionSpec } from '../../model/session.ts';
 import { HOST_READY, type Snapshot, type ViewerIdentity } from '../protocol.ts';
 import { hostPid, lingersUntil } from '../registry.ts';
-import { connectHost, HOST_POLL_MS, type HostChannel } from './connect.ts';
+import { connectHost, HOST_POLL_MS, type HostChannel, OPEN_TIMEOUT_MS, unresponsive } from './connect.ts';
 import { type HostProcess, takeHost } from './spawn.ts';
 import { Viewer } from './viewer.ts';
-
-/** Covers a host that is still giving its Claude time to exit, and then a start on a loaded machine. */
-const OPEN_TIMEOUT_MS = 30_000;
 
 /** Joins a live session, or fails with `not-found`. */
 export function joinSession(sessionId: string, identity: ViewerIdentity): Promise<Viewer> {
@@ -52,7 +49,7 @@ async function reach(spec: SessionSpec, connect: () => Promise<Viewer>): Promise
     }
     since = Math.max(since, lingersUntil(spec.id));
   }
-  throw new TandemError('unavailable', `Session ${spec.id} does not respond. End it with "tandem stop ${spec.id}".`);
+  throw unresponsive(spec.id);
 }
 
 /** A host that was live already has not seen the spec. */

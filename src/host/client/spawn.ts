@@ -27,14 +27,18 @@ function dismissSpare(): void {
   spare = undefined;
 }
 
-function spawnHost(): HostProcess {
-  const child = spawn(process.execPath, [packagePath('bin', 'host.js')], {
+export function spawnHost(program = packagePath('bin', 'host.js'), env = inheritedEnvironment()): HostProcess {
+  const child = spawn(process.execPath, [program], {
     cwd: '/',
     detached: true,
-    // A session started from within another is no orphan of that one.
-    env: { ...process.env, TANDEM_RUN: undefined, TANDEM_HOME: statePath() },
+    env,
     stdio: ['pipe', 'pipe', 'ignore'],
   });
   child.unref();
   return child;
+}
+
+function inheritedEnvironment(): NodeJS.ProcessEnv {
+  // A session started from within another is no orphan of that one.
+  return { ...process.env, TANDEM_RUN: undefined, TANDEM_HOME: statePath() };
 }

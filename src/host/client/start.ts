@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { locateClaude } from '../../claude/install/locate.ts';
+import { newWorktreeName } from '../../claude/install/worktree.ts';
 import { checkPrompt } from '../../claude/keyboard/prompt-text.ts';
-import { newWorktreeName } from '../../claude/process/worktree.ts';
 import { invalidInput } from '../../lib/errors.ts';
 import type { Prompt } from '../../model/prompt.ts';
 import type { SessionSpec } from '../../model/session.ts';
@@ -47,11 +47,11 @@ export async function startSession({ id = randomUUID(), prompt, ...wanted }: New
   }
 }
 
-function assertFolder(path: string): void {
+export function assertFolder(path: string): void {
   try {
     if (statSync(path).isDirectory()) return;
   } catch {
     // Whatever is wrong with the path, the remedy is the same.
   }
-  throw invalidInput(`There is no folder ${path}. Pick one that exists.`);
+  throw invalidInput(`There is no folder ${path}. Make it, or start a session in another.`);
 }

@@ -73,7 +73,7 @@ export function serveConnection(
       session.cancel();
       return over.then(done);
     },
-    rename: ({ name }) => done(status.update({ name, title: name })),
+    rename: ({ name }) => done(session.naming.rename(name)),
     screen: () => session.supervisor.claude?.terminal.screen.frame().lines.join('\n').trimEnd() ?? '',
     reply: ({ cardId, reply }) => session.reply(cardId, reply, viewerId),
     outcome: async ({ cardId, wait }) => (await cards.outcome(cardId, wait ? gone.signal : undefined)) ?? null,

@@ -30,11 +30,8 @@ export async function hostSession(spec: SessionSpec, lifetime: Lifetime): Promis
   lifetime.onEnd(() => clearFolders(files));
   makeFolders(files);
 
-  const stored = await findConversation(spec.id);
-  if (spec.name) spec.claudeArgs.push(`--name=${spec.name}`);
-  if (spec.worktree) spec.claudeArgs.push(`--worktree=${spec.worktree}`);
-  const session = new Session(spec, files.scratch, stored);
-  session.status.update({ name: spec.name ?? stored?.name });
+  const session = new Session(spec, files.scratch, await findConversation(spec.id));
+  if (spec.name) session.naming.rename(spec.name);
   publishName(session, files);
   // A session without a conversation leaves nothing behind.
   lifetime.onEnd(async () => (await findConversation(spec.id)) ?? storeLastProblem(spec.id, undefined));
@@ -43,11 +40,12 @@ export async function hostSession(spec: SessionSpec, lifetime: Lifetime): Promis
   lifetime.onEnd(() => session.supervisor.close().then(() => session.conversation.transcripts.close()));
   const presence = new Presence(session, () => void lifetime.end());
   if (spec.keepAlive) presence.keepAlive();
+  const progress = new Progress(session);
   await listen(files.socket, {
     session,
     presence,
-    progress: new Progress(session),
-    outbox: new Outbox(session, presence),
+    progress,
+    outbox: new Outbox(session, presence, progress),
     terminals: new Terminals(session.supervisor),
     lifetime,
     notifyWith,

@@ -1,14 +1,19 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { passThrough } from '../../claude/hooks/replies.ts';
 import type { HookHandler } from '../../claude/hooks/server.ts';
 import type { StatusLine } from '../../claude/hooks/status-line.ts';
+import { isTrusted } from '../../claude/install/trust.ts';
+import { newWorktreeName } from '../../claude/install/worktree.ts';
 import type { ClaudeArguments } from '../../claude/process/arguments.ts';
-import { type Claude, startClaude } from '../../claude/process/instance.ts';
+import { type Claude, type StartOptions, startClaude } from '../../claude/process/instance.ts';
+import { claudeEnvironment } from '../../claude/process/launch.ts';
 import type { Exit } from '../../claude/screen/terminal.ts';
 import { TandemError } from '../../lib/errors.ts';
+import { log } from '../../lib/log.ts';
 import { Emitter, Serial } from '../../lib/waiting.ts';
 import type { Choices, SessionSpec, TerminalSize } from '../../model/session.ts';
-import { findConversation, openElsewhere } from '../../store/history.ts';
+import { findConversation, openElsewhere, type StoredConversation } from '../../store/history.ts';
 
 /** With no terminal attached. Tall, so that a panel or a list fits whole. */
 const UNSEEN_SIZE: TerminalSize = { cols: 120, rows: 80 };
@@ -18,6 +23,7 @@ export interface SupervisorOptions {
   given: ClaudeArguments;
   folder: string;
   choicesForStart(): Choices;
+  nameForStart(): string | undefined;
   onHook: HookHandler;
   onStatusLine(line: StatusLine): void;
 }
@@ -35,6 +41,7 @@ export class Supervisor {
   #starts = 0;
   #isFirstStart = true;
   #isClosed = false;
+  #hasGotTrust = false;
 
   constructor(options: SupervisorOptions) {
     this.#options = options;
@@ -81,9 +88,15 @@ export class Supervisor {
     if (this.#isClosed) throw new TandemError('host-closing', 'The session is ending.');
     if (!existsSync(spec.cwd))
       throw new TandemError('not-found', `The session's folder, ${spec.cwd}, no longer exists.`);
-    const args = [...(await this.#conversationArguments()), ...given.rest];
+    const stored = await findConversation(spec.id);
+    const worktree = this.#worktreeFor(stored);
+    // A stored conversation has its name in it.
+    const name = stored ? undefined : this.#options.nameForStart();
+    const args = [...this.#conversationArguments(stored), ...given.rest];
+    if (name) args.push(`--name=${name}`);
+    if (worktree) args.push(`--worktree=${worktree}`);
     if (given.prompt !== undefined && this.#isFirstStart) args.push('--', given.prompt);
-    const claude = await startClaude({
+    const options: StartOptions = {
       spec,
       choices: this.#options.choicesForStart(),
       args,
@@ -92,7 +105,9 @@ export class Supervisor {
       size: this.#size,
       onHook,
       onStatusLine,
-    });
+    };
+    const lacksTrust = worktree && !this.#hasGotTrust && !isTrusted(spec.cwd, claudeEnvironment(spec));
+    const claude = await (lacksTrust ? this.#startForTrust(options) : startClaude(options));
     this.#claude = claude;
     claude.terminal.resize(this.#size);
     this.started.emit(claude);
@@ -103,9 +118,35 @@ export class Supervisor {
     return claude;
   }
 
-  async #conversationArguments(): Promise<string[]> {
+  /** A conversation goes back into its worktree by itself, and the flag would take it to another. */
+  #worktreeFor(stored: StoredConversation | undefined): string | undefined {
     const { spec, given } = this.#options;
-    const stored = await findConversation(spec.id);
+    if (stored) return this.#isFirstStart ? spec.worktree : undefined;
+    // Without a name, each start would make another.
+    return (
+      spec.worktree ?? (given.worktree === true ? newWorktreeName({ id: spec.id, cwd: spec.cwd }) : given.worktree)
+    );
+  }
+
+  /**
+   * Asked for a worktree in a folder that is not trusted, Claude exits. So one is started only to show its dialog. It
+   * never counts as started, so it is sent no prompt, and it gives way to the real one once it is past the dialog.
+   */
+  async #startForTrust(options: StartOptions): Promise<Claude> {
+    const onHook: HookHandler = () => {
+      if (!this.#hasGotTrust) {
+        this.#hasGotTrust = true;
+        void this.stop();
+        this.ensure().catch((error: unknown) => log.error('Claude did not start in its worktree', error));
+      }
+      return passThrough();
+    };
+    const claude = await startClaude({ ...options, args: [], onHook, onStatusLine: () => undefined });
+    return { ...claude, hasStarted: () => false };
+  }
+
+  #conversationArguments(stored: StoredConversation | undefined): string[] {
+    const { spec, given } = this.#options;
     const holder = stored && openElsewhere(stored);
     if (holder)
       throw new TandemError(

@@ -16,7 +16,7 @@ export class Status {
 
   constructor(facts: Facts, feed: Feed) {
     this.#feed = feed;
-    this.#status = { ...facts, state: 'idle' };
+    this.#status = { ...facts, title: facts.name ?? facts.title, state: 'idle' };
   }
 
   get current(): SessionStatus {
@@ -28,6 +28,7 @@ export class Status {
     const state = hasCards || (this.#awaitsMessage && !isInTurn) ? 'waiting' : isInTurn ? 'working' : 'idle';
     const spinner = state === 'working' ? {} : { doing: undefined, thinking: undefined };
     const status: SessionStatus = { ...this.#status, ...facts, ...spinner, state };
+    status.title = status.name ?? status.title;
     if (JSON.stringify(status) === JSON.stringify(this.#status)) return;
     this.#status = status;
     this.#feed.add({ type: 'status', status });

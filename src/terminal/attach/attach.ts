@@ -1,10 +1,10 @@
 import { joinSession } from '../../host/client/open.ts';
 import type { Viewer } from '../../host/client/viewer.ts';
-import { liveSessionIds } from '../../host/registry.ts';
 import { invalidInput, TandemError } from '../../lib/errors.ts';
 import type { Lifetime } from '../../lib/lifetime.ts';
 import { pending } from '../../lib/waiting.ts';
-import { resolveSessionId, shortSessionId } from '../../model/session-id.ts';
+import { shortSessionId } from '../../model/session-id.ts';
+import { findSession } from '../sessions/find-session.ts';
 import { untilInterrupted } from '../tty/interruption.ts';
 import { hasTerminal, RawTerminal, terminalSize } from '../tty/raw-terminal.ts';
 import { KeyScanner } from './key-scanner.ts';
@@ -13,7 +13,7 @@ type Ending = { exitCode: number } | 'detached' | 'host-lost';
 
 /** `tandem attach`. Gives the exit code. */
 export async function attach(session: string | undefined): Promise<number> {
-  const id = resolveSessionId(session, liveSessionIds());
+  const id = await findSession(session, 'live');
   if (!hasTerminal()) throw invalidInput('Attaching needs a terminal. Over SSH, use "ssh -t".');
   return untilInterrupted(async (lifetime) => {
     const viewer = await joinSession(id, { name: 'tandem attach', view: 'terminal' });

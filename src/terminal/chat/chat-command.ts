@@ -1,48 +1,62 @@
+import { describeSession } from '../../host/client/connect.ts';
 import { openSession } from '../../host/client/open.ts';
 import type { Viewer } from '../../host/client/viewer.ts';
 import type { Lifetime } from '../../lib/lifetime.ts';
-import type { SessionOptions, SessionSpec } from '../../model/session.ts';
+import type { SessionSpec } from '../../model/session.ts';
 import { shortSessionId } from '../../model/session-id.ts';
-import { applyChoices, findTarget } from '../sessions/session-target.ts';
+import { inline } from '../cards/card-text.ts';
+import { assertNoOpenCard, openTarget } from '../sessions/open-target.ts';
+import { findTarget, type TargetOptions } from '../sessions/session-target.ts';
 import { untilInterrupted } from '../tty/interruption.ts';
 import { hasTerminal } from '../tty/raw-terminal.ts';
 import { Chat } from './chat.ts';
-import { pipedChat, readPipedPrompt } from './piped-chat.ts';
+import { pipedChat } from './piped-chat.ts';
+import { readPipedPrompt } from './piped-prompt.ts';
 
 export interface ChatOperands {
-  session?: string;
   prompt?: string;
+  json?: boolean;
 }
 
 /** `tandem chat`. Gives the exit code. */
-export async function runChat(options: SessionOptions, operands: ChatOperands): Promise<number> {
-  const target = await findTarget(options, operands.session);
-  const words = operands.prompt ?? target.prompt;
+export async function runChat(options: TargetOptions, { prompt, json }: ChatOperands): Promise<number> {
+  const target = await findTarget(options);
+  const words = prompt ?? target.prompt;
   const resume = `tandem chat --session ${shortSessionId(target.spec.id)}`;
+  const isInteractive = hasTerminal() && !json;
   return untilInterrupted(async (lifetime) => {
-    const open = async (): Promise<Viewer> => {
-      const viewer = await openChatSession(target.spec, lifetime);
-      await applyChoices(viewer, target);
-      return viewer;
-    };
-    if (hasTerminal()) {
-      const chat = new Chat({ open, firstPrompt: words }, lifetime);
+    const join = (spec: SessionSpec): Promise<Viewer> => openChatSession(spec, lifetime, isInteractive);
+    const piped = isInteractive ? undefined : await readPipedPrompt(words);
+    const viewer = await openTarget(target, join);
+    if (piped || words) assertNoOpenCard(viewer);
+    if (piped) {
+      await pipedChat(viewer, piped, lifetime, { json });
+      if (viewer.status.state === 'waiting') process.stderr.write(`To answer: ${resume} "your answer"\n`);
+    } else {
+      // It may have been renamed since.
+      const rejoin = (): Promise<Viewer> => join({ ...target.spec, name: undefined });
+      const chat = new Chat({ viewer, rejoin, firstPrompt: words }, lifetime);
       await chat.run();
       if (chat.hasConversation) process.stdout.write(`Go on with this conversation: ${resume}\n`);
-    } else {
-      const prompt = await readPipedPrompt(words);
-      const viewer = await open();
-      await pipedChat(viewer, prompt, lifetime);
-      if (viewer.status.state === 'waiting') process.stderr.write(`To answer: ${resume} "your answer"\n`);
     }
     return 0;
   });
 }
 
 /** Joins as a viewer that answers cards where it has a terminal to ask on, and is asked in plain text elsewhere. */
-export async function openChatSession(spec: SessionSpec, lifetime: Lifetime): Promise<Viewer> {
-  const view = hasTerminal() && spec.questions !== 'text' ? 'cards' : 'chat';
+export async function openChatSession(spec: SessionSpec, lifetime: Lifetime, canAsk = hasTerminal()): Promise<Viewer> {
+  const view = canAsk && spec.questions !== 'text' ? 'cards' : 'chat';
   const viewer = await openSession(spec, { name: 'tandem chat', view });
   lifetime.onEnd(() => viewer.leave());
+  lifetime.onEnd(() => viewer.status.background && sayWhatEnds(spec.id));
   return viewer;
+}
+
+/** A background command may be a server that never ends, so it is not waited for. */
+async function sayWhatEnds(sessionId: string): Promise<void> {
+  const { background = [], viewers, outlivesViewers } = await describeSession(sessionId);
+  if (outlivesViewers || viewers > 1 || background.length === 0) return;
+  for (const { kind, title } of background)
+    process.stderr.write(`This background ${kind} was ended with the session: ${inline(title)}\n`);
+  process.stderr.write('To let such work finish, add --keep-alive, or use "tandem start".\n');
 }

@@ -1,7 +1,6 @@
 import type { Viewer } from '../../host/client/viewer.ts';
 import { hasCode, messageOf } from '../../lib/errors.ts';
 import type { Lifetime } from '../../lib/lifetime.ts';
-import { oneLine, printable } from '../../lib/text.ts';
 import { pending, Serial } from '../../lib/waiting.ts';
 import type { Card } from '../../model/cards.ts';
 import { type SessionEvent, STOP_MESSAGES, type TurnOutcome } from '../../model/events.ts';
@@ -12,8 +11,9 @@ import { ConversationPrinter, USER_PROMPT } from './conversation-printer.ts';
 import { LineConsole } from './line-console.ts';
 
 export interface ChatOptions {
-  /** Joins the session. It is called again for the first message after the host has gone. */
-  open(): Promise<Viewer>;
+  viewer: Viewer;
+  /** Is called for the first message after the host has gone. */
+  rejoin(): Promise<Viewer>;
   firstPrompt?: string;
   /** Asked at the end of each turn. */
   isOver?(): boolean;
@@ -52,7 +52,7 @@ export class Chat {
   /** Resolves when the user leaves. */
   async run(): Promise<void> {
     await this.#sending.run(async () => {
-      const viewer = await this.#options.open();
+      const { viewer } = this.#options;
       await viewer.replay((event) => this.#show(event));
       this.#follow(viewer);
     });
@@ -87,7 +87,7 @@ export class Chat {
     this.#updatePrompt();
     this.#sending
       .run(async () => {
-        if (!this.#viewer) this.#follow(await this.#options.open());
+        if (!this.#viewer) this.#follow(await this.#options.rejoin());
         await this.#viewer?.steer([{ type: 'text', text }]);
         this.hasConversation = true;
       })
@@ -157,8 +157,8 @@ export class Chat {
   }
 
   #updatePrompt(): void {
-    const activity = printable(oneLine(this.#printer.runningTool ?? 'Working', terminalSize().cols - 24));
-    const status = this.#working ? `${this.#paint('dim', `… ${activity} (Ctrl+C cancels)`)}\n` : '';
+    const activity = this.#printer.activity(this.#viewer?.status ?? {}, terminalSize().cols - 22);
+    const status = this.#working ? `${this.#paint('dim', `${activity} (Ctrl+C cancels)`)}\n` : '';
     this.#console.setPrompt(status + this.#paint('bold', USER_PROMPT));
   }
 }

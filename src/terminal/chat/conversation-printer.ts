@@ -1,5 +1,7 @@
+import { isQuestionTool } from '../../claude/tools/questions.ts';
 import { oneLine, printable } from '../../lib/text.ts';
 import { COMPACTION_TEXTS, type SessionEvent } from '../../model/events.ts';
+import type { SessionStatus } from '../../model/session.ts';
 import { hasEnded, type Task, type ToolCall } from '../../model/tools.ts';
 import type { Paint } from '../tty/style.ts';
 
@@ -22,6 +24,8 @@ export class ConversationPrinter {
   readonly #output: PrinterOutput;
   readonly #running = new Map<string, ToolCall>();
   readonly #ended = new Set<string>();
+  /** The calls whose card was shown, and its outcome with it. */
+  readonly #asked = new Set<string>();
   #lastMessageId: string | undefined;
   #inMidLine = false;
   #currentTask: string | undefined;
@@ -30,9 +34,14 @@ export class ConversationPrinter {
     this.#output = output;
   }
 
-  /** The title of the newest call that has yet to end. */
-  get runningTool(): string | undefined {
-    return [...this.#running.values()].at(-1)?.title;
+  get isInMidLine(): boolean {
+    return this.#inMidLine;
+  }
+
+  /** One line on what Claude is doing: the newest call that has yet to end, or else what its spinner says. */
+  activity({ doing }: Pick<SessionStatus, 'doing'>, limit = TOOL_LINE_LIMIT): string {
+    const tool = [...this.#running.values()].at(-1)?.title;
+    return printable(oneLine(tool ? `… ${tool}` : (doing ?? '… Working'), limit));
   }
 
   print(event: SessionEvent): void {
@@ -55,6 +64,9 @@ export class ConversationPrinter {
         break;
       case 'compaction':
         this.notice(COMPACTION_TEXTS[event.status]);
+        break;
+      case 'card':
+        if ('call' in event.card) this.#asked.add(event.card.call.id);
         break;
       case 'turn-end':
         this.#running.clear();
@@ -100,9 +112,11 @@ export class ConversationPrinter {
     this.#ended.add(call.id);
     const { paint } = this.#output;
     const failed = call.status === 'failed';
-    const line = [call.title, failed && failureReason(call)].filter(Boolean).join(': ');
     const mark = failed ? paint('red', '✗') : paint('green', '✓');
-    this.aside(`${call.parentId ? '  ' : ''}${mark} ${paint('dim', printable(oneLine(line, TOOL_LINE_LIMIT)))}`);
+    const answers = isQuestionTool(call.name) && !failed && !this.#asked.has(call.id) ? resultText(call) : undefined;
+    const summary = oneLine([call.title, failed && failureReason(call)].filter(Boolean).join(': '), TOOL_LINE_LIMIT);
+    for (const line of answers?.replace(/^- /gm, '').split('\n') ?? [summary])
+      this.aside(`${call.parentId ? '  ' : ''}${mark} ${paint('dim', printable(line))}`);
   }
 
   #printTasks(tasks: Task[]): void {
@@ -113,7 +127,10 @@ export class ConversationPrinter {
   }
 }
 
-function failureReason({ shell, result }: ToolCall): string | undefined {
-  if (shell?.exitCode) return `exit code ${shell.exitCode}`;
+function failureReason(call: ToolCall): string | undefined {
+  return call.shell?.exitCode ? `exit code ${call.shell.exitCode}` : resultText(call);
+}
+
+function resultText({ result }: ToolCall): string | undefined {
   return result.find((content) => 'text' in content)?.text;
 }

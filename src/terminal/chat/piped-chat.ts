@@ -1,50 +1,19 @@
-import { once } from 'node:events';
-import { fstatSync } from 'node:fs';
-import { text } from 'node:stream/consumers';
 import type { Viewer } from '../../host/client/viewer.ts';
-import { hasCode, invalidInput, TandemError } from '../../lib/errors.ts';
+import { hasCode, TandemError } from '../../lib/errors.ts';
 import type { Lifetime } from '../../lib/lifetime.ts';
 import type { Card } from '../../model/cards.ts';
 import { STOP_MESSAGES } from '../../model/events.ts';
 import type { Prompt } from '../../model/prompt.ts';
-import { painterFor } from '../tty/style.ts';
-import { ConversationPrinter } from './conversation-printer.ts';
+import { ScriptOutput } from './script-output.ts';
 
-/** A script may hand down a pipe that nobody ever writes to. Claude Code waits as long for one. */
-const PIPED_INPUT_TIMEOUT_MS = 3000;
-
-/** The prompt from the command line or from stdin. With both, what was piped in is an attachment to the words. */
-export async function readPipedPrompt(words: string | undefined): Promise<Prompt> {
-  if (words === undefined) {
-    const piped = process.stdin.isTTY ? '' : await text(process.stdin);
-    if (piped.trim()) return [{ type: 'text', text: piped }];
-    throw invalidInput('There is no prompt. Without a terminal, give one as an argument or on stdin.');
-  }
-  const content = (await hasPipedInput()) ? await text(process.stdin) : '';
-  const attached: Prompt = content.trim() ? [{ type: 'attachment', uri: 'stdin', content, encoding: 'utf8' }] : [];
-  return [{ type: 'text', text: words }, ...attached];
-}
-
-async function hasPipedInput(): Promise<boolean> {
-  const stdin = fstatSync(0);
-  if (!stdin.isFIFO()) return stdin.isFile();
-  try {
-    await once(process.stdin, 'readable', { signal: AbortSignal.timeout(PIPED_INPUT_TIMEOUT_MS) });
-    return true;
-  } catch {
-    process.stderr.write('Nothing came on stdin, so the prompt goes without it. "< /dev/null" skips this wait.\n');
-    process.stdin.destroy();
-    return false;
-  }
-}
-
-/** One turn for a script: the reply goes to stdout and all else to stderr. Throws unless the turn ended normally. */
-export async function pipedChat(viewer: Viewer, prompt: Prompt, lifetime: Lifetime): Promise<void> {
-  const printer = new ConversationPrinter({
-    reply: (piece) => process.stdout.write(piece),
-    aside: (lines) => process.stderr.write(lines),
-    paint: painterFor(process.stderr),
-  });
+/** One turn for a script, which refuses its own cards. Throws unless the turn ended normally. */
+export async function pipedChat(
+  viewer: Viewer,
+  prompt: Prompt,
+  lifetime: Lifetime,
+  format?: { json?: boolean },
+): Promise<void> {
+  const output = new ScriptOutput(viewer, lifetime, format);
   // In a live session the prompt may have to wait for someone else's turn, whose text and cards are theirs.
   let isOwnTurn = viewer.status.state === 'idle';
   let refused: Card | undefined;
@@ -63,8 +32,8 @@ export async function pipedChat(viewer: Viewer, prompt: Prompt, lifetime: Lifeti
   };
   const following = viewer.follow(async (event) => {
     if (event.type === 'user') isOwnTurn ||= event.viewerId === viewer.id;
-    else if (isOwnTurn && event.type === 'card') await decline(event.card);
-    else if (isOwnTurn) printer.print(event);
+    if (isOwnTurn || event.type === 'status') output.print(event);
+    if (isOwnTurn && event.type === 'card') await decline(event.card);
   });
 
   try {
@@ -75,6 +44,7 @@ export async function pipedChat(viewer: Viewer, prompt: Prompt, lifetime: Lifeti
     if (!refused) throw error;
   } finally {
     isOwnTurn = false;
+    output.end();
   }
   if (refused) throw refusal(refused);
 }

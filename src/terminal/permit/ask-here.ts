@@ -3,8 +3,8 @@ import { cardOutcome } from '../../host/client/connect.ts';
 import { alreadyAnswered, invalidInput } from '../../lib/errors.ts';
 import type { Reply } from '../../model/cards.ts';
 import { askCard } from '../cards/ask-card.ts';
+import { cardHeading } from '../cards/card-entry.ts';
 import { explanationText, lines } from '../cards/card-text.ts';
-import { cardHeading } from '../sessions/listings.ts';
 import type { OpenCard } from './find-card.ts';
 
 /** Asks a card on this terminal, until the user answers or gives up, or the card is answered elsewhere. */

@@ -1,19 +1,25 @@
 import { listLiveSessions } from '../../host/client/connect.ts';
+import { listSessions, type SessionEntry } from '../../host/client/listing.ts';
 import type { LiveSession } from '../../host/protocol.ts';
-import { oneLine, printable, printableJson } from '../../lib/text.ts';
+import { printable, printableJson } from '../../lib/text.ts';
 import type { Card } from '../../model/cards.ts';
-import { cardCommands } from '../../model/replies/card-commands.ts';
+import type { SessionStatus } from '../../model/session.ts';
 import { shortSessionId } from '../../model/session-id.ts';
-import { cardText, inline, lines } from '../cards/card-text.ts';
-
-const MAX_TITLE_LENGTH = 60;
+import { cardEntry, cardListing } from '../cards/card-entry.ts';
+import { inline } from '../cards/card-text.ts';
+import { table } from '../tty/table.ts';
+import { activityOf, SESSION_COLUMNS, sessionRow } from './session-rows.ts';
 
 /** `tandem ls` */
-export async function printSessions({ json }: { json?: boolean }): Promise<void> {
-  const sessions = await readableSessions();
-  const entries = sessions.map(({ id, cwd, title, state, pid, viewers }) => ({ id, cwd, title, state, pid, viewers }));
-  if (json) console.log(printableJson(entries, 2));
-  else console.log(sessions.length > 0 ? sessionTable(sessions) : 'There are no live sessions.');
+export async function printSessions({ json, all }: { json?: boolean; all?: boolean }): Promise<void> {
+  const { sessions, problems } = await listSessions({ stored: all ? Number.POSITIVE_INFINITY : 0 });
+  problems.forEach(report);
+  if (json) console.log(printableJson(sessions.map(jsonEntry), 2));
+  else if (sessions.length === 0) console.log(all ? 'There are no sessions.' : 'There are no live sessions.');
+  else
+    console.log(
+      (await table(SESSION_COLUMNS, sessions.map(sessionRow), process.stdout.columns || undefined)).join('\n'),
+    );
 }
 
 /** `tandem permit ls` */
@@ -29,51 +35,23 @@ export async function printCards({ json }: { json?: boolean }): Promise<void> {
 /** The live sessions. One that cannot be read is reported, and does not hide the others. */
 export async function readableSessions(): Promise<LiveSession[]> {
   const { sessions, unreadable } = await listLiveSessions();
-  for (const { problem } of unreadable) console.error(`tandem: ${printable(problem)}`);
+  for (const { problem } of unreadable) report(problem);
   return sessions;
 }
 
-export function cardHeading({ id, cwd }: LiveSession, { kind }: Card): string {
-  return `A ${kind} in session ${shortSessionId(id)}, ${inline(cwd)}`;
-}
-
-function cardListing(session: LiveSession, card: Card): string {
-  const commands = cardCommands(session.id, card).map(({ label, command }) => `  ${inline(label)}:\n    ${command}`);
-  return `${lines(cardHeading(session, card), cardText(card))}\n\n${lines(...commands)}`;
-}
-
 /** A question in plain text has no card, but whoever looks here wants to know of it. */
-function messageWanted({ id, cwd, state, cards }: LiveSession): string[] {
+export function messageWanted({ id, cwd, state, cards }: SessionStatus & { cards: Card[] }): string[] {
   if (state !== 'waiting' || cards.length > 0) return [];
   const session = shortSessionId(id);
   return [`Session ${session}, ${inline(cwd)}, waits for a message:\n    tandem chat --session ${session}`];
 }
 
-function cardEntry({ id: sessionId, cwd }: LiveSession, card: Card): Record<string, unknown> {
-  const { id, kind, title, options, explanation, warning } = card;
-  return { id, sessionId, kind, title, input: inputOf(card), options, cwd, explanation, warning };
+function jsonEntry(session: SessionEntry): Record<string, unknown> {
+  const { id, name = null, title, state, cwd, branch = null, updatedAt, pid = null, live } = session;
+  const doing = activityOf(session) ?? null;
+  return { id, name, title, state, doing, cwd, branch, updatedAt, pid, viewers: live?.viewers ?? 0 };
 }
 
-function inputOf(card: Card): Record<string, unknown> {
-  if (card.kind === 'dialog') return { text: card.text };
-  if (card.kind === 'form') return { server: card.server, message: card.message, schema: card.schema };
-  return card.kind === 'plan' ? { ...card.call.input, plan: card.plan } : card.call.input;
-}
-
-function sessionTable(sessions: LiveSession[]): string {
-  const rows = [
-    ['SESSION', 'STATE', 'VIEWERS', 'FOLDER', 'TITLE'],
-    ...sessions.map(({ id, state, viewers, cwd, title }) =>
-      [shortSessionId(id), state, String(viewers), cwd, oneLine(title, MAX_TITLE_LENGTH)].map(inline),
-    ),
-  ];
-  const widthOf = (column: number): number => Math.max(...rows.map((row) => row[column]?.length ?? 0));
-  return rows
-    .map((row) =>
-      row
-        .map((cell, column) => cell.padEnd(widthOf(column)))
-        .join('  ')
-        .trimEnd(),
-    )
-    .join('\n');
+function report(problem: string): void {
+  console.error(`tandem: ${printable(problem)}`);
 }

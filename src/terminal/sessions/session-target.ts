@@ -1,56 +1,87 @@
 import { randomUUID } from 'node:crypto';
+import { newWorktreeName } from '../../claude/install/worktree.ts';
 import { splitClaudeArgs } from '../../claude/process/arguments.ts';
 import { parseInvocation } from '../../claude/process/invocation.ts';
-import { claudeIdOf, listTranscripts } from '../../claude/transcript/file/locations.ts';
 import { sessionHolding } from '../../host/client/holder.ts';
-import type { Viewer } from '../../host/client/viewer.ts';
-import { hostPid, liveSessionIds } from '../../host/registry.ts';
-import { invalidInput, TandemError } from '../../lib/errors.ts';
+import { hostPid } from '../../host/registry.ts';
+import { hasCode, invalidInput, TandemError } from '../../lib/errors.ts';
 import type { Choices, SessionOptions, SessionSpec } from '../../model/session.ts';
-import { resolveSessionId } from '../../model/session-id.ts';
+import { readName } from '../../model/session-name.ts';
 import { findConversation } from '../../store/history.ts';
 import { listConversations } from '../../store/history-list.ts';
-import { storedSessionIds } from '../../store/session-records.ts';
+import { findSession, knownIds } from './find-session.ts';
+
+/** A command line's flags for a session. */
+export interface TargetOptions extends SessionOptions {
+  session?: string;
+  name?: string;
+  worktree?: boolean;
+  /** Tandem's flags that were typed, as against taken from the environment. */
+  typed: string[];
+}
 
 /** The session that a command line means. */
 export interface Target {
   /** Its arguments hold no prompt, nor a flag that only served to find the session. */
   spec: SessionSpec;
   isLive: boolean;
+  /** Whether it is neither live nor has a conversation. */
+  isNew: boolean;
   choices: Choices;
+  /** The flags that were given and that only a start can apply. */
+  startFlags: string[];
   prompt?: string;
 }
 
 /** Anything shorter after `--resume` is more likely a word to search for. */
 const ID_PREFIX = /^[\da-f]{8}[\da-f-]*$/i;
+const OWN_START_FLAGS = ['--trust', '--claude', '--worktree'];
+const LIVE_CLAUDE_FLAGS = ['--permission-mode', '--dangerously-skip-permissions', '--model', '--effort', '--name'];
 
 /**
  * Settles `--session`, `--resume` and `--continue` here, by the session's id. Left to Claude, each would open a live
  * conversation a second time.
  */
-export async function findTarget(options: SessionOptions, operand?: string): Promise<Target> {
-  const here = process.cwd();
-  const { sessionId, resumeArgs, choices, prompt } = splitClaudeArgs(options.claudeArgs, here);
+export async function findTarget({ session: operand, typed, ...options }: TargetOptions): Promise<Target> {
+  const here = currentFolder();
+  const given = splitClaudeArgs(options.claudeArgs, here);
+  const { sessionId, resumeArgs, choices, prompt } = given;
   if (operand !== undefined && (sessionId || resumeArgs.length > 0))
     throw invalidInput(`--session and ${resumeArgs[0] ?? '--session-id'} both name a session. Leave one out.`);
 
   const known = operand === undefined ? await resumedBy(resumeArgs, here) : await namedBy(operand);
   const id = known ?? sessionId ?? randomUUID();
-  const cwd = (known && (await findConversation(known))?.cwd) || here;
-  const claudeArgs = parseInvocation(options.claudeArgs)
-    .flags.filter(({ name }) => !(known && ['--resume', '--continue'].includes(name)))
-    .flatMap(({ words }) => words);
+  const conversation = await findConversation(id);
+  const cwd = (known && conversation?.cwd) || here;
   const isLive = hostPid(id) !== undefined;
-  return { spec: { ...options, claudeArgs, id, cwd, start: 'soon' }, isLive, choices, prompt };
+  const flags = parseInvocation(options.claudeArgs).flags.filter(
+    ({ name }) => !(known && ['--resume', '--continue'].includes(name)),
+  );
+  const startFlags = [
+    ...typed.filter((flag) => OWN_START_FLAGS.includes(flag)),
+    ...flags.map(({ name }) => name).filter((name) => name !== '--session-id' && !LIVE_CLAUDE_FLAGS.includes(name)),
+  ];
+
+  const typedName = options.name ?? given.name;
+  const name = typedName === undefined ? undefined : readName(typedName);
+  const wanted = isLive ? undefined : (given.worktree ?? options.worktree);
+  const worktree = wanted === true ? newWorktreeName({ id, cwd, name }) : wanted || undefined;
+  const claudeArgs = flags.flatMap((flag) => (['--name', '--worktree'].includes(flag.name) ? [] : flag.words));
+  const spec: SessionSpec = { ...options, claudeArgs, id, cwd, name, worktree, start: 'soon' };
+  return { spec, isLive, isNew: !isLive && !conversation, choices, startFlags, prompt };
 }
 
-/** A session that was live already has not seen this command's arguments, so it is told of those it can still take. */
-export async function applyChoices(viewer: Viewer, { isLive, choices }: Target): Promise<void> {
-  if (isLive && Object.keys(choices).length > 0) await viewer.choose(choices);
+function currentFolder(): string {
+  try {
+    return process.cwd();
+  } catch (error) {
+    if (!hasCode(error, 'ENOENT')) throw error;
+    throw invalidInput('The folder that this shell is in no longer exists. Go to one that does.');
+  }
 }
 
 async function namedBy(operand: string): Promise<string> {
-  const id = await sessionHolding(resolveSessionId(operand, allIds(), 'session'));
+  const id = await sessionHolding(await findSession(operand, 'any'));
   if (id) return id;
   throw new TandemError('not-found', `Session ${operand} has no conversation to go on with. Start a new one.`);
 }
@@ -65,7 +96,7 @@ async function resumedBy(resumeArgs: string[], cwd: string): Promise<string | un
 
   const wanted = flag.value.toLowerCase();
   const [id, rival] = ID_PREFIX.test(wanted)
-    ? allIds().filter((candidate) => candidate.toLowerCase().startsWith(wanted))
+    ? knownIds().filter((candidate) => candidate.toLowerCase().startsWith(wanted))
     : await idsTitled(wanted, cwd);
   return rival ? undefined : sessionHolding(id);
 }
@@ -73,8 +104,4 @@ async function resumedBy(resumeArgs: string[], cwd: string): Promise<string | un
 async function idsTitled(wanted: string, cwd: string): Promise<string[]> {
   const { conversations } = await listConversations({ cwd });
   return conversations.filter(({ title }) => title.toLowerCase() === wanted).map(({ id }) => id);
-}
-
-function allIds(): string[] {
-  return [...new Set([...liveSessionIds(), ...storedSessionIds(), ...listTranscripts().map(claudeIdOf)])];
 }

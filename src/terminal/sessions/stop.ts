@@ -1,13 +1,13 @@
 import { stopSession } from '../../host/client/connect.ts';
-import { lingersUntil, liveSessionIds } from '../../host/registry.ts';
-import { resolveSessionId } from '../../model/session-id.ts';
+import { lingersUntil } from '../../host/registry.ts';
+import { findSession } from './find-session.ts';
 
 /** An ordinary end is over by then. */
 const EXPLAIN_AFTER_MS = 3000;
 
 /** Needs nothing of the host but its pid, so it also ends one that is frozen or of another version. */
 export async function stop(operand: string | undefined): Promise<void> {
-  const id = resolveSessionId(operand, liveSessionIds());
+  const id = await findSession(operand, 'live');
   const explaining = setTimeout(() => explainWait(id), EXPLAIN_AFTER_MS);
   await stopSession(id).finally(() => clearTimeout(explaining));
   console.log(`Stopped session ${id}.`);

@@ -33,7 +33,10 @@ export async function runDemo({ claudePath, questions }: SessionOptions): Promis
     const open = (): Promise<Viewer> => openChatSession({ ...spec, questions, mode: 'default' }, lifetime);
 
     if (hasTerminal()) {
-      await new Chat({ open, firstPrompt: DEMO_PROMPT, isOver: () => script.isOver }, lifetime).run();
+      await new Chat(
+        { viewer: await open(), rejoin: open, firstPrompt: DEMO_PROMPT, isOver: () => script.isOver },
+        lifetime,
+      ).run();
       if (!script.isOver) return 0;
       narrate(`\nThat is the demo. ${DEMO_FILE.name} now reads:\n\n${readFileSync(script.path, 'utf8')}`);
       narrate('For a real session, run "tandem chat" or "tandem run", or add "tandem acp" to your editor.');

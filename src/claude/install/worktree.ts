@@ -5,7 +5,7 @@ import { invalidInput } from '../../lib/errors.ts';
 import { asFields } from '../../lib/fields.ts';
 import { checkoutOf } from '../../lib/repository.ts';
 import { shortSessionId } from '../../model/session-id.ts';
-import { readSettings } from '../install/settings.ts';
+import { readSettings } from './settings.ts';
 
 /** Claude Code takes 64 characters, and an id may have to follow. */
 const MAX_SLUG_LENGTH = 40;

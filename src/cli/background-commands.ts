@@ -1,0 +1,95 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { LogFlags } from '../terminal/background/log.ts';
+import type { SendFlags } from '../terminal/background/send.ts';
+import type { WaitFlags } from '../terminal/background/wait.ts';
+import { promptFrom, readTargetOptions, SESSION, withSessionOptions, withTargetOptions } from './session-options.ts';
+
+/** A timer overflows after 24 days. */
+const MAX_TIMEOUT_MS = 2 ** 31 - 1;
+const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
+
+const EXIT_CODES =
+  'Exits with 0 when the work is done, 3 when a person is needed, 4 on the timeout, 1 if the turn failed.';
+
+export function backgroundCommands(program: Command): void {
+  withTargetOptions(program.command('start'))
+    .description('start a session in the background, and print its id')
+    .usage('[options] [prompt] [-- claude-arguments]')
+    .option('--json', 'print JSON')
+    .addHelpText('after', '\nExample:\n  tandem start --name login --worktree "Fix the login test"')
+    .action(async ({ json }: { json?: boolean }, command: Command) => {
+      const { options, operands } = readTargetOptions(command);
+      await (await import('../terminal/background/start.ts')).start(options, { prompt: promptFrom(operands), json });
+    });
+
+  withSessionOptions(program.command('send'))
+    .description('send a message, behind any open card; an ended session is resumed')
+    .usage('[options] <session> [prompt] [-- claude-arguments]')
+    .argument(...SESSION)
+    .option('--wait', 'print the reply, and exit as "tandem wait" does')
+    .addOption(timeoutOption())
+    .addHelpText('after', '\nExample:\n  tandem send login "Now update the docs" --wait')
+    .action(async (_session, { wait, timeout }: SendFlags, command: Command) => {
+      const { options, operands } = readTargetOptions(command);
+      const [session, ...words] = operands;
+      const { send } = await import('../terminal/background/send.ts');
+      process.exitCode = await send({ ...options, session }, { prompt: promptFrom(words), wait, timeout });
+    });
+
+  program
+    .command('wait')
+    .description('return when each session is idle or needs a person, and say which')
+    .argument('[session...]', 'names or ids; without any, all live sessions')
+    .option('--any', 'return with the first')
+    .addOption(timeoutOption())
+    .option('--json', 'print JSON')
+    .addHelpText('after', `\n${EXIT_CODES}\n\nExample:\n  tandem wait login docs --any --timeout 600`)
+    .action(async (sessions: string[], flags: WaitFlags) => {
+      process.exitCode = await (await import('../terminal/background/wait.ts')).wait(sessions, flags);
+    });
+
+  program
+    .command('log')
+    .description('print the conversation of a session, live or ended')
+    .argument(...SESSION)
+    .option('-f, --follow', 'go on printing until the session ends')
+    .option('-n, --tail <n>', 'only the last n messages and tool calls', parseCount)
+    .option('--json', 'print one event a line')
+    .addHelpText('after', '\nExample:\n  tandem log login --tail 5 --follow')
+    .action(async (session: string | undefined, flags: LogFlags) => {
+      process.exitCode = await (await import('../terminal/background/log.ts')).log(session, flags);
+    });
+
+  program
+    .command('cancel')
+    .description('stop the turn, and return once it has stopped')
+    .argument(...SESSION)
+    .addHelpText('after', '\nExample:\n  tandem cancel login')
+    .action(async (session: string | undefined) => (await import('../terminal/background/cancel.ts')).cancel(session));
+
+  program
+    .command('rename')
+    .description('name a session, live or ended')
+    .argument('<session>', "the session's name, its id, or the id's first characters")
+    .argument('<name>', 'the new name, which "claude --resume" knows too')
+    .addHelpText('after', '\nExample:\n  tandem rename 3f2a login')
+    .action(async (session: string, name: string) =>
+      (await import('../terminal/sessions/rename.ts')).rename(session, name),
+    );
+}
+
+function timeoutOption(): Option {
+  return new Option('--timeout <seconds>', 'stop waiting after this long; 10m and 2h work too').argParser(parseTimeout);
+}
+
+function parseTimeout(text: string): number {
+  const [, amount, unit = 's'] = /^(\d+\.?\d*|\.\d+) ?(ms|s|m|h)?$/.exec(text.trim().toLowerCase()) ?? [];
+  const ms = Number(amount) * (UNIT_MS[unit] ?? Number.NaN);
+  if (ms <= MAX_TIMEOUT_MS) return ms;
+  throw new InvalidArgumentError('Give seconds such as 90 or 0.5, or a time such as 10m or 2h, of at most 24 days.');
+}
+
+function parseCount(text: string): number {
+  if (/^\d+$/.test(text.trim())) return Number(text);
+  throw new InvalidArgumentError('Give a whole number, such as 10.');
+}

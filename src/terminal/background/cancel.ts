@@ -1,0 +1,23 @@
+import { OlderHostError } from '../../host/channel.ts';
+import { describeSession, withHost } from '../../host/client/connect.ts';
+import { findSession } from '../sessions/find-session.ts';
+import { sessionLabel } from '../sessions/session-rows.ts';
+
+/** `tandem cancel` */
+export async function cancel(operand: string | undefined): Promise<void> {
+  const session = await describeSession(await findSession(operand, 'live'));
+  const { id, state, cards, queued = 0 } = session;
+  const label = sessionLabel(session);
+  if (state !== 'working' && cards.length === 0) return console.log(`${label} has no turn to cancel.`);
+  await withHost(id, async (host) => {
+    try {
+      await host.call('stopTurn');
+    } catch (error) {
+      if (!(error instanceof OlderHostError)) throw error;
+      await host.call('cancel');
+      return console.log(`Told ${label} to stop. An older Tandem started it, so see "tandem ls" for when it has.`);
+    }
+    const dropped = queued > 0 ? `, and dropped ${queued} queued message${queued > 1 ? 's' : ''}` : '';
+    console.log(`Cancelled the turn of ${label}${dropped}.`);
+  });
+}

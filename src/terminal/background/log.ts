@@ -1,0 +1,113 @@
+import { once } from 'node:events';
+import { OlderHostError } from '../../host/channel.ts';
+import { observeSession } from '../../host/client/open.ts';
+import type { EventHandler, Viewer } from '../../host/client/viewer.ts';
+import { hasCode, TandemError } from '../../lib/errors.ts';
+import { printable } from '../../lib/text.ts';
+import { problemOf, type SessionEvent } from '../../model/events.ts';
+import type { SessionStatus } from '../../model/session.ts';
+import { findConversation, openElsewhere, replayHistory } from '../../store/history.ts';
+import { lastProblem } from '../../store/last-turn.ts';
+import { howToAnswer } from '../cards/card-entry.ts';
+import { cardText, lines } from '../cards/card-text.ts';
+import { ConversationPrinter } from '../chat/conversation-printer.ts';
+import { jsonLine } from '../chat/json-events.ts';
+import { findSession } from '../sessions/find-session.ts';
+import { sayIgnored } from '../sessions/open-target.ts';
+import { untilInterrupted } from '../tty/interruption.ts';
+import { painterFor } from '../tty/style.ts';
+import { Tail } from './tail.ts';
+
+export interface LogFlags {
+  follow?: boolean;
+  tail?: number;
+  json?: boolean;
+}
+
+type Place = Pick<SessionStatus, 'id' | 'cwd'>;
+
+/** `tandem log`. Gives the exit code. */
+export async function log(operand: string | undefined, flags: LogFlags): Promise<number> {
+  const id = await findSession(operand, 'any');
+  return untilInterrupted(async (lifetime) => {
+    const viewer = await observeSession(id).catch((error: unknown) => {
+      // The transcript serves for these, though without what is still to come.
+      if (hasCode(error, 'not-found', 'host-closing') || (error instanceof OlderHostError && !flags.follow)) return;
+      throw error;
+    });
+    lifetime.onEnd(() => viewer?.leave());
+    await (viewer ? logLive(viewer, flags) : logStored(id, flags));
+    return 0;
+  });
+}
+
+async function logLive(viewer: Viewer, flags: LogFlags): Promise<void> {
+  const output = new LogOutput(viewer.status, flags);
+  await output.printPast((handle) => viewer.replay(handle));
+  if (flags.follow) await viewer.follow((event) => output.print(event));
+  else for (const card of viewer.cardsAtJoin) await output.print({ type: 'card', card });
+  output.end();
+  if (flags.follow) console.error(printable(lastProblem(viewer.status.id) ?? 'The session has ended.'));
+}
+
+async function logStored(id: string, flags: LogFlags): Promise<void> {
+  const conversation = await findConversation(id);
+  if (!conversation) throw new TandemError('not-found', `Session ${id} ended before it had a conversation.`);
+  const { transcripts, workingFolder: cwd } = conversation;
+  const output = new LogOutput({ id, cwd }, flags);
+  await output.printPast(async (handle) => {
+    for await (const event of replayHistory(transcripts, cwd)) await handle(event);
+  });
+  output.end();
+  if (flags.follow)
+    sayIgnored(['--follow'], `the session ${openElsewhere(conversation) ? 'is open outside Tandem' : 'has ended'}`);
+}
+
+/** Writes events to stdout no faster than they are read there, so that a long conversation does not pile up. */
+class LogOutput {
+  readonly #session: Place;
+  readonly #flags: LogFlags;
+  readonly #write = (text: string): void => void process.stdout.write(text);
+  readonly #printer = new ConversationPrinter({
+    reply: this.#write,
+    aside: this.#write,
+    paint: painterFor(process.stdout),
+  });
+
+  constructor(session: Place, flags: LogFlags) {
+    this.#session = session;
+    this.#flags = flags;
+  }
+
+  async printPast(replay: (handle: EventHandler) => Promise<void>): Promise<void> {
+    const { tail: length, json } = this.#flags;
+    if (length === undefined) return replay((event) => this.print(event));
+    const tail = new Tail(length);
+    // What would print nothing takes no place.
+    await replay((event) => (json || event.type !== 'thought' ? tail.add(event) : undefined));
+    for (const event of tail.entries) await this.print(event);
+  }
+
+  async print(event: SessionEvent): Promise<void> {
+    if (this.#flags.json) this.#write(jsonLine(event, this.#session));
+    else this.#printText(event);
+    if (process.stdout.writableNeedDrain) await once(process.stdout, 'drain').catch(() => undefined);
+  }
+
+  end(): void {
+    this.#printer.endLine();
+  }
+
+  #printText(event: SessionEvent): void {
+    const printer = this.#printer;
+    printer.print(event);
+    if (event.type === 'card-closed') printer.notice(event.outcome);
+    if (event.type === 'card') {
+      // The text that explains it is just above.
+      const card = { ...event.card, explanation: event.card.askedBy ? event.card.explanation : '' };
+      printer.aside(lines(cardText(card), howToAnswer(this.#session, card)));
+    }
+    const problem = event.type === 'turn-end' && problemOf(event.outcome);
+    if (problem) printer.notice(problem, 'warning');
+  }
+}

@@ -1,0 +1,87 @@
+import { randomUUID } from 'node:crypto';
+import { hostLost } from '../../host/channel.ts';
+import type { Viewer } from '../../host/client/viewer.ts';
+import { invalidInput, TandemError } from '../../lib/errors.ts';
+import type { Lifetime } from '../../lib/lifetime.ts';
+import { pending } from '../../lib/waiting.ts';
+import { problemOf, type SessionEvent } from '../../model/events.ts';
+import { cardListing } from '../cards/card-entry.ts';
+import { readPipedPrompt } from '../chat/piped-prompt.ts';
+import { ScriptOutput } from '../chat/script-output.ts';
+import { findSession } from '../sessions/find-session.ts';
+import { messageWanted } from '../sessions/listings.ts';
+import { sessionLabel } from '../sessions/session-rows.ts';
+import { findTarget, type TargetOptions } from '../sessions/session-target.ts';
+import { untilInterrupted } from '../tty/interruption.ts';
+import { EXIT, type ExitCode } from './exit-codes.ts';
+import { openWithoutViewer, queuedNote, sayTextIgnored } from './unattended.ts';
+
+export interface SendFlags {
+  prompt?: string;
+  wait?: boolean;
+  /** In milliseconds. */
+  timeout?: number;
+}
+
+/** `tandem send`. Gives the exit code. */
+export async function send(options: TargetOptions, { prompt: words, wait, timeout }: SendFlags): Promise<number> {
+  if (timeout !== undefined && !wait) throw invalidInput('--timeout says how long to wait. Give --wait with it.');
+  const target = await findTarget({ ...options, session: await findSession(options.session, 'any') });
+  const prompt = await readPipedPrompt(words ?? target.prompt);
+  sayTextIgnored(options);
+  return untilInterrupted(async (lifetime) => {
+    const viewer = await openWithoutViewer(target);
+    lifetime.onEnd(() => viewer.leave());
+    const promptId = randomUUID();
+    const delivery = await viewer.send(prompt, promptId);
+    if (delivery === 'queued') console.error(await queuedNote(target.spec.id));
+    else if (!wait) console.error(`Sent to ${sessionLabel(viewer.status)}.`);
+    return wait ? printReply(viewer, promptId, timeout, lifetime) : EXIT.done;
+  });
+}
+
+/** Follows the message's turn until it has ended or a person is needed. Leaving early leaves it running. */
+async function printReply(
+  viewer: Viewer,
+  promptId: string,
+  timeoutMs: number | undefined,
+  lifetime: Lifetime,
+): Promise<ExitCode> {
+  const output = new ScriptOutput(viewer, lifetime);
+  const over = pending<{ code: ExitCode; note?: string }>();
+  let isOwnTurn = false;
+  let hasReply = false;
+  let isOver = false;
+
+  const handle = async (event: SessionEvent): Promise<void> => {
+    if (isOver) return;
+    isOwnTurn ||= event.type === 'user' && event.viewerId === viewer.id;
+    hasReply ||= isOwnTurn && event.type === 'text';
+    if (isOwnTurn || event.type === 'status') output.print(event);
+    if (event.type === 'card') {
+      // It may have been answered since.
+      const session = await viewer.describe();
+      const note = session.cards.map((card) => cardListing(session, card)).join('\n\n');
+      if (note) over.resolve({ code: EXIT.needsPerson, note });
+    } else if (event.type === 'turn-end' && event.promptId === promptId) {
+      isOver = true;
+      // A message that a hook has blocked ends its turn as any other does.
+      const problem = problemOf(event.outcome) ?? (hasReply ? undefined : (await viewer.describe()).problem);
+      if (problem) return over.reject(new TandemError('claude-failed', problem));
+      const [note] = messageWanted({ ...viewer.status, cards: [] });
+      over.resolve({ code: note ? EXIT.needsPerson : EXIT.done, note });
+    }
+  };
+  viewer.follow(handle).then(() => over.reject(hostLost()), over.reject);
+  if (timeoutMs !== undefined) {
+    const note = `${sessionLabel(viewer.status)} is still working.`;
+    setTimeout(() => over.resolve({ code: EXIT.timedOut, note }), timeoutMs).unref();
+  }
+
+  const { code, note } = await over.promise.finally(() => {
+    isOver = true;
+    output.end();
+  });
+  if (note) console.error(note);
+  return code;
+}

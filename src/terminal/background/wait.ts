@@ -1,0 +1,108 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { connectHost } from '../../host/client/connect.ts';
+import { liveEntry, type SessionEntry, sessionEntry } from '../../host/client/listing.ts';
+import { liveSessionIds } from '../../host/registry.ts';
+import { hasCode, TandemError } from '../../lib/errors.ts';
+import { Lifetime } from '../../lib/lifetime.ts';
+import { printable, printableJson } from '../../lib/text.ts';
+import { lastProblem } from '../../store/last-turn.ts';
+import { cardEntry, cardListing } from '../cards/card-entry.ts';
+import { inline } from '../cards/card-text.ts';
+import { findSession } from '../sessions/find-session.ts';
+import { messageWanted } from '../sessions/listings.ts';
+import { sessionLabel } from '../sessions/session-rows.ts';
+import { EXIT, type ExitCode, weightiest } from './exit-codes.ts';
+import { refuseOwnSession } from './unattended.ts';
+
+export interface WaitFlags {
+  any?: boolean;
+  /** In milliseconds. */
+  timeout?: number;
+  json?: boolean;
+}
+
+/** `tandem wait`. Gives the exit code. */
+export async function wait(operands: string[], { any, timeout, json }: WaitFlags): Promise<ExitCode> {
+  const ids = await sessionsMeant(operands);
+  const lifetime = new Lifetime();
+  const deadline = timeout === undefined ? [] : [sleep(timeout, 'late' as const, { ref: false })];
+  const isEnough = (all: SessionEntry[]): boolean => (any ? all.some(isSettled) : all.every(isSettled));
+
+  let sessions = await Promise.all(ids.map(sessionEntry));
+  try {
+    // One that was ready may be at work again by the time that the last is, so all are looked at anew.
+    for (let isLate = false; !isEnough(sessions) && !isLate; ) {
+      const settling = sessions.filter((session) => !isSettled(session)).map(({ id }) => settled(id, lifetime));
+      const woken = await Promise.race([any ? Promise.race(settling) : Promise.all(settling), ...deadline]);
+      isLate = woken === 'late';
+      // What woke it counts, even if that session has been given more to do since.
+      const known = any && woken !== 'late' ? [woken].flat() : [];
+      sessions = await Promise.all(ids.map((id) => known.find((each) => each.id === id) ?? sessionEntry(id)));
+    }
+  } finally {
+    await lifetime.end();
+  }
+
+  const reported = any && isEnough(sessions) ? sessions.filter(isSettled) : sessions;
+  if (json) console.log(printableJson(reported.map(jsonEntry), 2));
+  for (const session of reported) report(session, json);
+  return weightiest(reported.map(exitCodeOf));
+}
+
+async function sessionsMeant(operands: string[]): Promise<string[]> {
+  const ids = operands.length > 0 ? [] : liveSessionIds().filter((id) => id !== process.env.TANDEM_SESSION);
+  for (const operand of operands) ids.push(await findSession(operand, 'any'));
+  if (ids.length === 0)
+    throw new TandemError('not-found', 'There is no live session. "tandem ls --all" lists ended ones.');
+  ids.forEach(refuseOwnSession);
+  return [...new Set(ids)];
+}
+
+/** The host answers when it happens. A host that ends has settled too. */
+async function settled(id: string, lifetime: Lifetime): Promise<SessionEntry> {
+  try {
+    const host = await connectHost(id);
+    lifetime.onEnd(() => host.close());
+    return liveEntry(await host.call('settled'));
+  } catch (error) {
+    if (!hasCode(error, 'not-found', 'host-closing', 'host-lost')) throw error;
+    return sessionEntry(id);
+  }
+}
+
+function isSettled({ state }: SessionEntry): boolean {
+  return state !== 'working';
+}
+
+function problemIn({ id, state, pid, live }: SessionEntry): string | undefined {
+  if (state === 'elsewhere') return `It is open in a Claude Code outside Tandem (pid ${pid}). Look at it there.`;
+  if (state === 'ended') return lastProblem(id);
+  return state === 'idle' ? live?.problem : undefined;
+}
+
+function exitCodeOf(session: SessionEntry): ExitCode {
+  if (session.state === 'working') return EXIT.timedOut;
+  if (session.state === 'waiting') return EXIT.needsPerson;
+  return problemIn(session) ? EXIT.failed : EXIT.done;
+}
+
+function jsonEntry(session: SessionEntry): Record<string, unknown> {
+  const { id, name = null, state, live } = session;
+  const cards = live?.cards.map((card) => cardEntry(live, card)) ?? [];
+  return { id, name, state, cards, problem: problemIn(session) ?? null };
+}
+
+function report(session: SessionEntry, isQuiet = false): void {
+  const problem = problemIn(session);
+  if (problem) console.error(`tandem: ${sessionLabel(session)} did not finish. ${printable(problem)}`);
+  else if (!isQuiet) console.log(`${sessionLabel(session)} ${standing(session)}`);
+}
+
+function standing({ state, live }: SessionEntry): string {
+  if (!live) return 'has ended.';
+  if (state === 'working') return 'is still working.';
+  if (state === 'waiting')
+    return ['needs you.', ...live.cards.map((card) => cardListing(live, card)), ...messageWanted(live)].join('\n\n');
+  const running = live.background?.map(({ title }) => inline(title)).join('; ');
+  return running ? `is idle. Still running in the background: ${running}` : 'is idle.';
+}

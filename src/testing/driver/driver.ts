@@ -1,0 +1,150 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Viewer } from '../../host/client/viewer.ts';
+import { messageOf } from '../../lib/errors.ts';
+import { Lifetime } from '../../lib/lifetime.ts';
+import { Emitter } from '../../lib/waiting.ts';
+import { type Card, cardSummary } from '../../model/cards.ts';
+import { readReply } from '../../model/replies/read-reply.ts';
+import type { Script } from '../model/script.ts';
+import { Recording } from './recording.ts';
+import { type ScratchHost, startScratchHost } from './scratch-host.ts';
+import type { DrivenCard, DrivenTurn, Driver, DriverOptions, WaitOptions } from './types.ts';
+
+/** Far more than a step takes, even on a busy machine. Only a failing test waits this long. */
+const DEFAULT_TIMEOUT_MS = 30_000;
+/** A host that is frozen must not keep back the rest of a failure's report. */
+const SCREEN_TIMEOUT_MS = 2000;
+
+/** Opens a session of the real Claude Code, whose model follows `script`, in a scratch home. */
+export async function driveSession(script: Script, options: DriverOptions = {}): Promise<Driver> {
+  const lifetime = new Lifetime();
+  try {
+    const host = await startScratchHost(script, options, lifetime);
+    const viewer = new Viewer(host.channel, await host.channel.call('join', { name: 'a test', view: 'cards' }));
+    return new DrivenSession(host, viewer, options.timeoutMs ?? DEFAULT_TIMEOUT_MS, lifetime);
+  } catch (error) {
+    await lifetime.end();
+    throw error;
+  }
+}
+
+class DrivenSession implements Driver {
+  readonly id: string;
+  readonly model: Driver['model'];
+  readonly home: Driver['home'];
+  readonly #channel: ScratchHost['channel'];
+  readonly #viewer: Viewer;
+  readonly #timeoutMs: number;
+  readonly #lifetime: Lifetime;
+  readonly #recording = new Recording();
+  readonly #changed = new Emitter();
+  readonly #hostGone = new AbortController();
+  #promptsSent = 0;
+  #cardsGiven = 0;
+  #turnsGiven = 0;
+
+  constructor({ model, home, channel }: ScratchHost, viewer: Viewer, timeoutMs: number, lifetime: Lifetime) {
+    this.id = viewer.status.id;
+    this.model = model;
+    this.home = home;
+    this.#channel = channel;
+    this.#viewer = viewer;
+    this.#timeoutMs = timeoutMs;
+    this.#lifetime = lifetime;
+    const gone = (): void => this.#hostGone.abort();
+    viewer
+      .follow((event) => {
+        this.#recording.add(event);
+        this.#changed.emit();
+      })
+      .then(gone, gone);
+  }
+
+  get events(): Driver['events'] {
+    return this.#recording.events;
+  }
+
+  async send(prompt: string): Promise<void> {
+    this.#promptsSent++;
+    const late = sleep(this.#timeoutMs, undefined, { ref: false });
+    const delivery = await Promise.race([this.#viewer.send([{ type: 'text', text: prompt }]), late]).catch(
+      (error: unknown) => this.#fail(messageOf(error)),
+    );
+    if (!delivery) await this.#fail(`Waited ${this.#timeoutMs} ms for Claude to take the prompt.`);
+  }
+
+  async nextCard<Kind extends Card['kind']>(kind?: Kind, options?: WaitOptions): Promise<DrivenCard<Kind>> {
+    const { turns } = this.#recording;
+    const turnsSeen = this.#turnsGiven;
+    const isOver = (): boolean => {
+      const { state, background } = this.#viewer.status;
+      return turns.length > turnsSeen && turns.length >= this.#promptsSent && state === 'idle' && !background;
+    };
+    const card = await this.#until('a card', () => this.#takeCard() ?? (isOver() && 'over'), options);
+    if (card === 'over') return this.#fail('The turn ended without a card.');
+    if (kind && card.kind !== kind)
+      await this.#fail(`Expected a ${kind} card, but got a ${card.kind}: ${cardSummary(card)}`);
+    return card as DrivenCard<Kind>;
+  }
+
+  async answer(card: Card, answer: string | object): Promise<string> {
+    const { reply } = readReply(card, typeof answer === 'string' ? { option: answer } : { input: answer });
+    return this.#viewer.reply(card.id, reply);
+  }
+
+  async allow(card: Card): Promise<string> {
+    return this.#viewer.reply(card.id, readReply(card, {}).reply);
+  }
+
+  deny(card: Card, { message, interrupt }: { message?: string; interrupt?: boolean } = {}): Promise<string> {
+    return this.#viewer.reply(card.id, { type: 'refuse', message, interrupt });
+  }
+
+  async turnEnd(options?: WaitOptions): Promise<DrivenTurn> {
+    const { outcome, text } = await this.#until('the end of the turn', () => this.#takeTurn(), options);
+    return 'error' in outcome ? this.#fail(`The turn failed: ${outcome.error.message}`) : { ...outcome, text };
+  }
+
+  cancel(): void {
+    this.#viewer.cancel();
+  }
+
+  screen(): Promise<string> {
+    return this.#channel.call('screen');
+  }
+
+  /** An arrow, so that it can be handed to a test's `after` as it is. */
+  readonly dispose = (): Promise<void> => this.#lifetime.end();
+
+  #takeCard(): DrivenCard | undefined {
+    const { cards } = this.#recording;
+    return this.#cardsGiven < cards.length ? cards[this.#cardsGiven++] : undefined;
+  }
+
+  #takeTurn(): Recording['turns'][number] | undefined {
+    const { turns } = this.#recording;
+    return this.#turnsGiven < turns.length ? turns[this.#turnsGiven++] : undefined;
+  }
+
+  async #until<T>(
+    what: string,
+    test: () => T | undefined | false,
+    { timeoutMs = this.#timeoutMs }: WaitOptions = {},
+  ): Promise<T> {
+    const { signal } = this.#hostGone;
+    const found = await this.#changed.until(test, { timeoutMs, signal });
+    if (found) return found;
+    return this.#fail(signal.aborted ? `The session ended before ${what}.` : `Waited ${timeoutMs} ms for ${what}.`);
+  }
+
+  async #fail(problem: string): Promise<never> {
+    const screen = await Promise.race([this.screen().catch(() => ''), sleep(SCREEN_TIMEOUT_MS, '', { ref: false })]);
+    const report = [
+      problem,
+      ...this.model.errors.map((error) => `The script threw: ${messageOf(error)}`),
+      `── Claude's screen ──\n${screen.replace(/ +$/gm, '').replace(/\n{3,}/g, '\n\n') || '(none)'}`,
+      `── The last events ──\n${this.#recording.ending || '(none)'}`,
+    ];
+    throw new Error(report.join('\n\n'));
+  }
+}

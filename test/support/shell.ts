@@ -1,0 +1,42 @@
+import { execFileSync } from 'node:child_process';
+import { expect } from 'vitest';
+import type { Scene } from './scene.ts';
+
+export const MANUAL = ['--', '--permission-mode', 'manual'];
+
+/** Runs a `tandem` command that has to succeed, and gives what it printed. */
+export async function ok(world: Scene, ...args: string[]) {
+  const { code, stdout, stderr } = await world.tandem(args);
+  expect(code, `tandem ${args.join(' ')}: ${stderr}`).toBe(0);
+  return stdout.trim();
+}
+
+/** Runs one that has to fail with a single line, and gives that. */
+export async function refused(world: Scene, ...args: string[]) {
+  const { code, stdout, stderr } = await world.tandem(args);
+  expect([code, stdout, stderr.trimEnd().split('\n').length], stderr).toEqual([1, '', 1]);
+  return stderr;
+}
+
+export async function listed(world: Scene, ...flags: string[]): Promise<Record<string, string>[]> {
+  return JSON.parse(await ok(world, 'ls', '--json', ...flags));
+}
+
+export function jsonLines(text: string) {
+  return text
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+}
+
+/** Runs Git with nothing of this machine's own configuration. */
+export function git(cwd: string, ...args: string[]) {
+  const identity = ['-c', 'user.name=A', '-c', 'user.email=a@example.test'];
+  const env = { PATH: process.env.PATH, GIT_CONFIG_GLOBAL: '/dev/null', GIT_CONFIG_NOSYSTEM: '1' };
+  return execFileSync('git', [...identity, ...args], { cwd, env, encoding: 'utf8', stdio: 'pipe' }).trim();
+}
+
+export function makeRepository(cwd: string) {
+  git(cwd, 'init', '--initial-branch=main');
+  git(cwd, 'commit', '--allow-empty', '--message=first');
+}
