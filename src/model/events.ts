@@ -1,6 +1,7 @@
 import type { Failure } from '../lib/errors.ts';
 import type { Card } from './cards.ts';
 import type { SessionStatus } from './session.ts';
+import type { Tokens } from './tokens.ts';
 import type { Task, ToolCall } from './tools.ts';
 
 export type StopReason = 'end_turn' | 'cancelled' | 'refusal' | 'max_tokens';
@@ -33,7 +34,7 @@ export type SessionEvent =
   | { type: 'card-closed'; cardId: string; outcome: string; viewerId?: string }
   | { type: 'status'; status: SessionStatus }
   /** Comes after all else of its turn. `promptId` is unset for a turn begun in the terminal or by Claude itself. */
-  | { type: 'turn-end'; outcome: TurnOutcome; promptId?: string };
+  | { type: 'turn-end'; outcome: TurnOutcome; promptId?: string; tokens?: Tokens };
 
 export const STOP_MESSAGES: Record<Exclude<StopReason, 'end_turn'>, string> = {
   cancelled: 'Cancelled.',

@@ -30,6 +30,7 @@ export interface Choices {
   mode?: Mode;
   model?: string;
   effort?: string;
+  fast?: boolean;
 }
 
 export interface UsageLimit {

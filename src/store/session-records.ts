@@ -8,6 +8,7 @@ import { namesIn, readJsonIfAny, writePrivateFile } from '../lib/files.ts';
 import { statePath } from '../lib/paths.ts';
 import { isSessionId } from '../model/session.ts';
 import { storeLastProblem } from './last-turn.ts';
+import { forgetChoices } from './session-choices.ts';
 
 const FORMAT_VERSION = 1;
 
@@ -66,6 +67,7 @@ export function storedSessionIds(): string[] {
 export function forgetSession(sessionId: string): void {
   rmSync(fileOf(sessionId), { force: true });
   storeLastProblem(sessionId, undefined);
+  forgetChoices(sessionId);
 }
 
 function ownTranscript(sessionId: string): StoredSession['transcripts'] {

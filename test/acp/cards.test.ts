@@ -142,6 +142,8 @@ describe('a plan card', () => {
 });
 
 describe("an MCP server's form", () => {
+  const LINK = { mode: 'url', message: 'Sign in', url: 'https://example.com/sign-in', elicitationId: 'e1' };
+
   /** The model has the server show the form that the prompt holds as JSON. */
   async function eliciting(profile: 'zed' | 'bare') {
     const world = await scene(
@@ -149,7 +151,11 @@ describe("an MCP server's form", () => {
         results.length > 0 ? [text('Done.')] : [toolUse('mcp__test__elicit', JSON.parse(prompt))],
       { settings: { permissions: { allow: ['mcp__test'] } }, env: { ENABLE_TOOL_SEARCH: 'false' } },
     );
-    const session = await world.session({ profile, mcpServers: [mcpServer()] });
+    const session = await world.session({
+      profile,
+      capabilities: profile === 'zed' ? { elicitation: { form: {}, url: {} } } : {},
+      mcpServers: [mcpServer()],
+    });
     const elicit = async (form: object = {}) => {
       const turn = session.prompt(JSON.stringify(form));
       return { card: await session.nextCard(), serverGot: turn.then(() => JSON.parse(world.lastResult()?.text ?? '')) };
@@ -175,6 +181,11 @@ describe("an MCP server's form", () => {
     named.card.submit({ region: 'eu' });
     expect(await named.serverGot).toEqual({ action: 'accept', content: { region: 'eu' } });
 
+    const link = await elicit(LINK);
+    expect(link.card.params).toMatchObject({ mode: 'url', url: LINK.url, message: 'test asks: Sign in' });
+    link.card.respond({ result: { action: 'accept' } });
+    expect(await link.serverGot).toMatchObject({ action: 'accept' });
+
     for (const action of ['decline', 'cancel'] as const) {
       const { card, serverGot } = await elicit();
       card[action]();
@@ -187,6 +198,11 @@ describe("an MCP server's form", () => {
     const picked = await elicit();
     picked.card.choose('us');
     expect(await picked.serverGot).toEqual({ action: 'accept', content: { region: 'us' } });
+
+    const link = await elicit(LINK);
+    expect(shownText(link.card.toolCall)).toContain(LINK.url);
+    link.card.choose('open the link');
+    expect(await link.serverGot).toMatchObject({ action: 'accept' });
 
     const approved = await elicit();
     allow(approved.card);

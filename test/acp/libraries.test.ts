@@ -53,7 +53,7 @@ test("the SDK's client reads an explanation, fills in a form and allows a comman
     return agent.request('session/prompt', { sessionId, prompt });
   });
 
-  expect(response).toEqual({ stopReason: 'end_turn' });
+  expect(response).toMatchObject({ stopReason: 'end_turn' });
   expectTheStory(world, seen);
 });
 
@@ -74,7 +74,7 @@ test('the 0.4.5 library does the same with buttons, on the model that it picked'
   await agent.setSessionMode({ sessionId, modeId: 'default' });
   await agent.setSessionModel({ sessionId, modelId: 'sonnet' });
 
-  expect(await agent.prompt({ sessionId, prompt })).toEqual({ stopReason: 'end_turn' });
+  expect(await agent.prompt({ sessionId, prompt })).toMatchObject({ stopReason: 'end_turn' });
   expect(world.model.requests[0]?.model).toContain('sonnet');
   expectTheStory(world, seen);
 });

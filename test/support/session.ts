@@ -28,9 +28,12 @@ export class Session {
     readonly info: LoadSessionResponse,
   ) {}
 
+  /** Gives only how the turn ended. `request` gives the whole response. */
   prompt(content: string | ContentBlock[]) {
     const prompt = typeof content === 'string' ? [{ type: 'text', text: content }] : content;
-    return this.request<PromptResponse>('session/prompt', { prompt });
+    const ended = this.request<PromptResponse>('session/prompt', { prompt }).then(({ stopReason }) => ({ stopReason }));
+    ended.catch(() => {}); // A test may end with a prompt still open.
+    return ended;
   }
 
   /** Only notifies: the open cards stay for the agent to withdraw, or for the test to `cancel()`. */

@@ -3,6 +3,7 @@ import type { Viewer } from '../../host/client/viewer.ts';
 import type { Card } from '../../model/cards.ts';
 import type { SessionEvent } from '../../model/events.ts';
 import type { SessionStatus } from '../../model/session.ts';
+import { addTokens, type Tokens } from '../../model/tokens.ts';
 import type { OwnTurn, Stage } from '../cards/asking.ts';
 import type { ShowMenu } from '../cards/buttons.ts';
 import { OpenCards } from '../cards/open-cards.ts';
@@ -24,6 +25,7 @@ export class Presenter {
   readonly #conversation: Conversation;
   #status: SessionStatus | undefined;
   #shown: Partial<Surroundings> = {};
+  #tokens: Tokens | undefined;
 
   constructor(
     sessionId: string,
@@ -49,7 +51,7 @@ export class Presenter {
 
   /** The pickers for a response, which need no update afterwards. */
   pickers(status: SessionStatus): Pickers {
-    const pickers = pickersFor(status, this.#offers.catalog);
+    const pickers = pickersFor(status, this.#offers.catalog, this.#client.can.toggles);
     this.#shown = { ...this.#shown, ...pickers };
     return pickers;
   }
@@ -58,10 +60,10 @@ export class Presenter {
   async status(status = this.#status): Promise<void> {
     if (!status) return;
     const before = this.#shown;
-    const after = surroundings(status, this.#offers);
+    const after = surroundings(status, this.#offers, this.#client.can.toggles);
     this.#status = status;
     this.#shown = after;
-    await this.#send(statusUpdates(before, after));
+    await this.#send([...statusUpdates(before, after), ...this.#conversation.thinking(status.thinking === true)]);
   }
 
   /** An event from before the client joined. */
@@ -100,6 +102,13 @@ export class Presenter {
     return this.#send([...this.#conversation.thinking(false), ...this.#conversation.calls.failAll()]);
   }
 
+  /** What the client's own turns have used since this was last asked. */
+  takeTokens(): Tokens | undefined {
+    const tokens = this.#tokens;
+    this.#tokens = undefined;
+    return tokens;
+  }
+
   /** For a plan that was approved in a way that Claude's own call does not show. */
   plan(text: string): Promise<void> {
     return this.#send(this.#client.can.plans ? [planUpdate(text)] : []);
@@ -129,7 +138,8 @@ export class Presenter {
     };
   }
 
-  async #endTurn({ outcome, promptId }: TurnEnd, viewer: Viewer): Promise<void> {
+  async #endTurn({ outcome, promptId, tokens }: TurnEnd, viewer: Viewer): Promise<void> {
+    if (tokens && viewer.awaits(promptId)) this.#tokens = addTokens(this.#tokens, tokens);
     // The client's own turn gets its error as the response.
     if ('error' in outcome && !viewer.awaits(promptId)) await this.say(outcome.error.message);
     const cancelled = 'stopReason' in outcome && outcome.stopReason === 'cancelled';

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { ContentBlock, PromptResponse } from '@agentclientprotocol/sdk';
+import type { ContentBlock, PromptResponse } from '@agentclientprotocol/sdk/unstable';
 import { parseCommand } from '../../claude/install/slash-commands.ts';
 import { hostLost } from '../../host/channel.ts';
 import type { Viewer } from '../../host/client/viewer.ts';
@@ -12,6 +12,7 @@ import type { ShowMenu } from '../cards/buttons.ts';
 import { FRESH_START_MODE, freshStartPrompts } from '../cards/fresh-start.ts';
 import type { Client } from '../client.ts';
 import { choiceFor, type Pickers } from '../updates/pickers.ts';
+import { promptUsage } from '../updates/status.ts';
 import { HostLink, type Opening } from './link.ts';
 import { Offers } from './offers.ts';
 import { Presenter } from './presenter.ts';
@@ -77,7 +78,8 @@ export class AcpSession {
       const viewer = await this.#link.connected();
       const stopReason = turn.signal.aborted ? 'cancelled' : await this.#run(prompt, viewer, turn.signal);
       this.#offers.afterTurn(parseCommand(promptText(prompt))?.name);
-      return { stopReason: turn.signal.aborted ? 'cancelled' : stopReason };
+      const tokens = this.#presenter.takeTokens();
+      return { stopReason: turn.signal.aborted ? 'cancelled' : stopReason, usage: tokens && promptUsage(tokens) };
     } catch (error) {
       if (hasCode(error, 'host-lost')) await this.#link.ended;
       if (turn.signal.aborted) return { stopReason: 'cancelled' };

@@ -5,6 +5,8 @@ import { invalidInput } from '../../lib/errors.ts';
 import { quoted } from '../../lib/text.ts';
 import { type Choices, isMode, MODE_LABELS, MODES, offeredModes, type SessionStatus } from '../../model/session.ts';
 
+const SWITCH_VALUES = new Map(Object.entries({ on: true, true: true, off: false, false: false }));
+
 interface Option {
   value: string;
   name: string;
@@ -18,7 +20,7 @@ export interface Pickers {
   models: { currentModelId: string; availableModels: { modelId: string; name: string; description?: string }[] };
 }
 
-export function pickersFor(status: SessionStatus, catalog: Catalog | undefined): Pickers {
+export function pickersFor(status: SessionStatus, catalog: Catalog | undefined, hasToggles: boolean): Pickers {
   const { mode, effort = DEFAULT } = status;
   const listed = findModel(status.model, catalog);
   const model = listed?.value ?? status.model ?? DEFAULT;
@@ -29,6 +31,7 @@ export function pickersFor(status: SessionStatus, catalog: Catalog | undefined):
     { type: 'select', id: 'mode', name: 'Mode', category: 'mode', currentValue: mode, options: modes },
     { type: 'select', id: 'model', name: 'Model', category: 'model', currentValue: model, options: models },
     { type: 'select', id: 'effort', name: 'Effort', category: 'thought_level', currentValue: effort, options: efforts },
+    ...(listed?.canBeFast ? [fastOption(status.fast === true, hasToggles)] : []),
   ];
   return {
     configOptions: configOptions.filter(({ id }) => id !== 'effort' || listed?.effortLevels.length !== 0),
@@ -58,9 +61,26 @@ export function choiceFor(picker: string, value: string, status: SessionStatus, 
       if (!catalog || value === status.effort || levels.includes(value)) return { effort: value };
       throw refusal('effort', value, levels);
     }
+    case 'fast': {
+      const fast = SWITCH_VALUES.get(value);
+      if (fast === undefined) throw refusal('setting', value, ['on', 'off']);
+      if (!fast || !catalog || findModel(status.model, catalog)?.canBeFast) return { fast };
+      throw invalidInput('This model has no fast mode. Pick one that has first.');
+    }
     default:
-      throw refusal('config option', picker, ['mode', 'model', 'effort']);
+      throw refusal('config option', picker, ['mode', 'model', 'effort', 'fast']);
   }
+}
+
+function fastOption(isOn: boolean, asToggle: boolean): SessionConfigOption {
+  const option = {
+    id: 'fast',
+    name: 'Fast mode',
+    description: 'Faster output, at a higher price',
+    category: 'model_config',
+  };
+  if (asToggle) return { ...option, type: 'boolean', currentValue: isOn };
+  return { ...option, type: 'select', currentValue: isOn ? 'on' : 'off', options: ['on', 'off'].map(named) };
 }
 
 function modelOptions(catalog: Catalog | undefined): Option[] {

@@ -1,7 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { AvailableCommand, SessionUpdate } from '@agentclientprotocol/sdk';
+import type { Usage as PromptUsage } from '@agentclientprotocol/sdk/unstable';
 import type { Catalog, CatalogCommand } from '../../claude/install/catalog.ts';
 import type { SessionStatus, Usage } from '../../model/session.ts';
+import { type Tokens, totalOf } from '../../model/tokens.ts';
 import { type Pickers, pickersFor } from './pickers.ts';
 
 /** What a client shows around the conversation. */
@@ -12,9 +14,10 @@ export interface Surroundings extends Pickers, Pick<SessionStatus, 'title' | 'us
 export function surroundings(
   status: SessionStatus,
   { catalog, commands }: { catalog?: Catalog; commands?: CatalogCommand[] },
+  hasToggles: boolean,
 ): Surroundings {
   const { title, usage, background } = status;
-  return { ...pickersFor(status, catalog), title, usage, background, commands };
+  return { ...pickersFor(status, catalog, hasToggles), title, usage, background, commands };
 }
 
 /** An update for each part that differs from what the client has. */
@@ -44,5 +47,15 @@ function usageUpdate({ contextUsed, contextSize, costUsd, fiveHour, weekly }: Us
     size: contextSize,
     cost: costUsd === undefined ? undefined : { amount: costUsd, currency: 'USD' },
     _meta: fiveHour || weekly ? { tandem: { limits: { fiveHour, weekly } } } : undefined,
+  };
+}
+
+export function promptUsage(tokens: Tokens): PromptUsage {
+  return {
+    totalTokens: totalOf(tokens),
+    inputTokens: tokens.input,
+    outputTokens: tokens.output,
+    cachedReadTokens: tokens.cacheRead,
+    cachedWriteTokens: tokens.cacheWrite,
   };
 }

@@ -24,6 +24,7 @@ const catalogSchema = z.object({
       name: z.string(),
       description: z.string(),
       effortLevels: z.array(z.string()),
+      canBeFast: z.optional(z.boolean()),
     }),
   ),
 });
@@ -114,12 +115,13 @@ function isWithheld(builtIn: string): boolean {
 function modelsIn({ models }: Fields): CatalogModel[] {
   return asFieldsList(models)
     .filter(({ value }) => asText(value))
-    .map(({ value, resolvedModel, displayName, description, supportedEffortLevels }) => ({
+    .map(({ value, resolvedModel, displayName, description, supportedEffortLevels, supportsFastMode }) => ({
       value: asText(value),
       resolvedModel: asText(resolvedModel) || asText(value),
       name: asText(displayName) || asText(value),
       description: asText(description),
       effortLevels: asTexts(supportedEffortLevels),
+      canBeFast: supportsFastMode === true,
     }));
 }
 

@@ -62,7 +62,12 @@ export function userDefaults(cwd: string, env: NodeJS.ProcessEnv): Choices {
   // The user's own effort is kept for each model apart, so it is left to Claude Code, which knows the model.
   const shared = layers.findLast(({ name, settings }) => name !== 'user' && settings.effortLevel);
   const effort = asText(variables.CLAUDE_CODE_EFFORT_LEVEL) || asText(shared?.settings.effortLevel);
-  return { ...(mode && { mode }), ...(model && { model }), ...(effort && { effort }) };
+  return {
+    ...(mode && { mode }),
+    ...(model && { model }),
+    ...(effort && { effort }),
+    ...(merged.fastMode === true && { fast: true }),
+  };
 }
 
 /** The modes that a policy rules out. Claude Code does not check a mode that a hook sets. */

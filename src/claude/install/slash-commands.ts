@@ -21,6 +21,16 @@ export function needsTerminal(name: string): boolean {
   return ONLY_IN_A_TERMINAL.includes(name);
 }
 
+/**
+ * Claude Code writes nothing of a rewind until the next record, so a load, a fork or its own `--resume` would bring the
+ * rewound turns back. This command leaves a record and changes nothing. Its argument only marks it as ours.
+ */
+export const REWIND_ANCHOR = '/reload-skills (keeps the rewind)';
+
+export function rewinds(name: string): boolean {
+  return name === 'rewind' || name === 'checkpoint';
+}
+
 export interface Command {
   name: string;
   argument: string;

@@ -74,7 +74,7 @@ export function settingsFor(given: Settings, effective: Settings, wiring: Wiring
 /** What may hold a secret goes into a file in `folder`, as any user can read a command line. */
 export function argumentsFor(
   spec: SessionSpec,
-  { mode, model, effort }: Choices,
+  { mode, model, effort, fast }: Choices,
   settings: Settings,
   folder: string,
 ): string[] {
@@ -93,7 +93,7 @@ export function argumentsFor(
     'mcp-config': Object.keys(mcpServers).length > 0 ? file('mcp.json', JSON.stringify({ mcpServers })) : undefined,
     [systemPrompt?.replace ? 'system-prompt-file' : 'append-system-prompt-file']:
       systemPrompt && file('system-prompt.txt', systemPrompt.text),
-    settings: file('settings.json', JSON.stringify(settings)),
+    settings: file('settings.json', JSON.stringify(fast === undefined ? settings : { ...settings, fastMode: fast })),
   };
   return Object.entries(flags).flatMap(([flag, values = []]) => [values].flat().map((value) => `--${flag}=${value}`));
 }

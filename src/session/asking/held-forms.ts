@@ -93,6 +93,7 @@ function formCard(
     server,
     message: url ? `${message}\n${url}` : message,
     schema: { type: 'object', properties: {}, ...schema },
+    url,
     options: [{ id: 'reject', label: 'Decline', effect: 'refuse' }],
   };
 }

@@ -16,9 +16,9 @@ const PATIENCE_MS: Record<McpServerState, number> = {
 const SILENT_MS = 3000;
 
 const PROBLEMS: Partial<Record<McpServerState, string>> = {
-  unheard: 'shows no sign of starting, so Claude may be without its tools. Send /mcp to see why.',
+  unheard: 'shows no sign of starting, so Claude may be without its tools. To see why, open /mcp in "tandem attach".',
   starting: 'is still starting, so Claude gets its tools later.',
-  failed: 'has not connected, so Claude is without its tools. Send /mcp to see why.',
+  failed: 'has not connected, so Claude is without its tools. To see why, open /mcp in "tandem attach".',
 };
 
 /** Keeps each Claude's first prompt back until it has the tools of the editor's MCP servers. */

@@ -14,6 +14,7 @@ import { asFields } from '../../lib/fields.ts';
 import { log } from '../../lib/log.ts';
 import { Serial } from '../../lib/waiting.ts';
 import { type Choices, MODE_LABELS, type Mode, type SessionSpec } from '../../model/session.ts';
+import { storeChoices } from '../../store/session-choices.ts';
 import type { Conversation } from '../conversation/conversation.ts';
 import type { Status } from '../state/status.ts';
 import type { Turns } from '../turn/turns.ts';
@@ -43,11 +44,17 @@ export class Switcher {
   /** A picker that is not recognised becomes a card, and would do so again at each try. */
   readonly #failedToPick = new WeakSet<Claude>();
   #presumedModel: string | undefined;
+  /** Set from a start or a change of model until the next turn ends. Claude then leaves Auto by itself if it must. */
+  #mayLoseAuto = false;
 
   constructor(uses: Uses, { chosen, presumedModel }: StartingChoices) {
     this.#uses = uses;
     this.#chosen = chosen;
     this.#presumedModel = presumedModel;
+    uses.turns.ending.on(() => {
+      this.#mayLoseAuto = false;
+      this.#store();
+    });
   }
 
   /** A mode that waits, and that an approval could carry. */
@@ -94,19 +101,33 @@ export class Switcher {
 
   /** For a Claude that starts now, and so has them all in effect. */
   takeForStart(): Choices {
-    const { mode, model, effort } = this.#chosen;
+    const { effort } = this.#chosen;
+    this.#mayLoseAuto = true;
     this.#wanted = {};
     this.#shown = undefined;
     this.#reported = undefined;
-    return { mode, model, effort: effort === 'default' ? undefined : effort };
+    return { ...this.#chosen, effort: effort === 'default' ? undefined : effort };
   }
 
   observe({ box }: Sight): void {
     if (!box?.mode || box.mode === this.#shown) return;
     const isFirstSight = this.#shown === undefined;
     this.#shown = box.mode;
-    if (!this.#wanted.mode) this.#set({ mode: box.mode });
+    if (!this.#wanted.mode) this.#follow(box.mode);
     else if (isFirstSight) this.applySoon();
+  }
+
+  #follow(mode: Mode): void {
+    const { status, conversation } = this.#uses;
+    // With nothing chosen, Auto was only our guess at the user's default.
+    const expectedAuto = status.current.mode === 'auto' && (this.#chosen.mode ?? this.#chosen.model) !== undefined;
+    if (expectedAuto && mode !== 'auto' && this.#mayLoseAuto)
+      conversation.notice(
+        'warning',
+        `Claude Code does not offer Auto mode with this model or account, so the mode is ${MODE_LABELS[mode].name}.`,
+      );
+    if (mode !== 'auto') this.#mayLoseAuto = false;
+    this.#set({ mode });
   }
 
   /** Follows a change that was made in Claude's own picker. */
@@ -145,12 +166,13 @@ export class Switcher {
 
   /** Whether a prompt must wait for `applyWhileIdle`. */
   get isPending(): boolean {
-    return Object.values(this.#wanted).some(Boolean);
+    return Object.values(this.#wanted).some((value) => value !== undefined);
   }
 
   /** A mode alone needs no restart, unless this start would stop at the warning about Bypass. */
   #canWaitForStart({ launchedWith }: Claude): boolean {
-    const isModeAlone = this.modeForApproval !== undefined && !this.#wanted.model && !this.#wanted.effort;
+    const { model, effort, fast } = this.#wanted;
+    const isModeAlone = this.modeForApproval !== undefined && !model && !effort && fast === undefined;
     const { spec, given } = this.#uses;
     const defaults = [
       userDefaults(spec.cwd, claudeEnvironment(spec)).mode,
@@ -200,7 +222,9 @@ export class Switcher {
 
   async #pick(claude: Claude): Promise<boolean> {
     const { conversation } = this.#uses;
-    const { model, effort } = this.#wanted;
+    const { model, effort, fast } = this.#wanted;
+    // Claude's own switch for that writes the user's settings.
+    if (fast !== undefined) return false;
     if (!model && !effort) return true;
     // Before its first prompt a Claude has nothing to lose by a restart, and may yet put up a dialog.
     if (!conversation.transcripts.isRemembered || this.#failedToPick.has(claude)) return false;
@@ -215,6 +239,17 @@ export class Switcher {
   #set(choices: Choices): void {
     this.#chosen = { ...this.#chosen, ...choices };
     this.#uses.status.update(choices);
+    if (choices.model) this.#mayLoseAuto = true;
+    this.#store();
+  }
+
+  #store(): void {
+    const { spec, conversation } = this.#uses;
+    try {
+      if (conversation.transcripts.isRemembered) storeChoices(spec.id, this.#chosen);
+    } catch (error) {
+      log.error('could not store the choices', error);
+    }
   }
 }
 

@@ -1,4 +1,4 @@
-import { parseCommand } from '../../claude/install/slash-commands.ts';
+import { parseCommand, REWIND_ANCHOR, rewinds } from '../../claude/install/slash-commands.ts';
 import { composeMessage, type Message } from '../../claude/keyboard/prompt-text.ts';
 import type { Claude } from '../../claude/process/instance.ts';
 import { claudeEnvironment } from '../../claude/process/launch.ts';
@@ -116,7 +116,7 @@ export class PromptSender {
     const command = parseCommand(promptText(request.prompt));
     turn.isUnsent = true;
     turn.isCommand = command !== undefined;
-    turn.wordsAfterName = command?.argument ? request : undefined;
+    turn.wordsAfterName = command?.argument && !request.isHidden ? request : undefined;
     if (command && answerHere(this.#uses, command, request)) return turns.tell({ type: 'abort', outcome: END_TURN });
     if (!supervisor.claude?.hasStarted() && !isOnboarded(claudeEnvironment(spec))) {
       throw new TandemError(
@@ -176,8 +176,12 @@ export class PromptSender {
       turn.isUnsent = false;
       turn.contexts.push(message.context);
       status.awaitMessage(false);
-      conversation.sent(prompt, viewerId, true);
-      status.suggestTitle(promptText(prompt));
+      if (!request.isHidden) {
+        conversation.sent(prompt, viewerId, true);
+        status.suggestTitle(promptText(prompt));
+      }
+      if (rewinds(parseCommand(message.text)?.name ?? '') && conversation.transcripts.isRemembered)
+        turns.followUp({ prompt: [{ type: 'text', text: REWIND_ANCHOR }], isHidden: true });
       turns.tell({ type: 'submitted' });
     });
   }

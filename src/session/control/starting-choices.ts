@@ -2,9 +2,10 @@ import { forbiddenModes, userDefaults } from '../../claude/install/settings.ts';
 import { needsLaunchFlag } from '../../claude/keyboard/mode-cycle.ts';
 import type { ClaudeArguments } from '../../claude/process/arguments.ts';
 import { claudeEnvironment } from '../../claude/process/launch.ts';
-import { lastChoices } from '../../claude/transcript/summary.ts';
+import { lastChoices } from '../../claude/transcript/last-choices.ts';
 import type { Choices, Mode, SessionSpec } from '../../model/session.ts';
 import type { StoredConversation } from '../../store/history.ts';
+import { choicesSince } from '../../store/session-choices.ts';
 
 export interface StartingChoices {
   /** What Claude is started with. */
@@ -22,9 +23,16 @@ export function startingChoices(
   stored?: StoredConversation,
 ): StartingChoices {
   const { mode, model, effort } = spec;
-  const chosen = { ...given.choices, ...(mode && { mode }), ...(model && { model }), ...(effort && { effort }) };
   const path = stored?.transcripts.at(-1)?.path;
   const last = path ? lastChoices(path) : {};
+  const kept = stored && (choicesSince(spec.id, last.repliedAt) ?? lostOnResume(last));
+  const chosen = {
+    ...kept,
+    ...given.choices,
+    ...(mode && { mode }),
+    ...(model && { model }),
+    ...(effort && { effort }),
+  };
   const env = claudeEnvironment(spec);
   const defaults = userDefaults(spec.cwd, env);
   const forbidden = forbiddenModes(spec.cwd, given.settings, env);
@@ -39,4 +47,9 @@ export function startingChoices(
     shown: { ...defaults, ...(presumedModel && { model: presumedModel }), ...chosen, mode: shownMode },
     presumedModel,
   };
+}
+
+/** A Claude that resumes goes on with the model by itself, but not with its larger context, nor with the effort. */
+function lostOnResume({ model, effort }: Choices): Choices {
+  return { ...(model?.endsWith('[1m]') && { model }), ...(effort && { effort }) };
 }

@@ -1,4 +1,5 @@
 import type { TranscriptMarker } from '../../claude/transcript/decode/entries.ts';
+import { addTokens } from '../../model/tokens.ts';
 import type { PromptSender } from '../control/prompt-sender.ts';
 import type { Conversation } from '../conversation/conversation.ts';
 import type { Status } from '../state/status.ts';
@@ -59,6 +60,7 @@ function route({ conversation, sender, status, turns }: Uses, marker: Transcript
       status.update({ title: marker.title });
       break;
     case 'context-used':
+      if (turn) turn.tokens = addTokens(turn.tokens, marker.spent);
       if (usage) status.update({ usage: { ...usage, contextUsed: marker.tokens } });
       break;
   }

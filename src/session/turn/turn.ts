@@ -1,10 +1,13 @@
 import type { Prompt } from '../../model/prompt.ts';
+import type { Tokens } from '../../model/tokens.ts';
 import type { TurnState } from './turn-state.ts';
 
 export interface Request {
   prompt: Prompt;
   promptId?: string;
   viewerId?: string;
+  /** Tandem's own, and shown to nobody. */
+  isHidden?: boolean;
 }
 
 /** All that belongs to one turn, and ends with it. */
@@ -33,6 +36,7 @@ export class Turn {
   /** The retry that viewers were last told of. */
   retry: string | undefined;
   cancelledAt: number | undefined;
+  tokens: Tokens | undefined;
 
   readonly #life = new AbortController();
 

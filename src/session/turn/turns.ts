@@ -39,6 +39,11 @@ export class Turns {
     this.#startNext();
   }
 
+  /** Puts a prompt straight after the running turn, whose own prompt is then answered only at the end of both. */
+  followUp(request: Request): void {
+    this.#queue.unshift({ ...request, promptId: this.#current?.promptIds.shift() });
+  }
+
   /** Makes a prompt part of the running turn. */
   join({ promptId }: Request): void {
     if (promptId) this.#current?.promptIds.push(promptId);
@@ -87,8 +92,9 @@ export class Turns {
     turn.abort('ended');
     this.ending.emit(outcome);
     this.changed.emit();
-    if (turn.promptIds.length === 0) this.#feed.add({ type: 'turn-end', outcome });
-    for (const promptId of turn.promptIds) this.#feed.add({ type: 'turn-end', outcome, promptId });
+    const end = { type: 'turn-end', outcome, tokens: turn.tokens } as const;
+    if (turn.promptIds.length === 0) this.#feed.add(end);
+    for (const promptId of turn.promptIds) this.#feed.add({ ...end, promptId });
     this.#startNext();
   }
 

@@ -1,5 +1,7 @@
 import { asCount, asFields, asText, type Fields } from '../../../lib/fields.ts';
 import { codeBlock } from '../../../lib/text.ts';
+import { addTokens, type Tokens, totalOf } from '../../../model/tokens.ts';
+import { REWIND_ANCHOR } from '../../install/slash-commands.ts';
 import { blocksOf, bounded, textsOf, withoutReminders } from '../../tools/content.ts';
 import type { TranscriptRecord } from '../file/records.ts';
 import { OpenCalls, type TaskReport, taskReportsIn } from './calls.ts';
@@ -13,13 +15,13 @@ import { type Utterance, utteranceOf } from './user-words.ts';
 const FILLER_REPLY = 'No response requested.';
 /** They mark what the model took from its memory files. Claude Code hides them, also from the streaming hook. */
 const MEMORY_TAGS = /<\/?cc-memory\b[^<>]*>/g;
-const TOKEN_FIELDS = ['input_tokens', 'cache_creation_input_tokens', 'cache_read_input_tokens', 'output_tokens'];
 
 /** Turns the records of one transcript into entries, for live output and replay alike. It does no I/O. */
 export class TranscriptDecoder {
   readonly #calls: OpenCalls;
   readonly #titles = new Titles();
-  #contextUsed = 0;
+  #counted: { messageId: unknown; tokens: Tokens } | undefined;
+  #isInAnchor = false;
   #lastWords = '';
 
   constructor(cwd: string) {
@@ -60,6 +62,10 @@ export class TranscriptDecoder {
   }
 
   #utterance(utterance: Utterance, messageId: string): TranscriptEntry[] {
+    const followsAnchor = this.#isInAnchor;
+    this.#isInAnchor = utterance.type === 'command' && utterance.text === REWIND_ANCHOR;
+    if (this.#isInAnchor) return [];
+    if (followsAnchor && utterance.type === 'command-output') return [{ type: 'command-over' }];
     switch (utterance.type) {
       case 'words':
         this.#lastWords = utterance.text;
@@ -113,7 +119,7 @@ export class TranscriptDecoder {
     }
     if (message.model === '<synthetic>' && textsOf(blocks).join('') === FILLER_REPLY) return [];
     const entries = blocks.flatMap((block, index) => this.#block(block, `${asText(record.uuid)}:${index}`));
-    return [...entries, ...this.#usage(asFields(message.usage))];
+    return [...entries, ...this.#usage(message)];
   }
 
   #block(block: Fields, messageId: string): TranscriptEntry[] {
@@ -123,11 +129,19 @@ export class TranscriptDecoder {
     return thought ? [{ type: 'thought', text: thought, messageId }] : [];
   }
 
-  #usage(usage: Fields): TranscriptEntry[] {
-    const tokens = TOKEN_FIELDS.reduce((sum, field) => sum + (asCount(usage[field]) ?? 0), 0);
-    if (tokens === 0 || tokens === this.#contextUsed) return [];
-    this.#contextUsed = tokens;
-    return [{ type: 'context-used', tokens }];
+  /** Each block of a message has a record, and each of those the message's count so far. */
+  #usage({ id: messageId, usage }: Fields): TranscriptEntry[] {
+    const count = (field: string): number => asCount(asFields(usage)[field]) ?? 0;
+    const tokens = {
+      input: count('input_tokens'),
+      output: count('output_tokens'),
+      cacheRead: count('cache_read_input_tokens'),
+      cacheWrite: count('cache_creation_input_tokens'),
+    };
+    const spent = addTokens(tokens, this.#counted?.messageId === messageId ? this.#counted?.tokens : undefined, -1);
+    if (totalOf(spent) <= 0) return [];
+    this.#counted = { messageId, tokens };
+    return [{ type: 'context-used', tokens: totalOf(tokens), spent }];
   }
 
   #results({ message, toolUseResult }: TranscriptRecord): TranscriptEntry[] {

@@ -1,4 +1,5 @@
 import type { ConversationEvent } from '../../../model/events.ts';
+import type { Tokens } from '../../../model/tokens.ts';
 
 export type ApiErrorKind = 'login' | 'refusal' | 'max_tokens' | 'other';
 
@@ -29,6 +30,7 @@ export type TranscriptMarker =
   /** What comes next is not written yet, in a subagent's file. Only the follower sees this. */
   | { type: 'lagging' }
   | { type: 'title'; title: string }
-  | { type: 'context-used'; tokens: number };
+  /** `spent` is what has been used since the last of these. */
+  | { type: 'context-used'; tokens: number; spent: Tokens };
 
 export type TranscriptEntry = ConversationEvent | TranscriptMarker;
