@@ -1,51 +1,30 @@
-import { describe, expect, test } from 'vitest';
-import { checkAnswer, checkDelivery, checkExplanation, checkText } from './checks.ts';
-import { soak } from './soak.ts';
-import type { Step } from './steps.ts';
-import { Turn } from './turn.ts';
+import { expect, test } from 'vitest';
+import { TANDEM } from '../support/index.ts';
+import { shareOut, soak } from './soak.ts';
 
-test('four sessions come through a seeded run of cards, mode changes, cancels and kills', {
-  timeout: 300_000,
-}, async () => {
-  const counts = await soak({ seed: 2, turns: 32, sessions: 4 });
+/** Picked because its few turns have one of everything that is asserted below. */
+const SEED = 6384;
+/** Other tests run beside this one. It still tells a late card from one that waits for a timeout, or never comes. */
+const SLACK_MS = 10_000;
 
-  expect(counts.turns).toBe(32);
-  expect(Object.keys(counts).sort()).toEqual(['cancel', 'cards', 'kill claude', 'kill host', 'mode changes', 'turns']);
-});
-
-describe("the soak's checks notice", () => {
-  const turnWith = (step: Partial<Step>, state: Partial<Turn>) =>
-    Object.assign(new Turn('s1t1z', { prompt: 'plain', lines: 3, pick: 0, ...step } as Step, 'default', '/'), state);
-  const said = (...numbers: number[]) =>
-    numbers.map((number) => ({
-      sessionUpdate: 'agent_message_chunk' as const,
-      content: { type: 'text' as const, text: `s1t1z opening ${number}\n` },
-    }));
-
-  test('text that is lost, doubled, reordered, or late for its card', () => {
-    const turn = turnWith({ call: 'none' }, { completed: true });
-    checkText(turn, said(0, 0, 1));
-    for (const updates of [said(0, 1), said(0, 0, 1, 1), said(0, 1, 0)])
-      expect(() => checkText(turn, updates)).toThrow('lost, doubled or reordered');
-    expect(() => checkExplanation(turn, said(0, 0))).toThrow('before its explanation');
+test('four users come through lifelike turns, faults, cancels and kills', { timeout: 600_000 }, async () => {
+  const { tally, findings } = await soak({
+    seed: SEED,
+    stretches: shareOut(60, 4),
+    atOnce: 4,
+    tandem: TANDEM,
+    slackMs: SLACK_MS,
   });
 
-  test('a prompt that is doubled or changed, and a conversation that has lost its past', () => {
-    const whole = { prompt: 'Please do s1t1z.', remembers: new Set<string>() };
-    const delivered = (...deliveries: Turn['deliveries']) => turnWith({}, { deliveries });
-    checkDelivery(delivered(whole), undefined);
-    expect(() => checkDelivery(delivered(whole, whole), undefined)).toThrow('more than once');
-    expect(() => checkDelivery(delivered({ ...whole, prompt: `x${whole.prompt}` }), undefined)).toThrow('arrived as');
-    expect(() => checkDelivery(delivered(whole), delivered())).toThrow('has lost turn');
-  });
-
-  test('an answer that the user did not give, and a command that ran although it was refused', () => {
-    const told = (text: string, answered: boolean) =>
-      turnWith({ call: 'question' }, { answered, results: [{ toolUseId: '', text, isError: false }] });
-    checkAnswer(told('Amber', true), undefined);
-    expect(() => checkAnswer(told('Birch', true), undefined)).toThrow('Wrong answer');
-    expect(() => checkAnswer(told('Amber', false), undefined)).toThrow('Wrong answer');
-    const refused = turnWith({ call: 'command', allows: false }, { answered: true });
-    expect(() => checkAnswer(refused, 'ran\n')).toThrow('Wrong answer');
-  });
+  expect(findings.map(({ summary, details }) => `${summary}\n${details}`).join('\n\n')).toBe('');
+  expect(tally.counts.get('turns')).toBe(60);
+  expect([...tally.counts.keys()]).toEqual(
+    expect.arrayContaining([
+      ...['cancel', 'kill claude', 'kill host', 'mode changes', 'cards answered by permit'],
+      ...['faults retried', 'faults not retried', 'prompts taller than the box at 80×24'],
+      ...['background command', 'subagent', 'workflow', 'schedule'].map((cause) => `turns begun by a ${cause}`),
+      ...['on a subscription', 'in screen reader mode', 'in vim mode'].map((trait) => `sessions ${trait}`),
+      ...['a terminal', 'a default mode', 'key bindings'].map((trait) => `sessions with ${trait}`),
+    ]),
+  );
 });
