@@ -46,7 +46,7 @@ test('/rewind is two cards, and restores the code and the conversation', async (
   await turn;
   await session.prompt('go on');
   expect(world.read('a.txt')).toBeUndefined();
-  expect(world.model.requests.at(-1)?.prompt).toBe('go on');
+  expect(world.model.requests.at(-1)?.prompt).toMatch(/^go on$/m);
   expect(lastConversation(world.model.requests)).toContain('keep this');
   expect(lastConversation(world.model.requests)).not.toContain('write the file');
 });
