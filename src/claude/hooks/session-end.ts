@@ -5,6 +5,9 @@ import type { Settings } from '../install/settings.ts';
 
 // Claude Code runs the user's SessionEnd hooks as it exits, and waits for as long as the slowest may take.
 
+/** What the user knows them as. */
+export const EXIT_HOOKS = 'SessionEnd hooks';
+
 /** Claude Code itself waits no longer, unless its variable says so. */
 const LONGEST_WAIT_MS = 60_000;
 const DUE_FILE = 'exit-due';

@@ -1,3 +1,4 @@
+import { EXIT_HOOKS } from '../../claude/hooks/session-end.ts';
 import { stopSession } from '../../host/client/connect.ts';
 import { lingersUntil } from '../../host/registry.ts';
 import { findSession } from './find-session.ts';
@@ -15,5 +16,5 @@ export async function stop(operand: string | undefined): Promise<void> {
 
 function explainWait(id: string): void {
   const seconds = Math.ceil((lingersUntil(id) - Date.now()) / 1000);
-  if (seconds > 0) console.error(`Waiting up to ${seconds} s for your SessionEnd hooks.`);
+  if (seconds > 0) console.error(`Waiting up to ${seconds} s for your ${EXIT_HOOKS}.`);
 }
