@@ -53,6 +53,8 @@ export interface BackgroundTask {
   kind: 'command' | 'subagent';
   /** One short line for a person. */
   title: string;
+  /** The call that started it, or last resumed it, where that is known. */
+  callId?: string;
 }
 
 export interface SessionStatus extends Choices {

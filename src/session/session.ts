@@ -13,6 +13,7 @@ import { promptText } from '../model/prompt.ts';
 import type { SessionSpec } from '../model/session.ts';
 import type { StoredConversation } from '../store/history.ts';
 import { Asking } from './asking/asking.ts';
+import { Background } from './control/background.ts';
 import { Canceller } from './control/cancel.ts';
 import { Supervisor } from './control/claude-runner.ts';
 import { Switcher } from './control/mode-and-model.ts';
@@ -44,6 +45,7 @@ export class Session {
   readonly cards = new OpenCards(this.feed);
   readonly status: Status;
   readonly conversation: Conversation;
+  readonly background: Background;
   readonly supervisor: Supervisor;
   readonly switcher: Switcher;
   readonly naming: Naming;
@@ -62,6 +64,7 @@ export class Session {
     const conversation = new Conversation(spec, stored?.transcripts ?? [], feed);
     const liveOutput = new LiveOutput(conversation.calls, feed);
     const naming = new Naming({ status, conversation });
+    const background = new Background({ status, cards });
     const supervisor: Supervisor = new Supervisor({
       spec,
       given,
@@ -79,13 +82,14 @@ export class Session {
     const canceller = new Canceller({ conversation, turns, supervisor });
     const asking = new Asking({ spec, audience, cards, status, conversation, turns, supervisor, switcher, sender });
     const watched = { status, conversation, turns, supervisor, switcher, sender, canceller, asking };
-    const hooks = new HookRouter({ ...watched, liveOutput });
+    const hooks = new HookRouter({ ...watched, liveOutput, background });
     new ScreenWatcher(watched);
-    routeMarkers({ status, conversation, turns, sender });
+    routeMarkers({ status, background, conversation, turns, sender });
 
     this.spec = spec;
     this.status = status;
     this.conversation = conversation;
+    this.background = background;
     this.supervisor = supervisor;
     this.switcher = switcher;
     this.naming = naming;
@@ -97,6 +101,7 @@ export class Session {
     turns.beginning.on(() => conversation.beginTurn());
     turns.ending.on((outcome) => this.#endTurn(outcome));
     supervisor.started.on(({ ended }) => void ended.then(() => naming.noteExit()));
+    supervisor.started.on((claude) => background.watch(claude));
     supervisor.lost.on(({ claude, exit }) => void this.#lost(claude, exit));
   }
 

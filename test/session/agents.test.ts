@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { hold, type ModelRequest, replies, type Script, text, toolUse } from '../../src/testing/index.ts';
-import { type Scene, type Session, scene, until } from '../support/index.ts';
+import { IS_THOROUGH, type Scene, type Session, scene, until } from '../support/index.ts';
 
 /** A line for each call: its parent's title, its own, its status and its last words. */
 function callsOf(session: Session) {
@@ -17,7 +17,9 @@ function callsOf(session: Session) {
 /** The text without the fences that a notice of several lines comes in. */
 const wordsOf = (session: Session) => session.text().replaceAll('```', '');
 
+/** The last prompt ends only once all before it is in the transcript, and shows that the session is not stuck. */
 async function reloaded(world: Scene, session: Session) {
+  expect(await session.prompt('Bye')).toEqual({ stopReason: 'end_turn' });
   await session.editor.close();
   await until(() => world.claudes().length === 0);
   return (await world.editor()).loadSession(session.id);
@@ -51,7 +53,7 @@ await agent('sub-job one', { label: 'Maker' }); return await agent('sub-job two'
       'Run workflow pair > touch a completed',
       'Run workflow pair > touch b completed',
     ]);
-    expect(wordsOf(view)).toMatch(/Dynamic workflow "Two agents" completed\./);
+    expect(wordsOf(view)).toMatch(/Started\.\s*Dynamic workflow "Two agents" completed\.\s*Both made\./);
   }
 });
 
@@ -78,7 +80,7 @@ test("a teammate's card stays open while it waits, and its words are not the use
   await sleep(3000);
   expect((await world.tandem(['permit', 'ls'])).stdout).toContain('touch a');
   card.choose('allow_once');
-  await until(() => session.text().includes('Thanks.') && session.text().includes('It is made'));
+  await until(() => session.text().includes('Thanks.'));
 
   for (const view of [session, await reloaded(world, session)]) {
     expect(callsOf(view)).toEqual([
@@ -86,45 +88,110 @@ test("a teammate's card stays open while it waits, and its words are not the use
       'Make a file > touch a completed',
       'Make a file > Message to team-lead: Done completed',
     ]);
-    expect(wordsOf(view)).toMatch(/Message from teammate maker:\s*It is made/);
+    expect(wordsOf(view)).toMatch(/Started\.\s*Message from teammate maker:\s*It is made.*Thanks\./s);
     expect(JSON.stringify(view.updates('user_message_chunk'))).not.toContain('It is made');
   }
 });
 
-test.each(['default', 'auto'])('a resumed subagent shows each run and each report, in mode %s', async (mode) => {
-  const report = (words: string) => (request: ModelRequest) =>
-    request.toolNames.includes('SubagentHandback') ? [toolUse('SubagentHandback', { message: words })] : [text(words)];
-  const secondRun = hold();
-  const main = ({ prompt, body }: ModelRequest) => {
-    if (prompt === 'Go') return [toolUse('Agent', { description: 'Look', prompt: 'sub-job' })];
-    const to = /agentId: (\w+)/.exec(JSON.stringify(body.messages))?.[1];
-    return prompt === 'Again'
-      ? [toolUse('SendMessage', { to, summary: 'More', message: 'Look again' })]
-      : [text('Ok.')];
-  };
-  const subagent = (request: ModelRequest) => {
-    if (request.texts.join().includes('Look again')) return [secondRun, toolUse('Bash', { command: 'echo two' })];
-    if (request.results.length === 0) return [toolUse('Bash', { command: 'echo one' })];
-    const printed = request.results[0]?.text ?? '';
-    if (/^(one|two)/.test(printed))
-      return report(printed.startsWith('one') ? 'first report' : 'second report')(request);
-    return [text('Handed back.')];
-  };
-  const world = await scene(cast(main, subagent));
-  const session = await world.session({ onCard: (card) => card.choose('allow_once') });
-  await session.setMode(mode);
-  await session.prompt('Go');
-  const again = session.prompt('Again');
-  await until(() => session.toolCalls().find(({ title, status }) => /More/.test(title) && status === 'in_progress'));
-  secondRun.release();
-  await again;
+test.each(IS_THOROUGH ? ['default', 'auto'] : ['auto'])(
+  'a resumed subagent shows each run and each report, in mode %s',
+  async (mode) => {
+    const report = (words: string) => (request: ModelRequest) =>
+      request.toolNames.includes('SubagentHandback')
+        ? [toolUse('SubagentHandback', { message: words })]
+        : [text(words)];
+    const secondRun = hold();
+    const main = ({ prompt, body }: ModelRequest) => {
+      if (prompt === 'Go') return [toolUse('Agent', { description: 'Look', prompt: 'sub-job' })];
+      const to = /agentId: (\w+)/.exec(JSON.stringify(body.messages))?.[1];
+      return prompt === 'Again'
+        ? [toolUse('SendMessage', { to, summary: 'More', message: 'Look again' })]
+        : [text('Ok.')];
+    };
+    const subagent = (request: ModelRequest) => {
+      if (request.texts.join().includes('Look again')) return [secondRun, toolUse('Bash', { command: 'echo two' })];
+      if (request.results.length === 0) return [toolUse('Bash', { command: 'echo one' })];
+      const printed = request.results[0]?.text ?? '';
+      if (/^(one|two)/.test(printed))
+        return report(printed.startsWith('one') ? 'first report' : 'second report')(request);
+      return [text('Handed back.')];
+    };
+    const world = await scene(cast(main, subagent));
+    const session = await world.session({ onCard: (card) => card.choose('allow_once') });
+    await session.setMode(mode);
+    await session.prompt('Go');
+    const again = session.prompt('Again');
+    await until(() => session.toolCalls().find(({ title, status }) => /More/.test(title) && status === 'in_progress'));
+    secondRun.release();
+    await again;
 
-  for (const view of [session, await reloaded(world, session)]) {
-    expect(callsOf(view).map((line) => line.replace(/Message to \w+: /, ''))).toEqual([
-      'Look completed first report',
-      'Look > echo one completed',
-      'More completed second report',
-      'More > echo two completed',
+    for (const view of [session, await reloaded(world, session)]) {
+      expect(callsOf(view).map((line) => line.replace(/Message to \w+: /, ''))).toEqual([
+        'Look completed first report',
+        'Look > echo one completed',
+        'More completed second report',
+        'More > echo two completed',
+      ]);
+    }
+  },
+);
+
+describe('a turn that Claude starts itself shows its cause before its text', () => {
+  async function expectShown(world: Scene, session: Session, shown: RegExp) {
+    await until(() => session.text().includes('On it.'));
+    const loaded = await reloaded(world, session);
+    for (const view of [session, loaded]) expect(wordsOf(view)).toMatch(shown);
+    expect(loaded.updates('user_message_chunk').map(({ content }) => content)).toMatchObject([
+      { text: 'Go' },
+      { text: 'Bye' },
     ]);
   }
+
+  test('the end of a background command', async () => {
+    const command = 'until [ -e go ]; do sleep 0.1; done';
+    const call = toolUse('Bash', { command, description: 'Wait', run_in_background: true });
+    const world = await scene(replies([call], [text('Started.')], [text('On it.')]));
+    const session = await world.session({ onCard: (card) => card.choose('allow_once') });
+    await session.prompt('Go');
+    world.write('go', '');
+    await expectShown(world, session, /Started\.\s*Background command "Wait" completed.*\s*On it\./);
+  });
+
+  test('a schedule', async () => {
+    const world = await scene(
+      replies(
+        [toolUse('CronCreate', { cron: '0 0 1 1 *', prompt: 'Later', durable: true })],
+        [text('Set.')],
+        [text('On it.')],
+      ),
+    );
+    const session = await world.session({ onCard: (card) => card.choose('allow_once') });
+    await session.prompt('Go');
+    // One that is overdue fires at once, where a new one would wait for the next minute.
+    const file = '.claude/scheduled_tasks.json';
+    const [task] = JSON.parse(world.read(file) ?? '').tasks;
+    const overdue = {
+      ...task,
+      id: 'abcd1234',
+      cron: '* * * * *',
+      prompt: 'Check the build',
+      createdAt: Date.now() - 600_000,
+    };
+    world.write(file, JSON.stringify({ tasks: [overdue] }));
+    await expectShown(world, session, /Set\.\s*Running a scheduled prompt:\s*Check the build\s*On it\./);
+  });
+
+  test("another session's message", async () => {
+    const send = toolUse('SendMessage', { to: 'alpha', summary: 'Hi', message: 'The build is red' });
+    const world = await scene(({ prompt, firstPrompt, results }) => {
+      if (firstPrompt === 'Tell') return results.length > 0 ? [text('Told.')] : [send];
+      return [text(prompt === 'Go' ? 'Ready.' : 'On it.')];
+    });
+    const session = await world.session({ args: ['--', '--name', 'alpha'] });
+    await session.prompt('Go');
+    const other = await world.session({ args: ['--', '--name', 'beta'] });
+    await other.prompt('Tell');
+    await other.editor.close();
+    await expectShown(world, session, /Ready\.\s*Message from another session \(beta\):\s*The build is red\s*On it\./);
+  });
 });

@@ -1,4 +1,5 @@
 import { invalidInput } from '../../lib/errors.ts';
+import type { TerminalSize } from '../../model/session.ts';
 import { parseCommand } from '../install/slash-commands.ts';
 import type { Sight } from '../screen/observation.ts';
 import type { ClaudeTerminal } from '../screen/terminal.ts';
@@ -96,6 +97,27 @@ export class Input {
   /** For a draft that could not go back at once, because a command opened a panel. */
   async restoreDraft(): Promise<void> {
     if (this.#drafts.isHolding) await this.#withBox(() => this.#drafts.putBack());
+  }
+
+  /**
+   * Runs a built-in command that opens a panel, also while Claude works. `work` must close the panel again.
+   * `undefined` if the box does not have the keyboard.
+   */
+  withPanel<T>(
+    command: string,
+    room: TerminalSize,
+    panel: { isOpen(): boolean; work(): Promise<T> },
+  ): Promise<T | undefined> {
+    const exchange = async (): Promise<T | undefined> => {
+      const left = (await this.#clear()) === undefined ? undefined : await this.#swap(command);
+      if (left === undefined) return undefined;
+      this.#drafts.keep(left, false);
+      const isOpen = await this.#editor.pressUntil(keysFor('submit', this.#terminal.configFolder), panel.isOpen);
+      return isOpen || panel.isOpen() ? panel.work() : undefined;
+    };
+    return this.#keyboard.borrow(() =>
+      this.#terminal.enlarged(room, () => exchange().finally(() => this.#drafts.putBack())),
+    );
   }
 
   #withBox<T>(exchange: () => Promise<T>): Promise<T> {

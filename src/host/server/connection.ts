@@ -103,9 +103,7 @@ export function serveConnection(
     },
     steer: ({ prompt }) => session.steer({ prompt, viewerId }),
     cancel: () => done(session.cancel()),
-    stopTask: ({ id }) => {
-      throw new TandemError('not-found', `No background task has the id ${id}.`);
-    },
+    stopTask: ({ id }) => session.background.stop(id).then(done),
     choose: (choices) => {
       session.switcher.choose(choices);
       return status.current;

@@ -4,6 +4,7 @@ import { denyCall, type HookReply, passThrough } from '../../claude/hooks/replie
 import { hasLiveOutput } from '../../claude/tools/roles.ts';
 import { log } from '../../lib/log.ts';
 import type { Asking } from '../asking/asking.ts';
+import type { Background } from '../control/background.ts';
 import type { Canceller } from '../control/cancel.ts';
 import type { Supervisor } from '../control/claude-runner.ts';
 import type { Switcher } from '../control/mode-and-model.ts';
@@ -19,6 +20,7 @@ interface Uses {
   status: Status;
   conversation: Conversation;
   liveOutput: LiveOutput;
+  background: Pick<Background, 'noteHook' | 'hasTeammate'>;
   turns: Turns;
   supervisor: Supervisor;
   switcher: Switcher;
@@ -55,6 +57,7 @@ export class HookRouter {
     // A turn's last record counts only after the hook that says it stops.
     this.#noteStop(happening);
     conversation.transcripts.read();
+    this.#uses.background.noteHook(hook);
     return this.#route(happening, hungUp) ?? passThrough();
   }
 
@@ -97,10 +100,10 @@ export class HookRouter {
   }
 
   #streamed(delta: HappeningOf<'streamed'>): HookReply {
-    const { conversation, turns } = this.#uses;
-    // A teammate's message starts Claude with no hook.
-    const isUnprompted = delta.index === 0 && (turns.phase === 'idle' || turns.phase === 'background');
-    if (isUnprompted) conversation.expectCause();
+    const { background, conversation, turns } = this.#uses;
+    // A teammate's message starts Claude with no hook, and while there is one no turn's end is recorded.
+    const hasStopped = turns.phase === 'background' || (turns.phase === 'stopping' && background.hasTeammate);
+    if (delta.index === 0 && (turns.phase === 'idle' || hasStopped)) conversation.expectCause();
     // A message's last flush can come after its turn's stop, and even after its record.
     const isWork = conversation.words.streamed(delta) && delta.index === 0 && turns.phase !== 'stopping';
     if (isWork) turns.tell({ type: 'progress' });

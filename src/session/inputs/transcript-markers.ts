@@ -1,5 +1,6 @@
 import type { TranscriptMarker } from '../../claude/transcript/decode/entries.ts';
 import { addTokens } from '../../model/tokens.ts';
+import type { Background } from '../control/background.ts';
 import type { PromptSender } from '../control/prompt-sender.ts';
 import type { Conversation } from '../conversation/conversation.ts';
 import type { Status } from '../state/status.ts';
@@ -9,6 +10,7 @@ import type { Turns } from '../turn/turns.ts';
 
 interface Uses {
   status: Status;
+  background: Pick<Background, 'noteEnd'>;
   conversation: Conversation;
   turns: Turns;
   sender: PromptSender;
@@ -23,7 +25,7 @@ export function routeMarkers(uses: Uses): void {
   });
 }
 
-function route({ conversation, sender, status, turns }: Uses, marker: TranscriptMarker): void {
+function route({ background, conversation, sender, status, turns }: Uses, marker: TranscriptMarker): void {
   const turn = turns.current;
   const { usage } = status.current;
   // A turn that a viewer began can get the last records of one that was cut short before it.
@@ -55,6 +57,9 @@ function route({ conversation, sender, status, turns }: Uses, marker: Transcript
     case 'command-over':
       if (marker.type === 'command-unknown' && sender.resendAsText()) break;
       if (turn?.isCommand) turns.tell({ type: 'stop', outcome: END_TURN });
+      break;
+    case 'task-over':
+      background.noteEnd(marker.taskId);
       break;
     case 'title':
       status.update({ title: marker.title });
