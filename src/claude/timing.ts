@@ -43,6 +43,21 @@ export const PANEL_LOADING_MS = 8000;
 /** Between two dialogs in a row the input box can show for a frame, or for much longer on a loaded machine. */
 export const DIALOG_GONE_MS = 3000;
 
+// Keys
+
+/** For no longer than this is a frame half-drawn, or Claude's status flashes busy under a dialog. */
+export const HALF_DRAWN_MS = 500;
+/** Claude draws a new mode or a new size in a tenth of this. */
+export const REDRAW_MS = 3000;
+/** A key that has done nothing in this time was lost, as a dialog ignores keys just after it opens. */
+export const REPEAT_KEY_MS = 1000;
+/** The model picker opens in a tenth of this. One that does not is given up for a restart. */
+export const PICKER_OPENS_MS = 5000;
+/** Only a Claude that has stopped responding takes this long over a key, however loaded the machine. */
+export const UNRESPONSIVE_MS = 20_000;
+/** Claude scales an image down before it shows its mark, at about a second a megabyte. */
+export const IMAGE_SCALING_MS = 45_000;
+
 // Interrupting
 
 /** A second Ctrl+C within 0.8 s exits Claude, and a second Esc within 0.6 s opens Rewind. */

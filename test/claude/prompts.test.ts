@@ -27,6 +27,8 @@ const AS_CLAUDE_STRIPS_IT = [
   [' :wq! ', ':wq!.'],
   ['exit\u200b', 'exit.'],
   ['/api returns 500, why?', ' /api returns 500, why?'],
+  ['/ is full, what can I delete?', ' / is full, what can I delete?'],
+  ['/\nis the root', ' /\nis the root'],
   ['left\u200Emark', 'leftmark'],
   ['a\x1b[201~\x1b[Zb', 'a[201~[Zb'],
 ];

@@ -1,5 +1,6 @@
+import { setTimeout } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { hold, KEYS, type ModelRequest, pong, type SceneOptions, scene, until } from '../support/index.ts';
+import { hold, IS_THOROUGH, KEYS, type ModelRequest, pong, type SceneOptions, scene, until } from '../support/index.ts';
 
 const LOOKS: [name: string, options: SceneOptions][] = [
   ['the full-screen renderer', { env: { CLAUDE_CODE_NO_FLICKER: '1' } }],
@@ -19,9 +20,10 @@ test.each(LOOKS)('in %s, tall prompts arrive at every size, and a tall draft is 
   const arrives = async (prompt: string) => {
     const before = world.model.requests.length;
     expect(await session.prompt(prompt)).toMatchObject({ stopReason: 'end_turn' });
-    const arrived = world.model.requests.slice(before).map((request) => request.prompt === prompt);
-    expect(arrived, prompt.slice(0, 30)).toEqual([true]);
+    const arrived = world.model.requests.slice(before).filter((request) => request.prompt === prompt);
+    expect(arrived.length, `a prompt of ${prompt.length} characters`).toBe(1);
   };
+  if (IS_THOROUGH) await arrives(lines(74_000));
   await arrives(`${lines(200)}\n${IMITATION}`);
   const claudes = world.claudes();
 
@@ -38,16 +40,62 @@ test.each(LOOKS)('in %s, tall prompts arrive at every size, and a tall draft is 
   await terminal.shows('at draft 39');
   session.cancel();
   expect(await held).toMatchObject({ stopReason: 'cancelled' });
+  const after = session.mark();
   terminal.type(KEYS.enter);
   await until(() => world.model.requests.at(-1)?.prompt.endsWith(draft), 'the draft to be sent');
-  await until(() => session.text().endsWith('pong'));
+  await until(() => session.text({ after }).includes('pong'));
 
   terminal.resize(20, 10);
   await arrives('word '.repeat(1200).trim());
   terminal.resize(80, 5);
   await session.setMode('acceptEdits');
   await arrives(lines(30));
+  await arrives(`It fails:\n\n\t${'some words '.repeat(31)}end`);
   terminal.resize(2, 1);
   await arrives(lines(3));
   expect([session.cards(), world.claudes()]).toEqual([[], claudes]);
 });
+
+test("a view that was left open is no card and is closed for a prompt, and the user's editor gets none of its keys", async () => {
+  const world = await scene(pong, {
+    files: { 'my-editor': 'echo "my editor"; read -r line; printf %s "$line" > typed\n' },
+    env: { EDITOR: '/bin/sh my-editor' },
+  });
+  const session = await world.session();
+  await session.prompt('one');
+  const terminal = world.terminal(['attach']);
+  await terminal.shows('pong');
+  terminal.type('\x0f');
+  await terminal.shows('Showing detailed transcript');
+  await session.prompt('two');
+
+  terminal.type(KEYS.ctrlG);
+  await terminal.shows('my editor');
+  const waiting = session.prompt('three');
+  // Nothing announces that no key is pressed. By now a box would have been presumed.
+  await setTimeout(1500);
+  terminal.type(`mine${KEYS.enter}`);
+  await waiting;
+  expect(world.model.requests.map(({ prompt }) => prompt)).toEqual(['one', 'two', 'three']);
+  expect([world.read('typed'), session.cards()]).toEqual(['mine', []]);
+});
+
+test.runIf(IS_THOROUGH)(
+  'a screen that never shows the input box ends in a message, and the session goes on',
+  async () => {
+    const world = await scene(pong, {
+      files: { 'my-editor': 'echo "my editor"; read -r line\n' },
+      env: { EDITOR: '/bin/sh my-editor' },
+    });
+    const session = await world.session();
+    await session.prompt('one');
+    const terminal = world.terminal(['attach']);
+    await terminal.shows('pong');
+    terminal.type(KEYS.ctrlG);
+    await terminal.shows('my editor');
+    await expect(session.prompt('two')).rejects.toThrow('Your text editor is open');
+    terminal.type(KEYS.enter);
+    await session.prompt('three');
+    expect(world.model.requests.map(({ prompt }) => prompt)).toEqual(['one', 'three']);
+  },
+);

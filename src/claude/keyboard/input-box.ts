@@ -3,17 +3,12 @@ import { oneLine } from '../../lib/text.ts';
 import type { Sight } from '../screen/observation.ts';
 import type { InputBox } from '../screen/read-input-box.ts';
 import type { ClaudeTerminal } from '../screen/terminal.ts';
+import { IMAGE_SCALING_MS, REPEAT_KEY_MS, UNRESPONSIVE_MS } from '../timing.ts';
 import type { EditorBridge } from './editor-bridge.ts';
 import { KEYS, keybindingsProblem, keysFor } from './keys.ts';
 
-/** A key that has done nothing in this time was lost, and is pressed again. Each one used here is safe to repeat. */
-export const REPEAT_KEY_MS = 1000;
-/** Only a Claude that has stopped responding takes this long over a key, however loaded the machine. */
-export const GIVE_UP_MS = 20_000;
 /** After this many tries for the editor, a view that someone left open, such as the transcript, is closed. */
 const TRIES_BEFORE_ESCAPE = 2;
-/** Claude scales an image down before it shows its mark, at about a second a megabyte. */
-const IMAGE_TIMEOUT_MS = 45_000;
 const QUOTED_SCREEN_LENGTH = 200;
 
 /**
@@ -51,7 +46,8 @@ export class BoxEditor {
     } finally {
       this.#bridge.withdraw();
     }
-    if (!(await this.#terminal.until(isBack, { timeoutMs: GIVE_UP_MS }))) return this.fail('come back from its editor');
+    if (!(await this.#terminal.until(isBack, { timeoutMs: UNRESPONSIVE_MS })))
+      return this.fail('come back from its editor');
     const isDrawn = ({ box }: Sight): unknown => box && (!box.isRead || box.isShell || box.isEmpty === (text === ''));
     await this.#terminal.until(isDrawn, { timeoutMs: REPEAT_KEY_MS });
     return this.#bridge.swappedOut();
@@ -83,7 +79,7 @@ export class BoxEditor {
           ? 'shown'
           : text.endsWith(path.replace(/\s/g, '')) && 'text';
       },
-      { timeoutMs: IMAGE_TIMEOUT_MS },
+      { timeoutMs: IMAGE_SCALING_MS },
     );
     return outcome === 'shown';
   }
@@ -97,7 +93,7 @@ export class BoxEditor {
     hasWorked: (sight: Sight) => unknown,
     afterMiss?: (tries: number) => Promise<boolean>,
   ): Promise<boolean> {
-    for (let tries = 1; tries <= GIVE_UP_MS / REPEAT_KEY_MS; tries++) {
+    for (let tries = 1; tries <= UNRESPONSIVE_MS / REPEAT_KEY_MS; tries++) {
       if (!(await this.current())) return false;
       this.#terminal.press(keys);
       if (await this.#terminal.until(hasWorked, { timeoutMs: REPEAT_KEY_MS })) return true;

@@ -1,8 +1,6 @@
 import type { ClaudeTerminal } from '../screen/terminal.ts';
+import { HALF_DRAWN_MS } from '../timing.ts';
 import { boundKeys, KEYS } from './keys.ts';
-
-/** Claude draws what a key did in a tenth of this. */
-const KEY_SHOWS_MS = 500;
 
 /**
  * Tells a busy Claude to stop, with whichever keys the user's bindings leave for that. Calls must be a second apart: a
@@ -13,7 +11,7 @@ export async function interrupt(terminal: ClaudeTerminal): Promise<void> {
     boundKeys(action, terminal.configFolder),
   );
   if (anything) return terminal.press(anything);
-  const wait = { timeoutMs: KEY_SHOWS_MS };
+  const wait = { timeoutMs: HALF_DRAWN_MS };
   if (turn === KEYS.escape && terminal.look().box?.isInserting) {
     terminal.press(turn);
     await terminal.until(({ box }) => !box?.isInserting, wait);

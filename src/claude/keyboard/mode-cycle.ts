@@ -1,10 +1,8 @@
 import type { Mode } from '../../model/session.ts';
 import type { Sight } from '../screen/observation.ts';
 import type { ClaudeTerminal } from '../screen/terminal.ts';
+import { REDRAW_MS } from '../timing.ts';
 import { keysFor } from './keys.ts';
-
-/** A step takes 20 ms, and more on a loaded machine. */
-const STEP_TIMEOUT_MS = 3000;
 
 /**
  * Steps through the modes until the footer names `target`. False if a dialog comes up, or if it is not in the cycle,
@@ -16,7 +14,7 @@ export function cycleToMode(terminal: ClaudeTerminal, target: Mode): Promise<boo
 
 async function cycle(terminal: ClaudeTerminal, target: Mode): Promise<boolean> {
   await terminal.until(({ box, dialog }) => dialog ?? (box?.isRead && (box.mode || box.isShell)), {
-    timeoutMs: STEP_TIMEOUT_MS,
+    timeoutMs: REDRAW_MS,
   });
   const seen = new Set<Mode>();
   for (let mode = terminal.look().box?.mode; mode && !seen.has(mode); ) {
@@ -25,7 +23,7 @@ async function cycle(terminal: ClaudeTerminal, target: Mode): Promise<boolean> {
     terminal.press(keysFor('cycleMode', terminal.configFolder));
     const before: Mode = mode;
     const hasStepped = ({ box, dialog }: Sight): unknown => dialog ?? (box?.mode !== before && box?.mode);
-    const isOver = await terminal.until(hasStepped, { timeoutMs: STEP_TIMEOUT_MS });
+    const isOver = await terminal.until(hasStepped, { timeoutMs: REDRAW_MS });
     mode = isOver ? terminal.look().box?.mode : undefined;
   }
   return false;

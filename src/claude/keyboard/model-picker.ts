@@ -1,14 +1,14 @@
 import type { Choices } from '../../model/session.ts';
 import type { Dialog } from '../screen/read-dialog.ts';
 import type { ClaudeTerminal } from '../screen/terminal.ts';
+import { HALF_DRAWN_MS, PICKER_OPENS_MS } from '../timing.ts';
 import type { Keyboard } from './keyboard.ts';
 import { boundKeys, KEYS } from './keys.ts';
 import { chooseItem, dismissAll, highlightItem, pressToClose, step } from './work-dialog.ts';
 
-/** It opens in a tenth of this. A picker that does not is given up for a restart. */
-const WAIT = { timeoutMs: 5000 };
-/** Its footer is drawn last, within this time, unless the terminal is too short to show it. */
-const FOOTER_WAIT = { timeoutMs: 500 };
+const WAIT = { timeoutMs: PICKER_OPENS_MS };
+/** Its footer is drawn last, unless the terminal is too short to show it. */
+const FOOTER_WAIT = { timeoutMs: HALF_DRAWN_MS };
 /** Ends the search where the levels go round. */
 const MAX_EFFORT_LEVELS = 6;
 

@@ -3,13 +3,13 @@ import type { TerminalSize } from '../../model/session.ts';
 import { parseCommand } from '../install/slash-commands.ts';
 import type { Sight } from '../screen/observation.ts';
 import type { ClaudeTerminal } from '../screen/terminal.ts';
+import { REPEAT_KEY_MS, UNRESPONSIVE_MS } from '../timing.ts';
 import { type Draft, DraftKeeper } from './draft.ts';
 import type { EditorBridge } from './editor-bridge.ts';
-import { BoxEditor, GIVE_UP_MS, REPEAT_KEY_MS } from './input-box.ts';
+import { BoxEditor } from './input-box.ts';
 import type { Keyboard } from './keyboard.ts';
 import { KEYS, keysFor } from './keys.ts';
-import { isPasteSized, unlikeAnyPaste } from './pastes.ts';
-import type { Message } from './prompt-text.ts';
+import { isPasteSized, type Message, unlikeAnyPaste } from './prompt-text.ts';
 
 /** Gets messages to Claude through its input box, each once, and leaves a person's draft as it was. */
 export class Input {
@@ -39,8 +39,7 @@ export class Input {
 
   noteAccepted(): void {
     this.#accepted++;
-    // A draft is put back after the submit, and keys that were held follow it.
-    if (this.#keyboard.strokes === 0) this.#mayRecallPaste = false;
+    this.#mayRecallPaste = false;
     this.#terminal.changed.emit();
   }
 
@@ -63,14 +62,31 @@ export class Input {
       if (isShell) return false;
       if (!submitted) sending();
       submitted = { accepted: this.#accepted };
-      return this.#submit(parseCommand(message.text) !== undefined);
+      const isCommand = parseCommand(message.text) !== undefined;
+      const isTaken = await this.#submit(isCommand);
+      if (isTaken && isCommand) void this.#keepRoomForPanel();
+      return isTaken;
     };
     for (;;) {
-      const hasBox = await this.#awaitBox(signal);
+      const hasBox = await this.awaitBox(signal);
       if (submitted && this.#accepted > submitted.accepted) return true;
       if (!hasBox) return false;
       if (await this.#withBox(() => attempt().finally(() => this.#drafts.putBack()))) return true;
     }
+  }
+
+  /** Waits through any dialog, for which a person has a card. A screen that stays unknown ends in a message. */
+  async awaitBox(signal: AbortSignal): Promise<boolean> {
+    const asks = ({ dialog, status }: Sight): boolean => dialog !== undefined || status?.status === 'waiting';
+    while (!signal.aborted && !this.#terminal.gone.aborted) {
+      const known = (sight: Sight): Sight | false => (sight.box !== undefined || asks(sight)) && sight;
+      const sight = await this.#terminal.until(known, { signal, timeoutMs: UNRESPONSIVE_MS });
+      if (signal.aborted) break;
+      if (sight?.box) return true;
+      if (!sight) this.#editor.fail('show its input box');
+      await this.#terminal.until((now) => now.box ?? !asks(now), { signal });
+    }
+    return false;
   }
 
   /** Empties Claude's own queue, which an interrupt would otherwise send. */
@@ -124,18 +140,13 @@ export class Input {
     return this.#keyboard.borrow(() => this.#terminal.withRoom(exchange));
   }
 
-  /** For as long as Claude waits for a person, who has a card for that. Any other screen ends in a message. */
-  async #awaitBox(signal: AbortSignal): Promise<boolean> {
-    const asks = ({ dialog, status }: Sight): boolean => dialog !== undefined || status?.status === 'waiting';
-    while (!signal.aborted && !this.#terminal.gone.aborted) {
-      const known = (sight: Sight): Sight | false => (sight.box !== undefined || asks(sight)) && sight;
-      const sight = await this.#terminal.until(known, { signal, timeoutMs: GIVE_UP_MS });
-      if (signal.aborted) break;
-      if (sight?.box) return true;
-      if (!sight) this.#editor.fail('show its input box');
-      await this.#terminal.until((now) => now.box ?? !asks(now), { signal });
-    }
-    return false;
+  /** Whoever sent a command must get all of its panel or list, until a person takes over at the small terminal. */
+  #keepRoomForPanel(): Promise<unknown> {
+    const strokes = this.#keyboard.strokes;
+    return this.#terminal.withRoom(async () => {
+      await this.#terminal.until(({ dialog }) => dialog, { timeoutMs: REPEAT_KEY_MS });
+      await this.#terminal.until(({ box }) => box ?? this.#keyboard.strokes > strokes);
+    });
   }
 
   /** Takes out any draft, leaves shell mode, and gives what the box held. `undefined` if it lost the keyboard first. */

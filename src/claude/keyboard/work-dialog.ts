@@ -1,13 +1,10 @@
 import type { Sight } from '../screen/observation.ts';
 import { type Dialog, dialogIdentity } from '../screen/read-dialog.ts';
 import type { ClaudeTerminal } from '../screen/terminal.ts';
+import { HALF_DRAWN_MS, REPEAT_KEY_MS } from '../timing.ts';
 import { encodeStroke, KEYS } from './keys.ts';
 
-/** A dialog ignores keys for a moment after it opens, so one that has done nothing in this time is pressed again. */
-const REPEAT_KEY_MS = 1000;
 const MAX_PRESSES = 8;
-/** A frame can be caught half-drawn, and Claude's status can flash busy under a dialog. */
-const FLICKER_MS = 500;
 
 // Each of these works in a closed loop: look, press, and look again. Call them with the keyboard borrowed.
 
@@ -66,7 +63,7 @@ export async function pressToClose(
 /** Escapes from a panel and whatever lies under it. An Esc on the idle box would swallow the next key. */
 export async function dismissAll(terminal: ClaudeTerminal): Promise<void> {
   for (let presses = 0; presses < MAX_PRESSES; presses++) {
-    await terminal.until(({ box, dialog }) => box ?? dialog, { timeoutMs: FLICKER_MS });
+    await terminal.until(({ box, dialog }) => box ?? dialog, { timeoutMs: HALF_DRAWN_MS });
     if (!terminal.look().dialog) return;
     terminal.press(KEYS.escape);
     await terminal.until(({ box }) => box, { timeoutMs: REPEAT_KEY_MS });
@@ -88,7 +85,7 @@ export async function step(terminal: ClaudeTerminal, before: Dialog, keys: strin
 }
 
 function onceSteady(terminal: ClaudeTerminal, shown: Dialog): Promise<Dialog | undefined> {
-  return terminal.until((sight) => ifStill(shown, sight), { timeoutMs: FLICKER_MS });
+  return terminal.until((sight) => ifStill(shown, sight), { timeoutMs: HALF_DRAWN_MS });
 }
 
 function ifStill(shown: Dialog, { dialog }: Sight): Dialog | undefined {

@@ -20,7 +20,7 @@ export async function becomeReady(claude: Claude, signal: AbortSignal): Promise<
     timeoutMs: FIRST_SCREEN_MS,
   });
   if (!shows && !isOver()) throw new TandemError('claude-failed', `${claude.path} shows nothing. Run "tandem doctor".`);
-  if (!(await terminal.until(({ box }) => box, { signal }))) return false;
+  if (!(await claude.input.awaitBox(signal))) return false;
 
   const unsupported = versionProblem(terminal.look().status?.version);
   if (unsupported) throw unsupported;

@@ -1,5 +1,6 @@
 import { oneLine } from '../../lib/text.ts';
 import type { Frame } from './emulator.ts';
+import { MODE_LINE } from './read-input-box.ts';
 
 const TOP_RULE = /^[─▔]{20}/;
 const DECORATION = /^[─▔╌\s]*$/;
@@ -17,7 +18,11 @@ const SAVES_NOTHING = 'Your pick holds for this session only, and your default s
 /** The state of each server is what `/mcp` is asked for, so its list counts as a panel. */
 const MCP_SERVERS = /^(Manage )?MCP servers$/;
 const HINT_KEYS = ['enter', 'shift+tab'];
-/** A side question's panel, until the model has answered. */
+/** A side question's panel begins with the question, and in the inline renderer has no rule above that. */
+const SIDE_QUESTION = /^ {2}\/btw\b/;
+/** `/help` has such a line too. */
+const SIDE_QUESTION_HINTS = /^esc to close$|\bto fork\b/;
+/** That panel, until the model has answered. */
 const ANSWERING = /^\/btw\b[\s\S]*\n\W*Answering…\s+esc to \w+$/;
 
 /** Whatever has the keyboard when the input box has not. */
@@ -52,14 +57,17 @@ export interface Dialog {
 
 /** Reads the screen as a dialog, which is right only where `readInputBox` finds no box. */
 export function readDialog({ lines, cursor }: Frame): Dialog | undefined {
-  const top = lines.findLastIndex((line, y) => y <= cursor.y && TOP_RULE.test(line));
+  const rule = lines.findLastIndex((line, y) => y <= cursor.y && TOP_RULE.test(line));
+  const question = lines.findLastIndex((line, y) => y > rule && SIDE_QUESTION.test(line));
+  const isSideQuestion = question > 0 && SIDE_QUESTION_HINTS.test(footerOf(lines));
+  const top = isSideQuestion ? question - 1 : rule;
   const body = lines.slice(top + 1).map((line) => (DECORATION.test(line) ? '' : line));
   const text = dedent(body.map((line) => line.replace(HIGHLIGHT, '$1  ')));
   if (!text) return undefined;
 
   const hints = footerOf(body);
   // With check boxes or tabs, Enter does not mean the highlighted line.
-  const hasOwnControls = /space to|to switch|to tabs/i.test(hints);
+  const hasOwnControls = isSideQuestion || /space to|to switch|to tabs/i.test(hints);
   const atCursor = cursor.y - top - 1;
   const row = HIGHLIGHT.test(body[atCursor] ?? '') ? atCursor : body.findLastIndex((line) => HIGHLIGHT.test(line));
   const rows = row < 0 || hasOwnControls ? [] : listRows(body, row);
@@ -74,7 +82,8 @@ export function readDialog({ lines, cursor }: Frame): Dialog | undefined {
     },
     isCut: top < 0 || !hints || /to scroll/.test(hints) || (described.isPanel && body.some((line) => MORE.test(line))),
     looksUnfinished: described.looksUnfinished || (row < 0 && /\benter to confirm/i.test(hints)),
-    isDistinct: described.isDistinct || (top >= 0 && hints !== ''),
+    // Some texts leave the cursor under the input box, whose footer names keys too.
+    isDistinct: described.isDistinct || (top >= 0 && hints !== '' && !body.some((line) => MODE_LINE.test(line))),
   };
 }
 
@@ -93,7 +102,7 @@ export function describeDialog(
     actions,
     confirmKeys: picksModel ? 's' : 'enter',
     isPanel: MCP_SERVERS.test(title) || (!hasList && (actions.length === 0 || /to switch|to adjust/i.test(hints))),
-    looksUnfinished: LOADING.test(text) || !text.includes('\n'),
+    looksUnfinished: (LOADING.test(text) && !title.startsWith('/btw')) || !text.includes('\n'),
     awaitsModel: ANSWERING.test(text),
     isDistinct: picksModel && hasList,
   };

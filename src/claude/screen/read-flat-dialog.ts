@@ -2,9 +2,11 @@ import type { Frame } from './emulator.ts';
 import { type Dialog, describeDialog, KEY_HINT } from './read-dialog.ts';
 import { FLAT_SPEAKER } from './read-spinner.ts';
 
-/** The line that takes a choice's number or letter, and what has been typed into it. */
-const CHOICE_PROMPT = /(?:^Enter y\/n|\bto (?:submit|cancel)|^(?:submit|cancel)):(?: (\w+))?$/;
+/** The end of the line that takes a choice's number or letter, and what has been typed into it. */
+const CHOICE_PROMPT = /:(?: (\w+))?$/;
 const CHOICE_PROMPT_START = /^(Enter y\/n|Select with numbers)/;
+/** The lines that it takes in a narrow terminal. */
+const CHOICE_PROMPT_LINES = 8;
 const CHOICE = /^(\d+|[yn])\. (?:\(selected\) )?(.+)/;
 const HEADING = /^(Permission Required: |Select model$|Rewind$)/;
 /** Besides a speaker's line, these show that what follows is no longer the conversation. */
@@ -13,7 +15,11 @@ const END_OF_CONVERSATION = /^\[Screen Reader Mode|^\S+ for [\dhms ]+( · |$)| d
 /** In screen reader mode a dialog has no frame and no highlight. Its choices are typed, and it ends in a key hint. */
 export function readFlatDialog({ lines, cursor }: Frame): Dialog | undefined {
   const promptEnd = CHOICE_PROMPT.exec(lines[cursor.y] ?? '');
-  const prompt = promptEnd ? lines.findLastIndex((line, y) => y <= cursor.y && CHOICE_PROMPT_START.test(line)) : -1;
+  const prompt = promptEnd
+    ? lines.findLastIndex(
+        (line, y) => y <= cursor.y && cursor.y - y < CHOICE_PROMPT_LINES && CHOICE_PROMPT_START.test(line),
+      )
+    : -1;
   const hints = lines.slice(cursor.y).filter((line) => KEY_HINT.test(line) || line.includes(' · '));
   if (prompt < 0 && !hints.some((line) => KEY_HINT.test(line))) return undefined;
 
@@ -22,8 +28,8 @@ export function readFlatDialog({ lines, cursor }: Frame): Dialog | undefined {
   const top = topOf(lines.slice(0, firstChoice < 0 ? cursor.y + 1 : firstChoice), prompt >= 0);
   const body = lines.filter((_, y) => y >= top && (prompt < 0 || y < prompt || y > cursor.y));
   const text = body.join('\n').trim();
-  // The settings are a list of switches, with no end to the choosing.
-  const items = /to save and close/.test(text) ? [] : choices;
+  // With switches or check boxes, one choice is not the answer.
+  const items = /to save and close|space to/.test(hints.join(' ')) ? [] : choices;
   const described = describeDialog(text, hints.join(' '), items.length > 0);
   return {
     ...described,

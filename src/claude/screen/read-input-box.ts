@@ -17,7 +17,7 @@ const FLAT_FOOTER_REACH = 8;
 const ANNOUNCEMENT = /^\[.*\]$/;
 
 /** In vim mode the editor's state comes first. */
-const MODE_LINE = /^\s*(-- [A-Z ]+ --\s+)?[⏸⏵]/;
+export const MODE_LINE = /^\s*(-- [A-Z ]+ --\s+)?[⏸⏵]/;
 const FLAT_MODE_LINE = /^(-- [A-Z ]+ --\s+)?(\w+ \w+|don.t ask) on($| \(|\s+·)/;
 const SHELL_LINE = /^\s*(-- [A-Z ]+ --\s+)?! for shell mode/;
 const FOOTER_MODES: [RegExp, Mode][] = [

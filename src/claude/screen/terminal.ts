@@ -2,13 +2,12 @@ import { type IPty, spawn } from 'node-pty';
 import { log } from '../../lib/log.ts';
 import { Emitter, type WaitOptions } from '../../lib/waiting.ts';
 import type { TerminalSize } from '../../model/session.ts';
+import { HALF_DRAWN_MS } from '../timing.ts';
 import type { Screen } from './emulator.ts';
 import { hidesBox, readStatusFile, type Sight, sightOf, withPresumedBox } from './observation.ts';
 
 /** Nothing announces a change of the status file, so whoever waits looks again this often. */
 export const LOOK_AGAIN_MS = 50;
-/** A screen that shows nothing known for longer than this is not one that is half-drawn. */
-const HALF_DRAWN_MS = 500;
 /** In less than this, Claude leaves out parts of its input box, its footer and its pickers. */
 const ROOMY: TerminalSize = { cols: 60, rows: 20 };
 /** Many times what an exit takes. A SIGKILL has a price: two soon after launch turn off the full-screen renderer. */
@@ -43,7 +42,8 @@ export class ClaudeTerminal {
   readonly #alive = new AbortController();
   #kill: NodeJS.Timeout | undefined;
   #size: TerminalSize;
-  #leastSize: TerminalSize | undefined;
+  /** What each exchange that is under way needs. */
+  readonly #leastSizes = new Set<TerminalSize>();
   #boxHiddenSince: number | undefined;
 
   static async start({ file, args, cwd, env, configFolder, size }: Command): Promise<ClaudeTerminal> {
@@ -120,8 +120,8 @@ export class ClaudeTerminal {
 
   resize(size: TerminalSize): void {
     this.#size = size;
-    const cols = Math.max(size.cols, this.#leastSize?.cols ?? 0);
-    const rows = Math.max(size.rows, this.#leastSize?.rows ?? 0);
+    const cols = Math.max(...[size, ...this.#leastSizes].map((each) => each.cols));
+    const rows = Math.max(...[size, ...this.#leastSizes].map((each) => each.rows));
     if (this.gone.aborted || (cols === this.#pty.cols && rows === this.#pty.rows)) return;
     this.#boxHiddenSince = undefined;
     this.screen.resize({ cols, rows });
@@ -130,12 +130,13 @@ export class ClaudeTerminal {
 
   /** Runs a short exchange at no less than this size. A smaller terminal that is attached is redrawn afterwards. */
   async enlarged<T>(leastSize: TerminalSize, exchange: () => Promise<T>): Promise<T> {
-    this.#leastSize = leastSize;
+    const claim = { ...leastSize };
+    this.#leastSizes.add(claim);
     this.resize(this.#size);
     try {
       return await exchange();
     } finally {
-      this.#leastSize = undefined;
+      this.#leastSizes.delete(claim);
       this.resize(this.#size);
     }
   }
