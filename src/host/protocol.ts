@@ -86,7 +86,9 @@ export interface HostMethods {
 
   /** Queues a prompt. Its `turn-end` event carries `promptId`. */
   prompt(params: { promptId: string; prompt: Prompt }): null;
-  steer(params: { prompt: Prompt }): 'injected' | 'startedNewTurn';
+  steer(params: { prompt: Prompt; messageId?: string }): 'injected' | 'startedNewTurn';
+  /** Resolves once Claude has the message that was steered with this id, and fails if it never will. */
+  receipt(params: { messageId: string }): null;
   cancel(): null;
   /** Stops one of the status's `background` tasks, and resolves once it has stopped. */
   stopTask(params: { id: string }): null;

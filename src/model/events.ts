@@ -1,5 +1,6 @@
 import type { Failure } from '../lib/errors.ts';
 import type { Card } from './cards.ts';
+import type { StoredAnswer } from './questions.ts';
 import type { SessionStatus } from './session.ts';
 import type { Tokens } from './tokens.ts';
 import type { Task, ToolCall } from './tools.ts';
@@ -10,8 +11,8 @@ export type TurnOutcome = { stopReason: StopReason } | { error: Failure };
 
 /** What a conversation is made of. A stored one replays as these. */
 export type ConversationEvent =
-  /** `viewerId` is the viewer that sent it, which has shown it already. */
-  | { type: 'user'; text: string; images?: { mimeType: string; data: string }[]; viewerId?: string }
+  /** `viewerId` is the viewer that sent it, which has shown it already. `messageId` is that viewer's own. */
+  | { type: 'user'; text: string; images?: { mimeType: string; data: string }[]; viewerId?: string; messageId?: string }
   /** A piece of Markdown. Pieces with one `messageId` join as they are; another id begins a new paragraph. */
   | { type: 'text'; text: string; messageId: string }
   | { type: 'thought'; text: string; messageId: string }
@@ -19,14 +20,21 @@ export type ConversationEvent =
   | { type: 'tool'; call: ToolCall }
   /** The whole list. */
   | { type: 'tasks'; tasks: Task[] }
-  /** Plain text from Tandem or Claude Code, not from the model. */
-  | { type: 'notice'; level: 'info' | 'warning' | 'error'; text: string }
+  /** Plain text from Tandem or Claude Code, not from the model. With `stored` it tells that those answered a call. */
+  | {
+      type: 'notice';
+      level: 'info' | 'warning' | 'error';
+      text: string;
+      stored?: { callId: string; answers: StoredAnswer[] };
+    }
   | { type: 'compaction'; id: string; status: 'running' | 'completed' | 'failed'; summary?: string };
 
 export type SessionEvent =
   | ConversationEvent
   /** More output of a running command. The pieces are a prefix of the `shell.output` that its last state has. */
   | { type: 'tool-output'; callId: string; data: string }
+  /** A message that was shown is no part of Claude's conversation after all. */
+  | { type: 'message-returned'; messageId: string; reason: string }
   | { type: 'card'; card: Card }
   /** Text has come for a card that went up before it. With `isWhole` the card's warning no longer holds. */
   | { type: 'card-text'; cardId: string; explanation: string; isWhole: boolean }

@@ -12,6 +12,13 @@ export interface Answer {
   text?: string;
 }
 
+/** An answer that Claude gets without asking. */
+export interface StoredAnswer extends Answer {
+  question: string;
+  /** The project's root folder. Without it the answer holds for every project. */
+  project?: string;
+}
+
 /** The answer in the words that Claude gets, without its note. Empty for a skipped question. */
 export function answerText({ picked, text }: Answer): string {
   return picked.length > 0 ? picked.join(', ') : (text?.trim() ?? '');

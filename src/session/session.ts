@@ -19,6 +19,7 @@ import { Supervisor } from './control/claude-runner.ts';
 import { Switcher } from './control/mode-and-model.ts';
 import { Naming } from './control/naming.ts';
 import { PromptSender } from './control/prompt-sender.ts';
+import { Receipts } from './control/receipts.ts';
 import { startingChoices } from './control/starting-choices.ts';
 import { Conversation } from './conversation/conversation.ts';
 import { LiveOutput } from './conversation/live-output.ts';
@@ -49,6 +50,7 @@ export class Session {
   readonly supervisor: Supervisor;
   readonly switcher: Switcher;
   readonly naming: Naming;
+  readonly receipts: Receipts;
   readonly turns = new Turns(this.feed);
   readonly #sender: PromptSender;
   readonly #canceller: Canceller;
@@ -78,7 +80,8 @@ export class Session {
       onStatusLine: (line) => this.#takeStatusLine(line),
     });
     const switcher = new Switcher({ spec, given, status, conversation, turns, supervisor }, choices);
-    const sender = new PromptSender({ spec, folder, status, conversation, turns, supervisor, switcher });
+    const receipts = new Receipts({ spec, feed, conversation, turns, supervisor });
+    const sender = new PromptSender({ spec, folder, status, conversation, turns, supervisor, switcher, receipts });
     const canceller = new Canceller({ conversation, turns, supervisor });
     const asking = new Asking({ spec, audience, cards, status, conversation, turns, supervisor, switcher, sender });
     const watched = { status, conversation, turns, supervisor, switcher, sender, canceller, asking };
@@ -93,6 +96,7 @@ export class Session {
     this.supervisor = supervisor;
     this.switcher = switcher;
     this.naming = naming;
+    this.receipts = receipts;
     this.#sender = sender;
     this.#canceller = canceller;
     this.#asking = asking;
@@ -112,6 +116,7 @@ export class Session {
 
   steer(request: Request): 'injected' | 'startedNewTurn' {
     checkPrompt(request.prompt);
+    this.receipts.expect(request);
     const waits = this.#waitsItsTurn(request);
     if (!waits && this.#settleCardsWith(request)) return 'injected';
     const turn = this.turns.current;
@@ -133,16 +138,20 @@ export class Session {
       turns.tell({ type: 'progress' });
     this.#canceller.keepStopped();
     this.status.awaitMessage(false);
-    turns.dropQueue();
+    this.#dropQueue();
     turns.tell({ type: 'cancel', outcome: CANCELLED });
   }
 
   /** Ends the turn and Claude. Wait for the supervisor to know that it has gone. */
   close(): void {
-    this.turns.dropQueue();
+    this.#dropQueue();
     const error = { code: 'host-lost', message: 'The session was stopped. Send a message to go on with it.' } as const;
     void this.supervisor.close();
     this.turns.tell({ type: 'abort', outcome: { error } });
+  }
+
+  #dropQueue(): void {
+    for (const request of this.turns.dropQueue()) this.receipts.endWithTurn(request);
   }
 
   /** A command is no word to the model, so it neither joins a turn nor answers a call. It does close a dialog. */
@@ -161,7 +170,7 @@ export class Session {
     // Only the refusal of one of its own calls reaches the main conversation.
     const carrier = joins && isWords ? open.find((card) => 'call' in card && !card.askedBy) : undefined;
     if (joins) this.turns.join(request);
-    if (carrier) this.conversation.sent(prompt, viewerId, false);
+    if (carrier) this.conversation.sent(request, false);
     else if (joins) this.#sender.steer(request);
     for (const card of open) {
       const pointer = card.askedBy ? SENT_TO_PARENT : 'See the message that I sent instead.';
@@ -188,6 +197,7 @@ export class Session {
 
   #endTurn(outcome: TurnOutcome): void {
     this.conversation.endTurn(wasCutShort(outcome));
+    this.receipts.endTurn(outcome);
     if (wasCutShort(outcome)) this.status.awaitMessage(false);
     this.switcher.applySoon();
     // The turn may have changed the branch.

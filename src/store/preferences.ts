@@ -11,6 +11,8 @@ import { type Preference, readPreferences, updatePreferences } from './preferenc
 export interface StoredAnswers {
   /** One for each question, `undefined` where none applies. */
   answers: (Answer | undefined)[];
+  /** What is stored for each question, whether or not it applies. */
+  sources?: (Preference | undefined)[];
   /** Why the preferences could not be read, in a sentence for a person. */
   problem?: string;
 }
@@ -56,7 +58,8 @@ export function storedAnswers(cwd: string, questions: Question[]): StoredAnswers
   try {
     const stored = readPreferences();
     const projects = projectsOf(cwd);
-    return { answers: questions.map((asked) => applied(preferenceFor(stored, asked.question, projects), asked)) };
+    const sources = questions.map(({ question }) => preferenceFor(stored, question, projects));
+    return { answers: questions.map((asked, index) => applied(sources[index], asked)), sources };
   } catch (error) {
     return { answers: questions.map(() => undefined), problem: messageOf(error) };
   }

@@ -8,6 +8,7 @@ import { namesIn, readJsonIfAny, writePrivateFile } from '../lib/files.ts';
 import { statePath } from '../lib/paths.ts';
 import { isSessionId } from '../model/session.ts';
 import { storeLastProblem } from './last-turn.ts';
+import { forgetOutcomes } from './outcomes.ts';
 import { forgetChoices } from './session-choices.ts';
 
 const FORMAT_VERSION = 1;
@@ -67,6 +68,7 @@ export function storedSessionIds(): string[] {
 export function forgetSession(sessionId: string): void {
   rmSync(fileOf(sessionId), { force: true });
   storeLastProblem(sessionId, undefined);
+  forgetOutcomes(sessionId);
   forgetChoices(sessionId);
 }
 

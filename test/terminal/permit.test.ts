@@ -271,7 +271,7 @@ test('a remembered answer skips the card only while it covers the whole of it', 
   const changed = await session.nextCard();
   expect(JSON.stringify(changed.fields)).toContain('Redis');
   expect(world.lastResult()?.text).toMatch(/stored preferences[\s\S]*"Which database\?" = "DuckDB"/);
-  expect(shown()).toContain("To forget it: tandem prefs rm 'Which database?'");
+  expect(shown()).toMatch(/To forget it: tandem prefs rm --(global|project \S+) 'Which database\?'/);
   expect(session.toolCalls().map(({ status }) => status)).not.toContain('failed');
   await permit(world, 'allow', '--option', 'Redis');
 

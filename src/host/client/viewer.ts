@@ -131,8 +131,8 @@ export class Viewer {
   }
 
   /** Joins the running turn without interrupting it, or begins one. */
-  steer(prompt: Prompt): Promise<'injected' | 'startedNewTurn'> {
-    return this.#host.call('steer', { prompt });
+  steer(prompt: Prompt, messageId?: string): Promise<'injected' | 'startedNewTurn'> {
+    return this.#host.call('steer', { prompt, messageId });
   }
 
   /** Stops the running turn and drops the queued ones. Each ends as `cancelled`. */

@@ -101,7 +101,8 @@ export function serveConnection(
       assertOpen();
       return done(session.prompt({ promptId, prompt, viewerId }));
     },
-    steer: ({ prompt }) => session.steer({ prompt, viewerId }),
+    steer: ({ prompt, messageId }) => session.steer({ prompt, viewerId, messageId }),
+    receipt: ({ messageId }) => session.receipts.of(messageId).then(done),
     cancel: () => done(session.cancel()),
     stopTask: ({ id }) => session.background.stop(id).then(done),
     choose: (choices) => {

@@ -46,7 +46,7 @@ export class Outbox {
   }
 
   /** Resolves as soon as Claude has the message or something stands in its way. Fails if Claude did not take it. */
-  send(request: Required<Omit<Request, 'isHidden'>>): Promise<Delivery> {
+  send(request: Request & { promptId: string }): Promise<Delivery> {
     const { cards, status, turns } = this.#session;
     checkPrompt(request.prompt);
     const report = pending<Delivery>();

@@ -12,6 +12,7 @@ import { storeLastProblem } from '../../store/last-turn.ts';
 import { type HostFiles, hostFiles } from '../registry.ts';
 import { type Host, serveConnection } from './connection.ts';
 import { clearFolders, makeFolders, sweep, writeInfo } from './folders.ts';
+import { keepOutcomes } from './keep-outcomes.ts';
 import { Outbox } from './outbox.ts';
 import { Presence } from './presence.ts';
 import { Progress } from './progress.ts';
@@ -33,6 +34,7 @@ export async function hostSession(spec: SessionSpec, lifetime: Lifetime): Promis
   const session = new Session(spec, files.scratch, await findConversation(spec.id));
   if (spec.name) session.naming.rename(spec.name);
   publishName(session, files);
+  keepOutcomes(spec.id, session.feed);
   // A session without a conversation leaves nothing behind.
   lifetime.onEnd(async () => (await findConversation(spec.id)) ?? storeLastProblem(spec.id, undefined));
   const notifyWith = notifiers(session, lifetime);

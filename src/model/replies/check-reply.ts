@@ -56,6 +56,6 @@ export function outcomeOf(card: Card, reply: Reply): string {
     case 'in-chat':
       return card.kind === 'question' ? 'Claude will ask in plain text.' : 'Left unanswered.';
     case 'refuse':
-      return reply.message ? `Refused, with the message ${quoted(reply.message)}.` : 'Refused.';
+      return reply.message ? `Refused, with the message "${reply.message}".` : 'Refused.';
   }
 }

@@ -72,13 +72,13 @@ export class Asking {
   /** Decides, as a call is announced, whether it is a question that needs no card. */
   route({ id, attempt }: HappeningOf<'call-announced'>): HookReply {
     const { spec, audience, conversation, status } = this.#uses;
-    const { reply, notice, awaitsMessage } = routeQuestion({
+    const { reply, notice, used, awaitsMessage } = routeQuestion({
       toolName: attempt.name,
       input: attempt.input,
       stored: (questions) => storedAnswers(spec.cwd, questions),
       chatViewer: spec.questions === 'card' ? undefined : audience.chatViewer,
     });
-    if (notice) conversation.calls.noticeAt(id, notice);
+    if (notice) conversation.calls.noticeAt(id, notice, used);
     if (awaitsMessage) status.awaitMessage(true);
     return reply;
   }

@@ -8,7 +8,7 @@ import {
 } from '../../claude/tools/questions.ts';
 import { log } from '../../lib/log.ts';
 import { shellQuote } from '../../lib/text.ts';
-import { type Answer, describeAnswers, type Question } from '../../model/questions.ts';
+import { describeAnswers, type Question, type StoredAnswer } from '../../model/questions.ts';
 import type { StoredAnswers } from '../../store/preferences.ts';
 
 export interface QuestionCall {
@@ -25,6 +25,8 @@ export interface QuestionRoute {
   reply: HookReply;
   /** A line for the viewers. */
   notice?: string;
+  /** The stored answers that the notice tells of. */
+  used?: StoredAnswer[];
   /** Claude will ask in text, so the session waits for the user although the turn ends. */
   awaitsMessage?: boolean;
 }
@@ -41,12 +43,18 @@ export function routeQuestion(call: QuestionCall): QuestionRoute {
 }
 
 function route(questions: Question[], { stored, chatViewer, hintAtStored }: QuestionCall): QuestionRoute {
-  const { answers: found, problem } = stored(questions);
+  const { answers: found, sources = [], problem } = stored(questions);
   const answers = questions.map((_, index) => found[index] ?? { picked: [] });
   const covered = questions.filter((_, index) => found[index]).length;
 
-  if (covered === questions.length)
-    return { reply: denyCall(storedAnswersReason(questions, answers)), notice: storedNotice(questions, answers) };
+  if (covered === questions.length) {
+    const used = sources.flatMap((source) => source ?? []);
+    return {
+      reply: denyCall(storedAnswersReason(questions, answers)),
+      notice: used.map(storedNotice).join('\n'),
+      used,
+    };
+  }
   if (chatViewer !== undefined) {
     const notice = `Claude will ask in plain text, because ${chatViewer} is connected. Answer with a message.`;
     return {
@@ -59,12 +67,10 @@ function route(questions: Question[], { stored, chatViewer, hintAtStored }: Ques
   return { reply: passThrough(), notice: problem };
 }
 
-function storedNotice(questions: Question[], answers: Answer[]): string {
-  return describeAnswers(questions, answers)
-    .map((answer, index) => {
-      const question = questions[index]?.question ?? '';
-      const forget = `tandem prefs rm ${question.startsWith('-') ? '-- ' : ''}${shellQuote(question)}`;
-      return `Used your stored preference ${answer}. To forget it: ${forget}`;
-    })
-    .join('\n');
+/** Its command works from any folder. */
+function storedNotice(used: StoredAnswer): string {
+  const { question, project } = used;
+  const scope = project === undefined ? '--global' : `--project ${shellQuote(project)}`;
+  const forget = `tandem prefs rm ${scope} ${question.startsWith('-') ? '-- ' : ''}${shellQuote(question)}`;
+  return `Used your stored preference ${describeAnswers([used], [used]).join('')}. To forget it: ${forget}`;
 }

@@ -20,7 +20,7 @@ interface Uses {
  * Carries out a command that must not reach Claude, and is true if it was one. Claude's own `/model NAME` and
  * `/effort LEVEL` would write the user's settings.
  */
-export function answerHere(uses: Uses, { name, argument }: Command, { prompt, viewerId }: Request): boolean {
+export function answerHere(uses: Uses, { name, argument }: Command, request: Request): boolean {
   const { conversation, spec, status, switcher } = uses;
   if (needsTerminal(name))
     throw invalidInput(`/${name} is Claude Code's own flow. Run "claude auth ${name}" in a terminal.`);
@@ -31,7 +31,7 @@ export function answerHere(uses: Uses, { name, argument }: Command, { prompt, vi
   const levels = effortsOf(findModel(status.current.model, catalog), catalog);
   if (name === 'effort' && catalog && !levels.includes(argument))
     throw invalidInput(`There is no effort ${quoted(argument)}. Pick one of: ${levels.join(', ')}.`);
-  conversation.sent(prompt, viewerId, false);
+  conversation.sent(request, false);
   switcher.choose({ [name]: argument });
   conversation.say(`The ${name} is now \`${argument}\`, for this session only.`);
   // The API has more models than Claude Code lists, so only a request can tell a wrong name.

@@ -19,6 +19,7 @@ import type { Supervisor } from './claude-runner.ts';
 import { McpServers } from './mcp-servers.ts';
 import type { Switcher } from './mode-and-model.ts';
 import { answerHere } from './own-commands.ts';
+import type { Receipts } from './receipts.ts';
 
 interface Uses {
   spec: SessionSpec;
@@ -29,6 +30,7 @@ interface Uses {
   turns: Turns;
   supervisor: Supervisor;
   switcher: Switcher;
+  receipts: Receipts;
 }
 
 /** Takes viewers' messages to Claude, one at a time. */
@@ -56,7 +58,7 @@ export class PromptSender {
 
   /** Sends a message into the running turn. If there is none, or it ends first, the message begins one of its own. */
   steer(request: Request): void {
-    const { turns, supervisor, conversation } = this.#uses;
+    const { turns, supervisor, conversation, receipts } = this.#uses;
     const turn = turns.current;
     const enqueue = (): void => turns.enqueue({ ...request, promptId: undefined });
     if (!turn) {
@@ -70,8 +72,12 @@ export class PromptSender {
       turn.mayHaveQueued = true;
       if (claude && !turn.signal.aborted && (await this.#send(claude, request, turn))) return;
       if (turn.signal.reason === 'ended') enqueue();
+      else receipts.giveBack(request.messageId);
     })
-      .catch((error: unknown) => conversation.notice('error', `Your message was not sent. ${messageOf(error)}`))
+      .catch((error: unknown) => {
+        conversation.notice('error', `Your message was not sent. ${messageOf(error)}`);
+        receipts.giveBack(request.messageId, messageOf(error));
+      })
       .finally(() => this.#steering--);
   }
 
@@ -170,14 +176,14 @@ export class PromptSender {
 
   #send(claude: Claude, request: Request, turn: Turn): Promise<boolean> {
     const { conversation, status, turns } = this.#uses;
-    const { prompt, viewerId } = request;
+    const { prompt } = request;
     const message = this.#compose(request);
     return claude.input.send(message, turn.signal, () => {
       turn.isUnsent = false;
       turn.contexts.push(message.context);
       status.awaitMessage(false);
       if (!request.isHidden) {
-        conversation.sent(prompt, viewerId, true);
+        conversation.sent(request, true);
         status.suggestTitle(promptText(prompt));
       }
       if (rewinds(parseCommand(message.text)?.name ?? '') && conversation.transcripts.isRemembered)

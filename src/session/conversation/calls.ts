@@ -4,6 +4,8 @@ import { withInput } from '../../claude/tools/describe.ts';
 import { isQuestionTool } from '../../claude/tools/questions.ts';
 import { askedFor } from '../../claude/tools/roles.ts';
 import { Emitter } from '../../lib/waiting.ts';
+import type { SessionEvent } from '../../model/events.ts';
+import type { StoredAnswer } from '../../model/questions.ts';
 import { hasEnded, type ToolCall, type ToolStatus } from '../../model/tools.ts';
 import type { Feed } from '../state/event-log.ts';
 
@@ -16,7 +18,7 @@ interface Announced {
   /** What it really ran with. The transcript has only what the model wrote. */
   changedInput?: ToolCall['input'];
   /** To be shown once the call is. */
-  notice?: string;
+  notice?: SessionEvent;
 }
 
 /** The tool calls under way, known from their hooks, from the transcript, or both. Viewers see the transcript's. */
@@ -66,10 +68,11 @@ export class Calls {
   }
 
   /** A notice about a call, which goes after the text that led to it. */
-  noticeAt(id: string, text: string): void {
+  noticeAt(id: string, text: string, answers?: StoredAnswer[]): void {
+    const notice: SessionEvent = { type: 'notice', level: 'info', text, stored: answers && { callId: id, answers } };
     const announced = this.#announced.get(id);
-    if (announced && !this.#recorded.has(id)) announced.notice = text;
-    else this.#feed.add({ type: 'notice', level: 'info', text });
+    if (announced && !this.#recorded.has(id)) announced.notice = notice;
+    else this.#feed.add(notice);
   }
 
   record(written: ToolCall): void {
@@ -81,7 +84,7 @@ export class Calls {
     this.#recorded.set(call.id, hasEnded(call) ? { ...call, details: [], result: [], shell: undefined } : call);
     this.#feed.add({ type: 'tool', call });
     if (announced?.notice) {
-      this.noticeAt(call.id, announced.notice);
+      this.#feed.add(announced.notice);
       announced.notice = undefined;
     }
     if (hasEnded(call)) this.ended.emit(call);

@@ -20,6 +20,8 @@ export class Conversation {
   readonly markers = new Emitter<TranscriptMarker>();
   /** The transcript has shown a message of the user's. */
   readonly promptRecorded = new Emitter();
+  /** Viewers have been shown a message that one of them sent. */
+  readonly shown = new Emitter<{ messageId?: string; isEchoed: boolean }>();
   readonly calls: Calls;
   readonly words: ClaudesWords;
   readonly transcripts: Transcripts;
@@ -67,13 +69,17 @@ export class Conversation {
   }
 
   /** Shows a viewer's message. `isEchoed` if Claude gets it through its input box, and so records it. */
-  sent(prompt: Prompt, viewerId: string | undefined, isEchoed: boolean): void {
+  sent(
+    { prompt, viewerId, messageId }: { prompt: Prompt; viewerId?: string; messageId?: string },
+    isEchoed: boolean,
+  ): void {
     const images = prompt.flatMap((part) =>
       part.type === 'image' ? { mimeType: part.mimeType, data: part.data } : [],
     );
     const text = promptText(prompt.filter(({ type }) => type !== 'image'));
-    this.#showUser({ type: 'user', text, viewerId, ...(images.length > 0 && { images }) });
+    this.#showUser({ type: 'user', text, viewerId, messageId, ...(images.length > 0 && { images }) });
     if (isEchoed) this.#echoes++;
+    this.shown.emit({ messageId, isEchoed });
   }
 
   /** The message that viewers were last shown goes in again. */

@@ -43,7 +43,7 @@ export function startNotifier({ command, feed, lifetime, present }: NotifierOpti
 }
 
 /** Decides from a session's events when its user is needed. */
-class Watcher {
+export class Watcher {
   readonly #notify: (notification: Notification) => void;
   readonly #cards = new Map<string, NodeJS.Timeout>();
   readonly #question = new Debounce(() => this.#tell({ event: 'question', message: this.#said.text || 'Your turn.' }));
@@ -68,6 +68,16 @@ class Watcher {
     const asksInText = this.#status?.state === 'waiting' && this.#cards.size === 0;
     if (asksInText !== this.#asksInText) this.#question.track(asksInText, WAITED_MS);
     this.#asksInText = asksInText;
+  }
+
+  /** Tells of a card or a question once more after the same wait, if it is still open then. */
+  repeat(notification: Notification): void {
+    if (notification.event === 'question') this.#question.track(true, WAITED_MS);
+    else if (notification.event === 'card')
+      this.#cards.set(
+        notification.card.id,
+        setTimeout(() => this.#notify(notification), WAITED_MS),
+      );
   }
 
   stop(): void {

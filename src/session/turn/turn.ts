@@ -6,6 +6,8 @@ export interface Request {
   prompt: Prompt;
   promptId?: string;
   viewerId?: string;
+  /** From a sender that wants a receipt. */
+  messageId?: string;
   /** Tandem's own, and shown to nobody. */
   isHidden?: boolean;
 }

@@ -50,8 +50,9 @@ export class Turns {
   }
 
   /** Drops the waiting prompts. They end with the turn, so that none of its events follows their responses. */
-  dropQueue(): void {
-    for (const request of this.#queue.splice(0)) this.join(request);
+  dropQueue(): Request[] {
+    for (const request of this.#queue) this.join(request);
+    return this.#queue.splice(0);
   }
 
   tell(signal: Signal): void {

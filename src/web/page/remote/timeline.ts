@@ -42,7 +42,7 @@ export class Timeline {
     else if (event.type === 'card') this.cards = [...this.#cardsBut(event.card.id), event.card];
     else if (event.type === 'card-closed') this.#closeCard(event.cardId, event.outcome);
     else if (event.type === 'turn-end') this.#endTurn(event.outcome);
-    else if (event.type !== 'status' && event.type !== 'card-text') this.entries.push(event);
+    else if (event.type === 'notice' || event.type === 'user') this.entries.push(event);
   }
 
   /** Whether the text that leads up to a card is the last thing said, and so stands right above it. */

@@ -1,0 +1,118 @@
+import { mayBlockPrompts } from '../../claude/process/prompt-hooks.ts';
+import { TandemError } from '../../lib/errors.ts';
+import { type Pending, pending } from '../../lib/waiting.ts';
+import type { TurnOutcome } from '../../model/events.ts';
+import type { SessionSpec } from '../../model/session.ts';
+import type { Conversation } from '../conversation/conversation.ts';
+import type { Feed } from '../state/event-log.ts';
+import type { Request } from '../turn/turn.ts';
+import type { Turns } from '../turn/turns.ts';
+import type { Supervisor } from './claude-runner.ts';
+
+/** A sender asks only about its last few messages. */
+const REMEMBERED = 200;
+
+const STOPPED = 'Stopped before Claude took it up.';
+const IGNORED = 'Claude Code did not take it.';
+
+interface Uses {
+  spec: SessionSpec;
+  feed: Feed;
+  conversation: Conversation;
+  turns: Turns;
+  supervisor: Supervisor;
+}
+
+/** Tells the sender of a message with an id whether Claude has it, or never will. */
+export class Receipts {
+  readonly #uses: Uses;
+  readonly #byId = new Map<string, Pending<void>>();
+  /** Those that go nowhere if this turn ends before they are shown. */
+  #unsent = new Set<string | undefined>();
+  /** Those in Claude's input box or queue, oldest first. Other senders' have no id. */
+  #unrecorded: (string | undefined)[] = [];
+  /** The one that began this turn, until Claude has made something of it. */
+  #unanswered: string | undefined;
+
+  constructor(uses: Uses) {
+    const { feed, conversation, turns } = uses;
+    this.#uses = uses;
+    turns.due.on(({ request }) => {
+      this.endWithTurn(request);
+      this.#unanswered = request.messageId;
+    });
+    conversation.shown.on(({ messageId, isEchoed }) => {
+      this.#unsent.delete(messageId);
+      if (isEchoed) this.#unrecorded.push(messageId);
+      // A command that Claude Code carries out itself may leave no record.
+      if (!isEchoed || turns.current?.isCommand) this.#take(messageId);
+      if (turns.current?.isCommand) this.#unanswered = undefined;
+    });
+    turns.changed.on(() => this.#takeIfAtWork());
+    conversation.promptRecorded.on(() => this.#take(this.#unrecorded.shift()));
+    conversation.markers.on(({ type }) => type === 'interrupted' && this.#answered());
+    feed.added.on(({ type }) => ['text', 'thought', 'tool'].includes(type) && this.#answered());
+  }
+
+  expect({ messageId }: Request): void {
+    if (messageId === undefined) return;
+    const receipt = pending();
+    receipt.promise.catch(() => undefined);
+    this.#byId.set(messageId, receipt);
+    for (const old of [...this.#byId.keys()].slice(0, -REMEMBERED)) this.#byId.delete(old);
+  }
+
+  /** Resolves once Claude has the message, and rejects with the reason if it never will. */
+  of(messageId: string): Promise<void> {
+    return this.#byId.get(messageId)?.promise ?? Promise.reject(new TandemError('not-found', 'No such message came.'));
+  }
+
+  endWithTurn({ messageId }: Request): void {
+    this.#unsent.add(messageId);
+  }
+
+  giveBack(messageId: string | undefined, reason = STOPPED): void {
+    this.#byId.get(messageId ?? '')?.reject(new TandemError('unavailable', reason));
+  }
+
+  /** Call once the transcript has been read to the turn's end. */
+  endTurn(outcome: TurnOutcome): void {
+    const { feed, supervisor } = this.#uses;
+    const error = 'error' in outcome ? outcome.error : undefined;
+    const wasStopped = 'stopReason' in outcome && outcome.stopReason === 'cancelled';
+    const hasClaudeGone = error && (error.code === 'host-lost' || supervisor.claude?.terminal.gone.aborted !== false);
+    const reason = wasStopped ? STOPPED : (error?.message ?? IGNORED);
+
+    // Claude Code takes a prompt back that is stopped before any reply, and records none that a hook has blocked.
+    const opening = this.#unanswered;
+    const isUndone = !this.#unsent.has(opening) && (wasStopped || this.#unrecorded.includes(opening));
+    const lost = new Set([...(isUndone ? [opening] : []), ...(wasStopped || hasClaudeGone ? this.#unrecorded : [])]);
+    for (const messageId of lost) if (messageId) feed.add({ type: 'message-returned', messageId, reason });
+    for (const messageId of [...lost, ...this.#unsent]) this.giveBack(messageId, reason);
+    for (const messageId of this.#unrecorded) this.#take(messageId);
+    this.#unsent = new Set();
+    this.#unrecorded = [];
+    this.#unanswered = undefined;
+  }
+
+  /** The record can be as late as the first output. Where no hook can block a prompt, being at work is proof enough. */
+  #takeIfAtWork(): void {
+    const { spec, supervisor, turns } = this.#uses;
+    const opening = this.#unanswered;
+    if (!opening || turns.phase !== 'working' || this.#unsent.has(opening) || !supervisor.claude) return;
+    if (!mayBlockPrompts(spec, supervisor.claude.env)) this.#take(opening);
+  }
+
+  #answered(): void {
+    const messageId = this.#unanswered;
+    // What comes before the message has gone in is the last turn's.
+    if (messageId === undefined || this.#unsent.has(messageId)) return;
+    this.#take(messageId);
+    this.#unrecorded = this.#unrecorded.map((other) => (other === messageId ? undefined : other));
+    this.#unanswered = undefined;
+  }
+
+  #take(messageId: string | undefined): void {
+    this.#byId.get(messageId ?? '')?.resolve();
+  }
+}
