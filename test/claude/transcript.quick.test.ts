@@ -364,6 +364,11 @@ function isWellFormed(entry: TranscriptEntry) {
   return (
     /^.+$/.test(title) &&
     locations.every(({ path, line = 1 }) => isAbsolute(path) && Number.isInteger(line) && line >= 1) &&
-    [...details, ...result].flatMap(Object.values).every((value) => value === null || typeof value === 'string')
+    [...details, ...result].flatMap(Object.entries).every(isWellFormedField)
   );
+}
+
+function isWellFormedField([name, value]: [string, unknown]) {
+  if (name !== 'start') return value === null || typeof value === 'string';
+  return Object.values(value ?? {}).every((line) => Number.isInteger(line) && line >= 0);
 }
