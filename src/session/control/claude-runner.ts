@@ -9,6 +9,7 @@ import type { ClaudeArguments } from '../../claude/process/arguments.ts';
 import { type Claude, type StartOptions, startClaude } from '../../claude/process/instance.ts';
 import { claudeEnvironment } from '../../claude/process/launch.ts';
 import type { Exit } from '../../claude/screen/terminal.ts';
+import { findTranscript } from '../../claude/transcript/file/locations.ts';
 import { TandemError } from '../../lib/errors.ts';
 import { log } from '../../lib/log.ts';
 import { Emitter, Serial } from '../../lib/waiting.ts';
@@ -154,7 +155,9 @@ export class Supervisor {
         `Another Claude Code (pid ${holder}) has this conversation open. Quit it, or fork the session.`,
       );
     if (stored) return ['--resume', stored.resumeId];
-    if (given.resumeArgs.length === 0) return ['--session-id', given.sessionId ?? spec.id];
+    const id = given.sessionId ?? spec.id;
+    // A first prompt that was blocked leaves a transcript with no conversation in it, which takes the id all the same.
+    if (given.resumeArgs.length === 0) return [id === spec.id && findTranscript(id) ? '--resume' : '--session-id', id];
     return [...(given.sessionId ? ['--session-id', given.sessionId] : []), ...given.resumeArgs];
   }
 }
