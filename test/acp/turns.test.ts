@@ -33,7 +33,7 @@ describe.each(PROFILES)('in a %s client', (profile) => {
     allow(card);
     expect(await turn).toEqual({ stopReason: 'end_turn' });
 
-    expect(session.text().replace('Agent "Survey" finished.', '')).toMatch(/^Started it\.\s*The survey is in\.\s*$/);
+    expect(session.text()).toMatch(/^Started it\.\s*(Agent "Survey" finished\.\s*)?The survey is in\.$/);
     expect(userText(session)).toBe('');
     expect(world.read('surveyed')).toBe('');
     expect(session.toolCalls()).toMatchObject([
