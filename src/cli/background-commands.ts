@@ -25,7 +25,7 @@ export function backgroundCommands(program: Command): void {
   withSessionOptions(program.command('send'))
     .description('send a message, behind any open card; an ended session is resumed')
     .usage('[options] <session> [prompt] [-- claude-arguments]')
-    .argument(...SESSION)
+    .argument('[session]', "its name, its id, or the id's first characters")
     .option('--wait', 'print the reply, and exit as "tandem wait" does')
     .addOption(timeoutOption())
     .addHelpText('after', '\nExample:\n  tandem send login "Now update the docs" --wait')

@@ -102,7 +102,7 @@ export class OlderHostError extends TandemError {
   constructor() {
     super(
       'unavailable',
-      'This session was started by an older Tandem, which cannot do that. End it with "tandem stop", then go on with it.',
+      'This session was started by an older Tandem, which cannot do that. Use "tandem attach", or "tandem stop" it and try again.',
     );
   }
 }

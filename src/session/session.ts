@@ -63,7 +63,8 @@ export class Session {
     const choices = startingChoices(spec, given, stored);
     const labels = { name: stored ? stored.name : given.name, title: stored?.title ?? '' };
     const status = new Status({ id: spec.id, ...firstWhereabouts(spec, stored), ...labels, ...choices.shown }, feed);
-    const conversation = new Conversation(spec, stored?.transcripts ?? [], feed);
+    const workingFolder = (): string => status.current.cwd;
+    const conversation = new Conversation({ ...spec, workingFolder }, stored?.transcripts ?? [], feed);
     const liveOutput = new LiveOutput(conversation.calls, feed);
     const naming = new Naming({ status, conversation });
     const background = new Background({ status, cards });

@@ -5,6 +5,7 @@ import {
   ask,
   type Card,
   CLAUDES,
+  drive,
   hold,
   mcpConfig,
   mcpServer,
@@ -18,6 +19,7 @@ import {
   WHICH_DATABASE,
 } from '../support/index.ts';
 import { mutant } from '../support/mutant.ts';
+import { processesWithHome } from '../support/processes.ts';
 
 const wordsOf = (card: Card) => JSON.stringify(card.toolCall?.content);
 const touchAtStart = JSON.stringify({
@@ -60,14 +62,14 @@ describe.each(CLAUDES)('on $version', ({ path }) => {
   });
 
   test("a project's MCP server is a card, and runs only once it is accepted", async () => {
-    const world = await scene(pong, { claude: path, files: { '.mcp.json': mcpConfig() } });
-    const session = await world.session();
-    const isRunning = () => world.processes().some(({ command }) => command.includes('mcp-server.mjs'));
-    const turn = session.prompt('Go');
-    const card = await session.nextCard();
-    expect([wordsOf(card), isRunning()]).toEqual([expect.stringMatching(/new MCP server/i), false]);
-    card.choose(/^Use this MCP server$/);
-    await turn;
+    const session = await drive(pong, { claude: path, files: { '.mcp.json': mcpConfig() } });
+    const isRunning = () =>
+      processesWithHome(session.home.home).some(({ command }) => command.includes('mcp-server.mjs'));
+    await session.send('Go');
+    const card = await session.nextCard('dialog');
+    expect([card.text, isRunning()]).toEqual([expect.stringMatching(/new MCP server/i), false]);
+    await session.answer(card, 'Use this MCP server');
+    await session.turnEnd();
     await until(isRunning);
   });
 

@@ -1,7 +1,9 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import {
   apiError,
+  drive,
   hold,
   type ModelRequest,
   mcpServer,
@@ -39,24 +41,22 @@ describe('while a subagent waits on a card', () => {
 
   test('an API error of the main conversation is shown, and leaves the card open', async () => {
     const failure = hold();
-    const world = await scene(async (request) => {
-      if (request.firstPrompt !== 'Delegate' || request.results.length === 0 || world.read('made') === '')
-        return delegating(request);
+    const isMade = (): boolean => existsSync(join(session.home.cwd, 'made'));
+    const session = await drive(async (request) => {
+      if (request.firstPrompt !== 'Delegate' || request.results.length === 0 || isMade()) return delegating(request);
       await failure.enter();
       return apiError(400, 'Too much');
     });
-    const session = await world.session();
-    const turn = session.prompt('Delegate');
-    const card = await session.nextCard();
+    await session.send('Delegate');
+    const card = await session.nextCard('permission');
     failure.release();
-    await until(() => session.text().includes('Too much'));
-    expect(card.withdrawn).toBe(false);
-    card.choose('allow_once');
-    expect(await turn).toMatchObject(END_TURN);
-    expect([world.read('made'), session.toolCalls().map(({ status }) => status)]).toEqual([
-      '',
-      ['completed', 'completed'],
-    ]);
+    await until(() => session.events.some((event) => event.type === 'notice' && event.text.includes('Too much')));
+    await session.allow(card);
+    expect(await session.turnEnd()).toMatchObject(END_TURN);
+    const calls = new Map(
+      session.events.flatMap((event) => (event.type === 'tool' ? [[event.call.id, event.call.status]] : [])),
+    );
+    expect([isMade(), [...calls.values()]]).toEqual([true, ['completed', 'completed']]);
   });
 });
 

@@ -1,6 +1,7 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { CLAUDES, type ModelRequest, replies, scene, text, toolUse, until } from '../support/index.ts';
+import { CLAUDES, drive, type ModelRequest, replies, scene, text, toolUse, until } from '../support/index.ts';
 
 const echo = ({ prompt }: ModelRequest) => [text(`re ${prompt.split('\n').at(-1)}`)];
 const lastConversation = (requests: readonly ModelRequest[]) => JSON.stringify(requests.at(-1)?.body.messages);
@@ -30,25 +31,24 @@ test.each(CLAUDES)('on $version, panels come back as text, and /compact and /cle
 });
 
 test('/rewind is two cards, and restores the code and the conversation', async () => {
-  const world = await scene(
-    replies(echo, () => [toolUse('Write', { file_path: world.path('a.txt'), content: 'a' })], echo, echo, echo),
-  );
-  const session = await world.session({ mode: 'acceptEdits' });
-  for (const prompt of ['keep this', 'write the file', 'and more']) await session.prompt(prompt);
-  expect(world.read('a.txt')).toBe('a');
-  const turn = session.prompt('/rewind');
-  const points = await session.nextCard();
-  expect(points.options.map(({ name }) => name)).toEqual(
-    expect.arrayContaining(['keep this', 'write the file', 'and more']),
-  );
-  points.choose('write the file');
-  (await session.nextCard()).choose('Restore code and conversation');
-  await turn;
-  await session.prompt('go on');
-  expect(world.read('a.txt')).toBeUndefined();
-  expect(world.model.requests.at(-1)?.prompt).toMatch(/^go on$/m);
-  expect(lastConversation(world.model.requests)).toContain('keep this');
-  expect(lastConversation(world.model.requests)).not.toContain('write the file');
+  const file = (): string => join(session.home.cwd, 'a.txt');
+  const write = () => [toolUse('Write', { file_path: file(), content: 'a' })];
+  const session = await drive(replies(echo, write, echo, echo, echo), { mode: 'acceptEdits' });
+  const prompts = ['keep this', 'write the file', 'and more'];
+  for (const prompt of prompts) await session.send(prompt).then(() => session.turnEnd());
+  expect(existsSync(file())).toBe(true);
+  await session.send('/rewind');
+  const points = await session.nextCard('dialog');
+  expect(points.options.map(({ label }) => label)).toEqual(expect.arrayContaining(prompts));
+  await session.answer(points, 'write the file');
+  await session.answer(await session.nextCard('dialog'), 'Restore code and conversation');
+  await session.turnEnd();
+  await session.send('go on');
+  const { requests } = session.model;
+  await until(() => /^go on$/m.test(requests.at(-1)?.prompt ?? ''));
+  expect(existsSync(file())).toBe(false);
+  expect(lastConversation(requests)).toContain('keep this');
+  expect(lastConversation(requests)).not.toContain('write the file');
 });
 
 test.each(CLAUDES)(

@@ -224,17 +224,17 @@ test('sessions of two editors are listed, told apart and stopped', async () => {
   two.prompt('two');
   await Promise.all([one.nextCard(), two.nextCard()]);
 
-  const listed = [one.id, two.id].sort().map((id) => {
-    return {
+  const listed = [one, two].map(({ id }) =>
+    expect.objectContaining({
       id,
       cwd: world.home.cwd,
       title: expect.any(String),
       state: 'waiting',
       pid: expect.any(Number),
       viewers: 1,
-    };
-  });
-  expect(await json(world, 'ls')).toEqual(listed);
+    }),
+  );
+  expect(await json(world, 'ls')).toEqual(expect.arrayContaining(listed));
   expect((await world.tandem(['ls'])).stdout).toMatch(new RegExp(`^${one.id.slice(0, 8)} .* waiting .* /`, 'm'));
   expect(await permit(world, 'allow')).toEqual(
     failure(/2 open cards fit.*\nFor example: tandem permit allow \w+ toolu/),

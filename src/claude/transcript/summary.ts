@@ -2,7 +2,6 @@ import { asFields, asText } from '../../lib/fields.ts';
 import { sizeOf } from '../../lib/file-size.ts';
 import { parseJsonIfAny } from '../../lib/files.ts';
 import { oneLine } from '../../lib/text.ts';
-import { type Choices, isMode } from '../../model/session.ts';
 import { MAX_TITLE_CHARACTERS, Titles } from './decode/titles.ts';
 import { utteranceOf } from './decode/user-words.ts';
 import { bytesBefore, type Line, readLines } from './file/lines.ts';
@@ -51,18 +50,6 @@ function destinationIn(line: Buffer): string | undefined {
 /** Tells in a fraction of the time of `summarize` that a conversation has no name. */
 export function mayBeNamed(path: string): boolean {
   return bytesBefore(path, sizeOf(path), END_BYTES).includes('"custom-title"');
-}
-
-/** The mode and the model that the conversation was last in, as far as its end tells. */
-export function lastChoices(path: string): Choices {
-  const choices: Choices = {};
-  for (const { bytes } of readEnd(path)) {
-    const { permissionMode, message, isSidechain } = asFields(parseJsonIfAny(bytes.toString()));
-    const model = asText(asFields(message).model);
-    if (isMode(permissionMode) && !isSidechain) choices.mode = permissionMode;
-    if (/^\w/.test(model) && !isSidechain) choices.model = model;
-  }
-  return choices;
 }
 
 function readEnd(path: string): Iterable<Line> {

@@ -1,27 +1,13 @@
-import { parseCommand } from '../../claude/install/slash-commands.ts';
 import { checkPrompt } from '../../claude/keyboard/prompt-text.ts';
-import { mayBlockPrompts } from '../../claude/process/prompt-hooks.ts';
-import { type Failure, TandemError } from '../../lib/errors.ts';
+import { failureOf, TandemError } from '../../lib/errors.ts';
 import { oneLine } from '../../lib/text.ts';
-import { type Pending, pending } from '../../lib/waiting.ts';
-import type { SessionEvent, TurnOutcome } from '../../model/events.ts';
-import { promptText } from '../../model/prompt.ts';
 import type { Session } from '../../session/session.ts';
 import type { Request } from '../../session/turn/turn.ts';
 import type { Delivery } from '../protocol.ts';
 import type { Presence } from './presence.ts';
 import type { Progress } from './progress.ts';
 
-const REASON_LENGTH = 300;
-
-interface Message {
-  /** `typed` is in Claude's hands, and a hook of the user's may yet block it. */
-  stage: 'queued' | 'typed' | 'taken';
-  isCommand: boolean;
-  lastNotice?: string;
-  report: Pending<Delivery>;
-  release(): void;
-}
+const NOTICE_LENGTH = 300;
 
 /** Messages whose sender does not stay. Each waits its turn, settles no card, and keeps the session alive. */
 export class Outbox {
@@ -29,82 +15,58 @@ export class Outbox {
   readonly #presence: Presence;
   readonly #progress: Progress;
   /** By prompt id, until the end of each one's turn. */
-  readonly #messages = new Map<string, Message>();
+  readonly #holds = new Map<string | undefined, () => void>();
+  readonly #queued = new Set<string | undefined>();
+  /** What Claude Code has said since the last message went in, which is how it tells that a hook blocked that. */
+  #notice = '';
 
   constructor(session: Session, presence: Presence, progress: Progress) {
     this.#session = session;
     this.#presence = presence;
     this.#progress = progress;
-    session.feed.added.on((event) => this.#take(event));
-    session.conversation.promptRecorded.on(() => this.#confirm());
-    session.turns.changed.on(() => this.#reportIfSafe());
+    session.conversation.shown.on(({ messageId }) => {
+      this.#queued.delete(messageId);
+      this.#notice = '';
+    });
+    session.feed.added.on((event) => {
+      if (event.type === 'notice') this.#notice = oneLine(event.text, NOTICE_LENGTH);
+      if (event.type !== 'turn-end') return;
+      this.#holds.get(event.promptId)?.();
+      this.#holds.delete(event.promptId);
+      this.#queued.delete(event.promptId);
+    });
   }
 
   /** How many have yet to reach Claude. */
   get queued(): number {
-    return [...this.#messages.values()].filter(({ stage }) => stage === 'queued').length;
+    return this.#queued.size;
   }
 
   /** Resolves as soon as Claude has the message or something stands in its way. Fails if Claude did not take it. */
-  send(request: Request & { promptId: string }): Promise<Delivery> {
-    const { cards, status, turns } = this.#session;
+  async send(given: Request & { promptId: string }): Promise<Delivery> {
+    const { cards, receipts, status, turns } = this.#session;
+    const { promptId } = given;
+    const request = { ...given, messageId: promptId };
     checkPrompt(request.prompt);
-    const report = pending<Delivery>();
-    if (status.current.state === 'working' || cards.all.length > 0) report.resolve('queued');
-    const isCommand = parseCommand(promptText(request.prompt)) !== undefined;
-    this.#messages.set(request.promptId, { stage: 'queued', isCommand, report, release: this.#presence.hold() });
+    const isBehindTurn = status.current.state === 'working';
+    this.#holds.set(promptId, this.#presence.hold());
+    this.#queued.add(promptId);
+    receipts.expect(request);
+    const taken = receipts.of(promptId).catch((error: unknown) => this.#notSent(error));
     turns.enqueue(request);
-    return report.promise;
+
+    const reported = new AbortController();
+    const held = cards.changed.until(() => isBehindTurn || cards.all.length > 0, { signal: reported.signal });
+    const deliveries = [taken.then((): Delivery => 'sent'), held.then((): Delivery => 'queued')];
+    return Promise.race(deliveries).finally(() => reported.abort());
   }
 
-  /** The message that began the running turn. */
-  get #current(): Message | undefined {
-    return this.#messages.get(this.#session.turns.current?.promptIds[0] ?? '');
-  }
-
-  #take(event: SessionEvent): void {
-    const message = this.#current;
-    if (event.type === 'turn-end') this.#end(event.promptId ?? '', event.outcome);
-    else if (message?.stage === 'queued') {
-      if (event.type === 'user') message.stage = 'typed';
-      if (event.type === 'card') message.report.resolve('queued');
-    } else if (event.type === 'notice' && message) message.lastNotice = event.text;
-    else if (event.type !== 'status' || event.status.thinking) this.#confirm();
-  }
-
-  #confirm(): void {
-    const message = this.#current;
-    if (message?.stage !== 'typed') return;
-    message.stage = 'taken';
-    message.report.resolve('sent');
-  }
-
-  /** Claude records a prompt only with its first output. Where no hook can block it, being at work is proof enough. */
-  #reportIfSafe(): void {
-    const { spec, supervisor, turns } = this.#session;
-    const { claude } = supervisor;
-    if (this.#current?.stage !== 'typed' || turns.phase !== 'working' || !claude) return;
-    if (!mayBlockPrompts(spec, claude.env)) this.#current.report.resolve('sent');
-  }
-
-  #end(promptId: string, outcome: TurnOutcome): void {
-    const message = this.#messages.get(promptId);
-    if (!message) return;
-    this.#messages.delete(promptId);
-    message.release();
-    const failure = whyNotSent(message, outcome);
-    const error = failure && new TandemError(failure.code, `The message was not sent. ${failure.message}`);
+  #notSent(error: unknown): never {
+    const { code, message } = failureOf(error);
     // To the session, a prompt that was blocked is a turn like any other.
-    this.#progress.problem ??= error?.message;
-    if (error) message.report.reject(error);
-    else message.report.resolve('sent');
+    const wasBlocked = this.#progress.problem === undefined;
+    const problem = `The message was not sent. ${(wasBlocked && this.#notice) || message}`;
+    if (wasBlocked) this.#progress.problem = problem;
+    throw new TandemError(code, problem);
   }
-}
-
-function whyNotSent({ stage, isCommand, lastNotice }: Message, outcome: TurnOutcome): Failure | undefined {
-  if (stage === 'taken') return undefined;
-  if ('error' in outcome) return outcome.error;
-  if (outcome.stopReason === 'cancelled') return { code: 'unavailable', message: 'The turn was cancelled.' };
-  if (isCommand || outcome.stopReason !== 'end_turn') return undefined;
-  return { code: 'claude-failed', message: oneLine(lastNotice ?? 'Claude Code did not take it.', REASON_LENGTH) };
 }

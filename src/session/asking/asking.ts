@@ -52,7 +52,7 @@ export class Asking {
     this.#uses = uses;
     this.notes = notes;
     this.#lostReplies = lostReplies;
-    this.#calls = new HeldCalls({ cwd: spec.cwd, status, conversation, turns, switcher, sender, notes, lostReplies });
+    this.#calls = new HeldCalls({ status, conversation, turns, switcher, sender, notes, lostReplies });
     this.#forms = new HeldForms({ audience, conversation, turns, notes });
     this.#screen = new ScreenWaits({ spec, conversation, turns, notes, lostReplies });
     this.#reconciler = new Reconciler(cards, () => this.#waits);

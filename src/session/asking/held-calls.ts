@@ -29,7 +29,6 @@ const STOP: PermissionDecision = { behavior: 'deny', message: 'The user cancelle
 const EDIT_SHOWN = 400;
 
 interface Uses {
-  cwd: string;
   status: Status;
   conversation: Conversation;
   turns: Turns;
@@ -75,7 +74,8 @@ export class HeldCalls {
   }
 
   #begin(asked: HappeningOf<'call-asks'>, claude: Claude): HeldCall {
-    const { cwd, conversation, switcher } = this.#uses;
+    const { conversation, status, switcher } = this.#uses;
+    const { cwd } = status.current;
     const closedModes = (): Switcher['closedModes'] => switcher.closedModes;
     const held = new HeldCall({ asked, claude, cwd, conversation, closedModes, settle: this.#settle.bind(this) });
     this.#held.push(held);
@@ -118,7 +118,12 @@ export class HeldCalls {
   async #remember({ questions }: QuestionCard, reply: Reply): Promise<string | undefined> {
     if (reply.type !== 'answers' || !reply.remember) return undefined;
     try {
-      await rememberAnswers({ cwd: this.#uses.cwd, scope: reply.remember, questions, answers: reply.answers });
+      await rememberAnswers({
+        cwd: this.#uses.status.current.cwd,
+        scope: reply.remember,
+        questions,
+        answers: reply.answers,
+      });
       return `Remembered for ${reply.remember === 'global' ? 'all projects' : 'this project'}.`;
     } catch (error) {
       const problem = `The answer was not remembered: ${messageOf(error)}`;

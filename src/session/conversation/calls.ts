@@ -26,7 +26,7 @@ export class Calls {
   readonly changed = new Emitter();
   /** A call's last state. */
   readonly ended = new Emitter<ToolCall>();
-  readonly #cwd: string;
+  readonly #cwd: () => string;
   readonly #feed: Feed;
   readonly #announced = new Map<string, Announced>();
   readonly #recorded = new Map<string, ToolCall>();
@@ -35,7 +35,7 @@ export class Calls {
   #givenUp = new Set<string>();
   #hasBackgroundWork = false;
 
-  constructor(cwd: string, feed: Feed) {
+  constructor(cwd: () => string, feed: Feed) {
     this.#cwd = cwd;
     this.#feed = feed;
   }
@@ -78,7 +78,7 @@ export class Calls {
   record(written: ToolCall): void {
     if (written.status === 'failed' && this.#givenUp.has(written.id)) return;
     const announced = this.#announced.get(written.id);
-    const told = announced?.changedInput ? withInput(written, announced.changedInput, this.#cwd) : written;
+    const told = announced?.changedInput ? withInput(written, announced.changedInput, this.#cwd()) : written;
     const call = told.status === 'pending' ? { ...told, status: this.#statusOf(told.id) } : told;
     // An ended call is kept until the turn ends, without what makes it large.
     this.#recorded.set(call.id, hasEnded(call) ? { ...call, details: [], result: [], shell: undefined } : call);

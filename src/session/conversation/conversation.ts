@@ -34,12 +34,13 @@ export class Conversation {
   /** Subagents whose reports the main conversation has yet to get. */
   readonly #subagents = new Set<string>();
 
-  constructor(session: { id: string; cwd: string }, stored: TranscriptSpan[], feed: Feed) {
+  constructor(session: { id: string; cwd: string; workingFolder(): string }, stored: TranscriptSpan[], feed: Feed) {
     this.#feed = feed;
-    this.calls = new Calls(session.cwd, feed);
+    this.calls = new Calls(session.workingFolder, feed);
     this.words = new ClaudesWords(feed, () => this.transcripts.read());
     const onEntry = (entry: TranscriptEntry): void => this.#take(entry);
-    this.transcripts = new Transcripts({ sessionId: session.id, cwd: session.cwd, stored, onEntry });
+    const { id: sessionId, cwd, workingFolder } = session;
+    this.transcripts = new Transcripts({ sessionId, cwd, workingFolder, stored, onEntry });
     feed.markHistory(this.transcripts.spans);
   }
 

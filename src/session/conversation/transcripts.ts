@@ -9,6 +9,8 @@ import { recordTranscript } from '../../store/session-records.ts';
 export interface TranscriptsOptions {
   sessionId: string;
   cwd: string;
+  /** What the paths in titles are relative to. It is not `cwd` in a worktree. */
+  workingFolder(): string;
   stored: TranscriptSpan[];
   onEntry(entry: TranscriptEntry): void;
 }
@@ -47,7 +49,8 @@ export class Transcripts {
     this.read();
     this.#earlier = this.spans.filter((span) => span.path !== path);
     void this.close();
-    const { cwd, onEntry } = this.#options;
+    const { workingFolder, onEntry } = this.#options;
+    const cwd = workingFolder();
     this.#current = { path, follower: new TranscriptFollower({ path, cwd, fromBytes: sizeOf(path), onEntry }) };
     return true;
   }

@@ -147,7 +147,10 @@ test('chat --json prints the events of log --json, and says which background com
   const server = toolUse('Bash', { command: 'sleep 300', description: 'Serve', run_in_background: true });
   const world = await scene(replies([text('Starting.'), server], [text('It runs.')]));
   const { code, stdout, stderr } = await world.tandem(['chat', '--json', 'serve', '--', '--allowedTools', 'Bash']);
-  expect(code, stderr).toBe(0);
+  expect([code, stderr]).toEqual([
+    0,
+    expect.stringMatching(/^This background command was ended with the session: .*(Serve|sleep)/),
+  ]);
 
   const events = jsonLines(stdout);
   expect(events.at(-1)).toMatchObject({ type: 'turn-end', stopReason: 'end_turn' });

@@ -12,23 +12,26 @@ async function listedFor(world: Scene, cwd: string) {
 }
 
 test('--worktree asks for trust on a card, works apart, outlasts its session, and is never shared', async () => {
-  const write = toolUse('Bash', { command: 'echo work > made' });
+  const write = () => [toolUse('Write', { file_path: join(cwd, 'made'), content: 'work\n' })];
   const world = await scene(
-    replies([ask(WHICH_DATABASE)], [write], [text('Done.')], [toolUse('Bash', { command: 'cat made' })]),
+    replies([ask(WHICH_DATABASE)], write, [text('Done.')], [toolUse('Bash', { command: 'cat made' })]),
     {
       trusted: false,
-      settings: { permissions: { allow: ['Bash'] } },
+      settings: { permissions: { allow: ['Bash', 'Write'] } },
     },
   );
+  const cwd: string = world.path('.claude/worktrees/fix-login');
   makeRepository(world.home.cwd);
   await ok(world, 'prefs', 'set', 'Which database?', 'DuckDB');
   const started = JSON.parse(await ok(world, 'start', '--json', '--worktree', '--name', '../Fix löGin', 'go'));
   expect(started.prompt).toBe('queued');
+  const follower = world.terminal(['log', started.id, '--follow']);
+  await follower.shows('trust');
   const [{ options }] = JSON.parse(await ok(world, 'permit', 'ls', '--json'));
   await ok(world, 'permit', 'allow', '--option', options.find(({ label }: { label: string }) => /^Yes/.test(label)).id);
   await ok(world, 'wait', started.id);
+  await follower.shows('✓ Write made');
 
-  const cwd = world.path('.claude/worktrees/fix-login');
   const place = { id: started.id, cwd, branch: 'worktree-fix-login' };
   expect(await listed(world)).toMatchObject([place]);
   expect(world.model.requests[1]?.results[0]?.text).toContain('DuckDB');
