@@ -220,7 +220,7 @@ test('a session can be renamed and archived, open or not', async () => {
   await session.request('session/archive');
   await until(() => world.processes().length === 1, 'the session to end');
   expect(await listed()).toEqual([]);
-  expect(await listed('only')).toMatchObject([{ sessionId, archived: true }]);
+  expect(await listed('only')).toMatchObject([{ sessionId, title: 'Count herons', archived: true }]);
 
   await session.request('_session/rename', { title: 'Count egrets' });
   await session.request('_session/unarchive');

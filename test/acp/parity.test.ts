@@ -50,6 +50,7 @@ test('fast mode, the model and the effort hold for one session, also when it is 
   await session.prompt('/model claude-sonnet-4-5[1m]');
   await session.prompt('two');
   expect(session.text()).toMatch(/does not offer Auto mode.*so the mode is Manual/);
+  await until(() => session.text().includes('Fast mode is off'));
   expect([picker(session, 'mode')?.currentValue, picker(session, 'fast')]).toEqual(['default', undefined]);
   const fork = await session.request<NewSessionResponse>('session/fork', { cwd: world.home.cwd });
   expect(fork.configOptions).toContainEqual(expect.objectContaining({ currentValue: 'claude-sonnet-4-5[1m]' }));

@@ -1,6 +1,6 @@
 import type { SessionNotification } from '@agentclientprotocol/sdk';
 import { expect, test } from 'vitest';
-import { type Editor, scene, text, toolUse, until } from '../support/index.ts';
+import { type Editor, hold, scene, text, toolUse, until } from '../support/index.ts';
 
 function updatesIn(editor: Editor, sessionId: string) {
   const sent = editor.frames.filter(
@@ -49,4 +49,31 @@ test('a client that knows of subagents gets a session for each, live and in a lo
       stopReason: 'end_turn',
     });
   }
+});
+
+test('one background command or subagent can be stopped, and the other goes on', async () => {
+  const command = toolUse('Bash', { command: 'sleep 600', run_in_background: true });
+  const launch = toolUse('Agent', { description: 'Count', prompt: 'Count for ever', subagent_type: 'general-purpose' });
+  const world = await scene(({ firstPrompt, prompt }) => {
+    if (firstPrompt.includes('Count for ever')) return [hold()];
+    return prompt === 'Go' ? [command, launch] : [text('Noted.')];
+  });
+  const session = await world.session({ capabilities: { subagents: {} }, onCard: (card) => card.choose('allow_once') });
+  const background = () => {
+    const { _meta } = session.updates('session_info_update').findLast(({ _meta }) => _meta) ?? {};
+    return ((_meta?.tandem as { background?: { kind: string }[] } | undefined)?.background ?? []).map(
+      ({ kind }) => kind,
+    );
+  };
+  session.prompt('Go');
+  const child = await until(() => session.updates('subagent_update').find(({ capabilities }) => capabilities?.cancel));
+  await until(() => background().length === 2);
+
+  session.editor.notify('session/cancel', { sessionId: child.sessionId });
+  await until(() => session.updates('subagent_update').some(({ state }) => state?.state === 'idle'));
+  await until(() => background().join() === 'command');
+  const stop = () => session.request('_session/async_task/stop', { asyncTaskId: command.id });
+  expect(await stop()).toEqual({ stopped: true });
+  await until(() => background().length === 0 && !world.processes().some((each) => each.command.startsWith('sleep')));
+  expect(await stop()).toEqual({ stopped: false });
 });

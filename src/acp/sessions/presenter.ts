@@ -63,6 +63,7 @@ export class Presenter {
     const after = surroundings(status, this.#offers, this.#client.can.toggles);
     this.#status = status;
     this.#shown = after;
+    void sendUpdates(this.#client, this.#subagents.stoppable((status.background ?? []).map(({ callId }) => callId)));
     await this.#send([...statusUpdates(before, after), ...this.#conversation.thinking(status.thinking === true)]);
   }
 

@@ -106,7 +106,7 @@ export class AcpSession {
   /** Takes a background task's id, or that of the call which began it. False if it is not running. */
   async stopTask(id: string): Promise<boolean> {
     const { viewer } = this.#link;
-    const task = viewer?.status.background?.find((each) => each.id === id);
+    const task = viewer?.status.background?.find((each) => each.id === id || each.callId === id);
     if (!viewer || !task) return false;
     try {
       await viewer.stopTask(task.id);
@@ -115,6 +115,11 @@ export class AcpSession {
       if (hasCode(error, 'not-found')) return false;
       throw error;
     }
+  }
+
+  /** A notification has no response, so a failure goes into the conversation. */
+  cancelSubagent(callId: string): void {
+    this.stopTask(callId).catch((error: unknown) => this.#presenter.say(messageOf(error)));
   }
 
   cancel(): void {

@@ -2,7 +2,6 @@ import { randomUUID } from 'node:crypto';
 import type { NewSessionResponse } from '@agentclientprotocol/sdk';
 import { splitClaudeArgs, withoutConversation } from '../../claude/process/arguments.ts';
 import { TandemError } from '../../lib/errors.ts';
-import { log } from '../../lib/log.ts';
 import type { SessionOptions, SessionSpec } from '../../model/session.ts';
 import { setArchived } from '../../store/archive.ts';
 import { forkConversation } from '../../store/history.ts';
@@ -94,7 +93,7 @@ export class Sessions {
     const { rootId, callId } = splitChildId(sessionId);
     const session = this.find(rootId);
     if (callId === undefined) session?.cancel();
-    else session?.stopTask(callId).catch((error: unknown) => log.error('could not stop a subagent', error));
+    else session?.cancelSubagent(callId);
   }
 
   async leaveAll(): Promise<void> {

@@ -12,6 +12,7 @@ const statusLineSchema = z.object({
   workspace: maybe(z.object({ project_dir: z.string() })),
   model: maybe(z.object({ id: z.string() })),
   effort: maybe(z.object({ level: z.string() })),
+  fast_mode: maybe(z.boolean()),
   cost: maybe(z.object({ total_cost_usd: z.number() })),
   context_window: maybe(
     z.object({
@@ -36,6 +37,7 @@ export interface StatusLine {
   folder?: string;
   modelId?: string;
   effort?: string;
+  fast?: boolean;
   usage?: Usage;
 }
 
@@ -47,6 +49,7 @@ export function parseStatusLine(payload: unknown): StatusLine {
     folder: line?.workspace?.project_dir,
     modelId: line?.model?.id,
     effort: line?.effort?.level,
+    fast: line?.fast_mode,
     usage: context && {
       contextUsed: Object.values(context.current_usage ?? {}).reduce((sum, tokens) => sum + tokens, 0),
       contextSize: context.context_window_size,

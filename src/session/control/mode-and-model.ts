@@ -136,11 +136,21 @@ export class Switcher {
     this.#reported = line;
     if (this.#presumedModel && line.modelId && !this.#chosen.model) this.#uses.status.update({ model: line.modelId });
     this.#presumedModel = undefined;
+    if (!this.isPending) this.#followSpeed(line.fast);
     if (!before || this.#wanted.model || this.#wanted.effort) return;
     if (line.modelId && line.modelId !== before.modelId && !isAliasOf(this.#chosen.model, line.modelId))
       this.#set({ model: line.modelId });
     else if (line.modelId === before.modelId && line.effort && line.effort !== before.effort)
       this.#set({ effort: line.effort });
+  }
+
+  /** The choice stands, and holds again on a model that has it. */
+  #followSpeed(fast: boolean | undefined): void {
+    const { status, conversation } = this.#uses;
+    if (fast === undefined || fast === (status.current.fast ?? false)) return;
+    if (!fast && this.#chosen.fast)
+      conversation.notice('info', 'Fast mode is off: Claude Code does not offer it with this model or account.');
+    status.update({ fast });
   }
 
   applySoon(): void {
