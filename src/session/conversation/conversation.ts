@@ -11,6 +11,7 @@ import type { TranscriptSpan } from '../../store/history.ts';
 import type { Feed } from '../state/event-log.ts';
 import { Calls } from './calls.ts';
 import { ClaudesWords } from './claudes-words.ts';
+import { Echoes } from './echoes.ts';
 import { Transcripts } from './transcripts.ts';
 
 const CAUSE_RECORD = 'cause';
@@ -26,8 +27,7 @@ export class Conversation {
   readonly words: ClaudesWords;
   readonly transcripts: Transcripts;
   readonly #feed: Feed;
-  /** Messages that viewers have been shown, and whose records are still to come. */
-  #echoes = 0;
+  readonly #echoes = new Echoes();
   /** Whether the transcript has shown what Claude is working on, since it last stopped. */
   #hasCause = false;
   #compactionId: string | undefined;
@@ -46,7 +46,7 @@ export class Conversation {
 
   /** Whether Claude has yet to take up a message that it was sent. */
   get awaitsEcho(): boolean {
-    return this.#echoes > 0;
+    return this.#echoes.areAwaited;
   }
 
   get hasBackgroundSubagent(): boolean {
@@ -79,17 +79,19 @@ export class Conversation {
     );
     const text = promptText(prompt.filter(({ type }) => type !== 'image'));
     this.#showUser({ type: 'user', text, viewerId, messageId, ...(images.length > 0 && { images }) });
-    if (isEchoed) this.#echoes++;
+    if (isEchoed) this.#echoes.expect(text);
     this.shown.emit({ messageId, isEchoed });
   }
 
   /** The message that viewers were last shown goes in again. */
   expectEcho(): void {
-    this.#echoes = 1;
+    this.#echoes.expectAgain();
   }
 
   /** Claude starts on something that no viewer sent. What that is shows from its record, before the reply. */
   expectCause(): void {
+    // The user may send a cancelled message again from the terminal, and that is shown.
+    this.#echoes.forgetStragglers();
     this.transcripts.read();
     if (!this.#hasCause) this.words.holdUntil(CAUSE_RECORD);
   }
@@ -143,7 +145,7 @@ export class Conversation {
 
   beginTurn(): void {
     this.transcripts.read();
-    this.#echoes = 0;
+    this.#echoes.beginTurn();
   }
 
   /** Closes all that the turn leaves open. */
@@ -155,7 +157,7 @@ export class Conversation {
     if (this.#compactionId) this.#feed.add({ type: 'compaction', id: this.#compactionId, status: 'failed' });
     this.#compactionId = undefined;
     this.#subagents.clear();
-    if (!wasCutShort) this.#echoes = 0;
+    if (!wasCutShort) this.#echoes.forget();
     this.#feed.markHistory(this.transcripts.spans);
   }
 
@@ -163,10 +165,7 @@ export class Conversation {
     this.words.noteRecord();
     switch (entry.type) {
       case 'user':
-        if (this.#echoes > 0) this.#echoes--;
-        else this.#showUser(entry);
-        this.#takeCause();
-        this.promptRecorded.emit();
+        this.#takeUser(entry);
         break;
       case 'text':
         this.words.recorded(entry);
@@ -186,6 +185,14 @@ export class Conversation {
       default:
         this.#takeMarker(entry);
     }
+  }
+
+  #takeUser(entry: Extract<TranscriptEntry, { type: 'user' }>): void {
+    const kind = this.#echoes.take(entry.text);
+    if (kind === 'straggler') return;
+    if (kind === 'new') this.#showUser(entry);
+    this.#takeCause();
+    this.promptRecorded.emit();
   }
 
   #takeMarker(marker: TranscriptMarker): void {
