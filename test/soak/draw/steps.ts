@@ -91,6 +91,8 @@ export function drawSteps(seed: number, session: number, count: number, setup: S
 function drawStep(dice: Dice, mode: Mode): Step {
   const kinds = { plain: 6, indented: 1, backslash: 1, shell: 1, path: 1, slash: 1, scripts: 1 };
   const prompt = { ...drawSize(dice, MEASURED.prompt), kind: dice.weighted(kinds) };
+  // Claude adds no reminder to a prompt that begins with a slash, so the model would not learn where its plan goes.
+  if (mode === 'plan' && prompt.kind === 'path') prompt.kind = 'plain';
   const wake = mode !== 'plan' && dice.chance(0.1) ? drawWake(dice) : undefined;
   const firstKind = mode === 'plan' ? 'plan' : wake?.by;
   // A real turn has five messages at the median. More of the same would cost time and show nothing new.
