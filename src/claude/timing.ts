@@ -8,6 +8,8 @@ export const OVERTAKE_MS = 300;
 export const RECORD_DUE_MS = 180;
 /** A record that is this late is held up by a dialog, an open stream or a full disk. */
 export const RECORD_STALLED_MS = 1000;
+/** Claude Code writes every 100 ms, so a record's parent that is later than this is lost. */
+export const PARENT_WAIT_MS = 1000;
 /** A released call that needs a permission has asked for it by now. */
 export const CALL_SETTLE_MS = 1000;
 /** A message takes a tenth of this to get into Claude's queue, unless a dialog is in its way. */
@@ -66,3 +68,38 @@ export const INTERRUPT_GAP_MS = 1100;
 export const REFUSAL_MS = 400;
 /** A Claude that is still busy this long after a cancel will not stop. */
 export const UNSTOPPABLE_MS = 8000;
+
+// Starting and ending
+
+/** Claude draws something within a second, and within this on a machine that is swapping. */
+export const FIRST_SCREEN_MS = 30_000;
+/** SessionStart is run before the input box is drawn, and needs only a shell's start. */
+export const SESSION_START_MS = 8000;
+/** Many times what an exit takes. A SIGKILL has a price: two soon after launch turn off the full-screen renderer. */
+export const EXIT_GRACE_MS = 3500;
+/** Claude Code itself waits no longer, unless its variable says so. */
+export const SESSION_END_LIMIT_MS = 60_000;
+
+// Runs that open no session
+
+/** The first run after an update reads a few hundred megabytes from disk. */
+export const VERSION_TIMEOUT_MS = 15_000;
+/** It takes 0.2 s, but the first run after an update reads a few hundred megabytes from disk. */
+export const QUERY_TIMEOUT_MS = 20_000;
+/** Leaves time for a keychain that is slow to open. */
+export const AUTH_STATUS_TIMEOUT_MS = 15_000;
+/** Signing out may call Anthropic's servers, which must not hold an editor's request for ever. */
+export const LOGOUT_TIMEOUT_MS = 30_000;
+
+// Subagents and background tasks
+
+/** Its parent's file can be written first, and then the rest of its own follows at once. */
+export const LAST_RECORDS_MS = 150;
+/** The call that started a teammate or a workflow is written within this time, or there is none. */
+export const LAUNCH_RECORD_MS = 500;
+/** A key shows in a tenth of this. One that has not by then was lost. */
+export const PANEL_KEY_MS = 2000;
+/** A view that has just been drawn does not take keys yet, and one that is about to close by itself still does. */
+export const PANEL_SETTLE_MS = 150;
+/** A task's stop is recorded in a fraction of this. */
+export const TASK_STOP_MS = 10_000;

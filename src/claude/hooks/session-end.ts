@@ -2,14 +2,13 @@ import { join } from 'node:path';
 import { asCount, asFields, asFieldsList } from '../../lib/fields.ts';
 import { readJsonIfAny, writePrivateFile } from '../../lib/files.ts';
 import type { Settings } from '../install/settings.ts';
+import { SESSION_END_LIMIT_MS } from '../timing.ts';
 
 // Claude Code runs the user's SessionEnd hooks as it exits, and waits for as long as the slowest may take.
 
 /** What the user knows them as. */
 export const EXIT_HOOKS = 'SessionEnd hooks';
 
-/** Claude Code itself waits no longer, unless its variable says so. */
-const LONGEST_WAIT_MS = 60_000;
 const DUE_FILE = 'exit-due';
 
 /** How long the user has allowed those hooks. 0 where they have left it at the moment that any exit gets. */
@@ -19,7 +18,7 @@ export function sessionEndAllowanceMs(effective: Settings, env: NodeJS.ProcessEn
   if (chosen > 0) return chosen;
   const hooks = asFieldsList(asFields(effective.hooks).SessionEnd).flatMap((group) => asFieldsList(group.hooks));
   const timeouts = hooks.map(({ timeout }) => (typeof timeout === 'number' ? timeout * 1000 : 0));
-  return Math.min(LONGEST_WAIT_MS, Math.max(0, ...timeouts));
+  return Math.min(SESSION_END_LIMIT_MS, Math.max(0, ...timeouts));
 }
 
 /** Tells other processes, through the run's folder, that those hooks are running. */

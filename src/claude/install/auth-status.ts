@@ -2,9 +2,7 @@ import { execFile } from 'node:child_process';
 import { asFields } from '../../lib/fields.ts';
 import { parseJsonIfAny } from '../../lib/files.ts';
 import { loginEnvironment } from '../../lib/processes.ts';
-
-/** Leaves time for a keychain that is slow to open. */
-const AUTH_STATUS_TIMEOUT_MS = 15_000;
+import { AUTH_STATUS_TIMEOUT_MS } from '../timing.ts';
 
 export interface AuthStatus {
   loggedIn: boolean;

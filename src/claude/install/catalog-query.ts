@@ -6,9 +6,7 @@ import { asFields, type Fields } from '../../lib/fields.ts';
 import { parseJsonIfAny } from '../../lib/files.ts';
 import { loginEnvironment } from '../../lib/processes.ts';
 import { pending } from '../../lib/waiting.ts';
-
-/** It takes 0.2 s, but the first run after an update reads a few hundred megabytes from disk. */
-const QUERY_TIMEOUT_MS = 20_000;
+import { QUERY_TIMEOUT_MS } from '../timing.ts';
 
 /** A run that calls no model, starts no MCP server unasked, runs no hook and leaves no conversation. */
 const QUERY_ARGUMENTS = [

@@ -1,12 +1,10 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { isAtLeast } from '../../lib/text.ts';
+import { VERSION_TIMEOUT_MS } from '../timing.ts';
 
 /** The oldest Claude Code that the tests run on. */
 export const OLDEST_SUPPORTED = '2.1.306';
-
-/** The first run after an update reads a few hundred megabytes from disk. */
-const VERSION_TIMEOUT_MS = 15_000;
 
 export function isSupported(version: string): boolean {
   return isAtLeast(version, OLDEST_SUPPORTED);

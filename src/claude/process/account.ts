@@ -5,10 +5,8 @@ import { invalidInput, messageOf, TandemError } from '../../lib/errors.ts';
 import { loginEnvironment } from '../../lib/processes.ts';
 import { quoted } from '../../lib/text.ts';
 import { locateClaude } from '../install/locate.ts';
+import { LOGOUT_TIMEOUT_MS } from '../timing.ts';
 import { runPlainClaude } from './run-unwrapped.ts';
-
-/** Signing out may call Anthropic's servers, which must not hold an editor's request for ever. */
-const LOGOUT_TIMEOUT_MS = 30_000;
 
 /** The kinds of account, each named as its flag of `claude auth login`. */
 export const ACCOUNTS = ['claudeai', 'console'] as const;

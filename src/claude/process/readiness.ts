@@ -3,12 +3,9 @@ import { oneLine } from '../../lib/text.ts';
 import { askClaudeVersion, isSupported, OLDEST_SUPPORTED } from '../install/version.ts';
 import type { Dialog } from '../screen/read-dialog.ts';
 import type { Exit } from '../screen/terminal.ts';
+import { FIRST_SCREEN_MS, SESSION_START_MS } from '../timing.ts';
 import type { Claude } from './instance.ts';
 
-/** Claude draws something within a second, and within this on a machine that is swapping. */
-const FIRST_SCREEN_MS = 30_000;
-/** SessionStart is run before the input box is drawn, and needs only a shell's start. */
-const SESSION_START_MS = 8000;
 const LAST_WORDS_LENGTH = 400;
 
 /** Waits for the input box, through any dialog. False if `signal` aborted or Claude exited first. */

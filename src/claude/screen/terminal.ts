@@ -2,7 +2,7 @@ import { type IPty, spawn } from 'node-pty';
 import { log } from '../../lib/log.ts';
 import { Emitter, type WaitOptions } from '../../lib/waiting.ts';
 import type { TerminalSize } from '../../model/session.ts';
-import { HALF_DRAWN_MS } from '../timing.ts';
+import { EXIT_GRACE_MS, HALF_DRAWN_MS } from '../timing.ts';
 import type { Screen } from './emulator.ts';
 import { hidesBox, readStatusFile, type Sight, sightOf, withPresumedBox } from './observation.ts';
 
@@ -10,8 +10,6 @@ import { hidesBox, readStatusFile, type Sight, sightOf, withPresumedBox } from '
 export const LOOK_AGAIN_MS = 50;
 /** In less than this, Claude leaves out parts of its input box, its footer and its pickers. */
 const ROOMY: TerminalSize = { cols: 60, rows: 20 };
-/** Many times what an exit takes. A SIGKILL has a price: two soon after launch turn off the full-screen renderer. */
-const EXIT_GRACE_MS = 3500;
 
 export interface Command {
   file: string;
@@ -144,6 +142,14 @@ export class ClaudeTerminal {
   /** Runs a short exchange that has to read the box, the footer or a picker. */
   withRoom<T>(exchange: () => Promise<T>): Promise<T> {
     return this.enlarged(ROOMY, exchange);
+  }
+
+  /** Keeps that room for as long as a dialog has to be read for someone who does not see it. */
+  keepRoom(isNeeded: boolean): void {
+    if (isNeeded === this.#leastSizes.has(ROOMY)) return;
+    if (isNeeded) this.#leastSizes.add(ROOMY);
+    else this.#leastSizes.delete(ROOMY);
+    this.resize(this.#size);
   }
 
   /** Ends it as closing its terminal would. */

@@ -3,6 +3,7 @@ import { TandemError } from '../../lib/errors.ts';
 import { KEYS } from '../keyboard/keys.ts';
 import type { Claude } from '../process/instance.ts';
 import type { ClaudeTerminal } from '../screen/terminal.ts';
+import { PANEL_KEY_MS, PANEL_SETTLE_MS } from '../timing.ts';
 import type { RunningTask } from './running-tasks.ts';
 import { isRowOf, readTaskPanel, type TaskList, type TaskPanel, type TaskRow, tasksShownBy } from './task-panel.ts';
 
@@ -10,12 +11,6 @@ import { isRowOf, readTaskPanel, type TaskList, type TaskPanel, type TaskRow, ta
 const PANEL_COMMAND = '/bashes';
 /** The list does not scroll, and cuts its labels to fit. */
 const ROOM = { cols: 200, rows: 80 };
-/** A key shows in a tenth of this. One that has not by then was lost. */
-const PANEL_KEY_MS = 2000;
-/** A view that has just been drawn does not take keys yet, and one that is about to close by itself still does. */
-const PANEL_SETTLE_MS = 150;
-/** A task's stop is recorded in a fraction of this. */
-export const TASK_STOP_MS = 10_000;
 const MAX_ESCAPES = 4;
 const STOP_KEY = 'x';
 

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { type FSWatcher, watch } from 'chokidar';
 import { log } from '../../lib/log.ts';
+import { PARENT_WAIT_MS } from '../timing.ts';
 import { TranscriptDecoder } from './decode/decoder.ts';
 import type { TranscriptEntry } from './decode/entries.ts';
 import { readLines } from './file/lines.ts';
@@ -13,8 +14,6 @@ import { Subagents } from './subagents.ts';
 const POLL_MS = 200;
 /** A session that nothing has been heard of for this long is polled only this often. */
 const QUIET_MS = 3000;
-/** Claude Code writes every 100 ms, so a record's parent that is later than this is lost. */
-const PARENT_WAIT_MS = 1000;
 /** One of these is in each call that changes the task list, and in each result of one. */
 const TASK_LIST_WORDS = ['"TaskCreate"', '"TaskUpdate"', '"task":{', '"taskId":'];
 

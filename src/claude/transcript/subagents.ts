@@ -1,6 +1,7 @@
 import { asFields, asText } from '../../lib/fields.ts';
 import { sizeOf } from '../../lib/file-size.ts';
 import { hasEnded, type ToolCall } from '../../model/tools.ts';
+import { LAST_RECORDS_MS, LAUNCH_RECORD_MS } from '../timing.ts';
 import { blocksOf, bounded, markdown } from '../tools/content.ts';
 import { launchIn } from '../tools/launches.ts';
 import type { TranscriptDecoder } from './decode/decoder.ts';
@@ -10,10 +11,6 @@ import { SubagentFiles, type SubagentPlace } from './file/subagent-files.ts';
 import { TranscriptTail } from './file/tail.ts';
 import { Subagent } from './subagent.ts';
 
-/** Its parent's file can be written first, and then the rest of its own follows at once. */
-const LAST_RECORDS_MS = 150;
-/** The call that started a teammate or a workflow is written within this time, or there is none. */
-const LAUNCH_RECORD_MS = 500;
 const NO_LIMIT = Number.POSITIVE_INFINITY;
 
 /** A workflow's run, by the call that last started it. */

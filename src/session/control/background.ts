@@ -1,7 +1,8 @@
 import type { Hook } from '../../claude/hooks/payloads.ts';
 import type { Claude } from '../../claude/process/instance.ts';
 import { asBackgroundTask, RunningTasks } from '../../claude/tasks/running-tasks.ts';
-import { dialogIsInTheWay, pressStop, TASK_STOP_MS } from '../../claude/tasks/stop-task.ts';
+import { dialogIsInTheWay, pressStop } from '../../claude/tasks/stop-task.ts';
+import { TASK_STOP_MS } from '../../claude/timing.ts';
 import { TandemError } from '../../lib/errors.ts';
 import { quoted } from '../../lib/text.ts';
 import { Emitter, Serial } from '../../lib/waiting.ts';
