@@ -192,3 +192,13 @@ test('cancel calls off the continue after a usage limit', async () => {
   await until(() => session.text().includes('Automatic continue cancelled'));
   expect(await session.prompt('Again')).toMatchObject({ stopReason: 'end_turn' });
 });
+
+test("a dialog in a prompt's way is read whole, although a terminal of five rows is attached", async () => {
+  const world = await scene(pong, { trusted: false });
+  const session = await world.session({
+    onCard: (card) => card.options.some(({ name }) => name.startsWith('Yes')) && card.choose(/^Yes/),
+  });
+  await world.terminal(['attach', session.id], { cols: 80, rows: 5 }).shows(/\w/);
+  await session.prompt('Go');
+  expect(session.text()).toContain('pong');
+});

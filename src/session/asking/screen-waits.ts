@@ -56,6 +56,7 @@ export class ScreenWaits {
 
   /** `isExplained` if a held request accounts for what is on the screen. */
   observe(claude: Claude, sight: Sight, isExplained: boolean): void {
+    if (!claude.keyboard.isBorrowed) claude.terminal.keepRoom(!sight.box && !!this.#uses.turns.current?.isUnsent);
     const dialog = isExplained || claude.keyboard.isBorrowed ? undefined : this.#awaited(claude, sight);
     const seen = this.#track(claude, dialog);
     if (!dialog || !seen || seen.wait) return;
