@@ -186,8 +186,9 @@ export class Session {
 
   #phaseChanged(): void {
     if (this.turns.phase === 'cancelling') {
+      const hasNothingToStop = this.turns.current?.isUnsent && !this.#asking.isWaiting;
       this.#asking.cancel();
-      if (!this.supervisor.claude?.hasStarted() || this.turns.current?.isUnsent) this.turns.tell({ type: 'quiet' });
+      if (!this.supervisor.claude?.hasStarted() || hasNothingToStop) this.turns.tell({ type: 'quiet' });
     }
     this.#showActivity();
   }

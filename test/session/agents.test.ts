@@ -93,6 +93,35 @@ test("a teammate's card stays open while it waits, and its words are not the use
   }
 });
 
+test("a teammate's card stays when the lead's own dialog is answered in a terminal", async () => {
+  const leadAsks = hold();
+  const world = await scene(
+    cast(
+      replies(
+        [toolUse('Agent', { description: 'Make a file', name: 'maker', prompt: 'sub-job' })],
+        [leadAsks, toolUse('Bash', { command: 'touch main' })],
+      ),
+      replies(makeFile('a')),
+    ),
+    { env: { CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS: '1' } },
+  );
+  const session = await world.session();
+  session.prompt('Go').catch(() => {});
+  const teammates = await session.nextCard();
+  const terminal = world.terminal(['attach', session.id]);
+  leadAsks.release();
+  const leads = await session.nextCard();
+  await terminal.shows(/touch main.*Do you want to proceed/s);
+  // A dialog ignores keys just after it opens.
+  await until(async () => {
+    terminal.type('\r');
+    await sleep(500);
+    return leads.withdrawn;
+  });
+  await until(() => session.text().includes('Done.'));
+  expect([world.read('main'), world.read('a'), teammates.withdrawn]).toEqual(['', undefined, false]);
+});
+
 test.each(IS_THOROUGH ? ['default', 'auto'] : ['auto'])(
   'a resumed subagent shows each run and each report, in mode %s',
   async (mode) => {

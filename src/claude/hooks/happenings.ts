@@ -25,7 +25,7 @@ export type Happening =
   | { type: 'call-announced'; id: string; attempt: Attempt }
   /** It does not say which call it is about. */
   | { type: 'call-asks'; attempt: Attempt; suggestions: PermissionUpdate[]; agentType?: string }
-  | { type: 'call-ended'; id: string; hasFailed: boolean; input?: Attempt['input']; response: unknown; noting: Noting }
+  | { type: 'call-ended'; id: string; input?: Attempt['input']; response: unknown; noting: Noting }
   /** All calls of a message have their results, and the next request follows. */
   | { type: 'calls-ended'; calls: { id: string; name: string }[]; agentId?: string }
   | { type: 'form-asked'; server: string; message: string; url?: string; schema: Record<string, unknown> }
@@ -67,7 +67,6 @@ function inAnyAgent(hook: Hook): Happening | undefined {
       return {
         type: 'call-ended',
         id: hook.tool_use_id,
-        hasFailed: hook.hook_event_name === 'PostToolUseFailure',
         input: hook.tool_input,
         response: hook.tool_response,
         noting: notingAt(hook.hook_event_name),

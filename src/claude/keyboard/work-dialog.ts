@@ -1,6 +1,7 @@
 import type { Sight } from '../screen/observation.ts';
 import { type Dialog, dialogIdentity } from '../screen/read-dialog.ts';
 import type { ClaudeTerminal } from '../screen/terminal.ts';
+import { isDismissable } from '../screen/waiting.ts';
 import { HALF_DRAWN_MS, REPEAT_KEY_MS } from '../timing.ts';
 import { encodeStroke, KEYS } from './keys.ts';
 
@@ -64,7 +65,7 @@ export async function pressToClose(
 export async function dismissAll(terminal: ClaudeTerminal): Promise<void> {
   for (let presses = 0; presses < MAX_PRESSES; presses++) {
     await terminal.until(({ box, dialog }) => box ?? dialog, { timeoutMs: HALF_DRAWN_MS });
-    if (!terminal.look().dialog) return;
+    if (!isDismissable(terminal.look())) return;
     terminal.press(KEYS.escape);
     await terminal.until(({ box }) => box, { timeoutMs: REPEAT_KEY_MS });
   }

@@ -5,6 +5,7 @@ import type { Sight } from './observation.ts';
 export class DialogPresence {
   readonly #strokes: () => number;
   readonly #strokesAtFirst: number;
+  #wasUp = false;
   #wasSeen = false;
   #absentSince: number | undefined;
 
@@ -14,9 +15,11 @@ export class DialogPresence {
     this.#strokesAtFirst = strokes();
   }
 
-  observe({ box, status }: Sight): void {
+  /** `mayBeAnothers` if a dialog that comes up now need not be this request's. */
+  observe({ box, status }: Sight, mayBeAnothers: boolean): void {
     const isUp = status ? status.status === 'waiting' : !box;
-    this.#wasSeen ||= isUp;
+    this.#wasSeen ||= isUp && !this.#wasUp && !mayBeAnothers;
+    this.#wasUp = isUp;
     this.#absentSince = isUp || !box ? undefined : (this.#absentSince ?? performance.now());
   }
 
@@ -30,7 +33,7 @@ export class DialogPresence {
     return this.#wasSeen && this.isAbsent;
   }
 
-  /** It has not been there for a while. A teammate's request never has one. */
+  /** It has not been there for a while. The request of a teammate or a background agent never has one. */
   get isAbsent(): boolean {
     return this.#absentSince !== undefined && performance.now() - this.#absentSince > DIALOG_GONE_MS;
   }

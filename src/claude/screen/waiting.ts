@@ -20,6 +20,11 @@ export function declaredWait({ status }: Sight): 'dialog' | 'input' | 'other' | 
   return status.waitingFor === 'input needed' ? 'input' : 'other';
 }
 
+/** Whether Esc has something to close, be it readable or not. */
+export function isDismissable(sight: Sight): boolean {
+  return !!sight.dialog || (!sight.box && !!declaredWait(sight));
+}
+
 /** Stands in for the dialog of a wait that shows none. It has the end of the screen, and nothing to choose. */
 export function unnamedDialog({ lines, isFlat }: Frame): Dialog | undefined {
   const shown = lines.filter(Boolean);

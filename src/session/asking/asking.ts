@@ -100,7 +100,7 @@ export class Asking {
 
   observe(claude: Claude, sight: Sight): void {
     this.#calls.observe(sight);
-    this.#screen.observe(claude, sight, this.#calls.waits.length + this.#forms.waits.length > 0);
+    this.#screen.observe(claude, sight, this.#calls.explains(sight) || this.#forms.waits.length > 0);
     this.#reconciler.reconcile();
   }
 

@@ -98,11 +98,12 @@ export class HeldCall implements Wait {
     return this.#card && this.#options.settle(this, this.#card, reply);
   }
 
-  observe(sight: Sight): void {
+  /** `isScreenTaken` if a dialog would be the main conversation's, or no call's at all. */
+  observe(sight: Sight, isScreenTaken: boolean): void {
     const dialog = this.#dialog;
     const { attempt } = this.asked;
-    dialog.observe(sight);
-    // A teammate's request has no dialog, so one that came and went was another's.
+    dialog.observe(sight, isScreenTaken && !!attempt.agentId);
+    // Whether an agent's request has a dialog is never certain, so one that went by itself says nothing of it.
     if (dialog.wasAnswered || (dialog.hasGone && !attempt.agentId)) {
       this.end(ANSWERED_THERE);
       if (this.#callId) this.#options.conversation.calls.advance(this.#callId, 'allowed');

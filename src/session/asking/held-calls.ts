@@ -9,6 +9,7 @@ import {
 } from '../../claude/hooks/replies.ts';
 import type { Claude } from '../../claude/process/instance.ts';
 import type { Sight } from '../../claude/screen/observation.ts';
+import { declaredWait } from '../../claude/screen/waiting.ts';
 import { messageOf } from '../../lib/errors.ts';
 import { oneLine } from '../../lib/text.ts';
 import type { QuestionCard, Reply } from '../../model/cards.ts';
@@ -58,7 +59,13 @@ export class HeldCalls {
   }
 
   observe(sight: Sight): void {
-    for (const held of this.waits) held.observe(sight);
+    const isScreenTaken = this.#isMainHeld || declaredWait(sight) === 'dialog';
+    for (const held of this.waits) held.observe(sight, isScreenTaken);
+  }
+
+  /** Whether a held request accounts for what is on the screen. An agent's leaves it free for any other dialog. */
+  explains(sight: Sight): boolean {
+    return this.#isMainHeld || (this.waits.length > 0 && declaredWait(sight) !== 'dialog');
   }
 
   /** Refuses all that waits, in the way that stops the turn. */
@@ -66,6 +73,10 @@ export class HeldCalls {
     const waits = this.waits;
     for (const held of waits) held.end('The turn was cancelled.', decidePermission(STOP));
     if (waits.some(({ isHeld }) => isHeld)) this.#uses.turns.tell({ type: 'interrupted' });
+  }
+
+  get #isMainHeld(): boolean {
+    return this.waits.some(({ asked }) => !asked.attempt.agentId);
   }
 
   #askedAgain(attempt: Attempt): HeldCall | undefined {

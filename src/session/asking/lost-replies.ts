@@ -16,10 +16,10 @@ export interface Given {
 /** A reply that Tandem has accepted can lose to Claude's own dialog, or be ignored. It is never lost in silence. */
 export class LostReplies {
   readonly #conversation: Conversation;
-  readonly #sender: Pick<PromptSender, 'sendPastPicker'>;
+  readonly #sender: Pick<PromptSender, 'sendPastPicker' | 'steer'>;
   readonly #given = new Map<string, Given>();
 
-  constructor(conversation: Conversation, sender: Pick<PromptSender, 'sendPastPicker'>) {
+  constructor(conversation: Conversation, sender: Pick<PromptSender, 'sendPastPicker' | 'steer'>) {
     this.#conversation = conversation;
     this.#sender = sender;
     conversation.calls.ended.on((call) => {
@@ -52,12 +52,14 @@ export class LostReplies {
   ran(callId: string, response: unknown): void {
     const given = this.#take(callId);
     if (!given) return;
-    const { card, decision } = given;
+    const { card, reply, decision } = given;
     const { answers } = asFields(response);
     const isQuestion = card.kind === 'question' && answers !== undefined;
     if (decision.behavior === 'allow' && (!isQuestion || isDeepStrictEqual(answers, decision.updatedInput?.answers)))
       return;
     this.#warn(card, isQuestion ? `Claude got ${JSON.stringify(answers)}.` : 'It was allowed there, and has run.');
+    if (reply.type === 'refuse' && reply.message)
+      this.#sender.steer({ prompt: [{ type: 'text', text: reply.message }] });
   }
 
   clear(): void {

@@ -89,9 +89,10 @@ export class Reconciler {
     this.#cards.raise(card);
   }
 
-  #update(wait: Wait, { id, warning }: Card): void {
-    const text = warning ? wait.text?.() : undefined;
-    if (text) this.#cards.explain(id, text.explanation, text.isWhole);
+  #update(wait: Wait, card: Card): void {
+    const text = card.warning ? wait.text?.() : undefined;
+    if (text?.isWhole) this.#raised.set(wait, { ...card, warning: undefined });
+    if (text) this.#cards.explain(card.id, text.explanation, text.isWhole);
   }
 
   #withdraw(wait: Wait, { id }: Card): void {

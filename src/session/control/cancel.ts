@@ -3,7 +3,7 @@ import { KEYS } from '../../claude/keyboard/keys.ts';
 import { dismissAll } from '../../claude/keyboard/work-dialog.ts';
 import type { Claude } from '../../claude/process/instance.ts';
 import type { Sight } from '../../claude/screen/observation.ts';
-import { showsAutomaticContinue } from '../../claude/screen/waiting.ts';
+import { isDismissable, showsAutomaticContinue } from '../../claude/screen/waiting.ts';
 import { INTERRUPT_GAP_MS, REFUSAL_MS, UNSTOPPABLE_MS } from '../../claude/timing.ts';
 import { log } from '../../lib/log.ts';
 import type { Conversation } from '../conversation/conversation.ts';
@@ -68,7 +68,7 @@ export class Canceller {
   async #interrupt({ keyboard, terminal, input }: Claude, sight: Sight, turn: Turn): Promise<void> {
     const { turns, conversation } = this.#uses;
     if (performance.now() < this.#notBefore) return;
-    if (sight.dialog) {
+    if (isDismissable(sight)) {
       turns.tell({ type: 'interrupted' });
       await keyboard.borrow(() => dismissAll(terminal));
     } else if (turn.mayHaveQueued && conversation.awaitsEcho) {

@@ -84,8 +84,7 @@ export class ClaudesWords {
   }
 
   release(barrier: string): void {
-    this.#merger.release(barrier);
-    this.#settle();
+    if (this.#merger.release(barrier)) this.#settle();
   }
 
   beginRequest(): void {

@@ -104,8 +104,11 @@ export class TextMerger {
     this.#barriers.add(barrier);
   }
 
-  release(barrier: string): void {
-    if (this.#barriers.delete(barrier)) this.#flush();
+  /** False if nothing was held until then. */
+  release(barrier: string): boolean {
+    const wasHeld = this.#barriers.delete(barrier);
+    if (wasHeld) this.#flush();
+    return wasHeld;
   }
 
   /** Sends all that is held back for a transcript that is not being written. */

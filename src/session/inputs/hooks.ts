@@ -139,9 +139,9 @@ export class HookRouter {
     return reply;
   }
 
-  #afterCall({ id, hasFailed, input, response, noting }: HappeningOf<'call-ended'>): HookReply {
+  #afterCall({ id, input, response, noting }: HappeningOf<'call-ended'>): HookReply {
     const { asking, conversation } = this.#uses;
-    if (!hasFailed) asking.ran(id, response);
+    asking.ran(id, response);
     if (input) conversation.calls.noteInput(id, input);
     conversation.calls.advance(id, 'over');
     return noting(asking.notes.takeAfterCall(id));

@@ -13,6 +13,9 @@ import type { Conversation } from '../conversation/conversation.ts';
 import type { Status } from '../state/status.ts';
 import type { Turns } from '../turn/turns.ts';
 
+/** A card can stay open for hours, and a reply to it brings a look of its own. */
+const WHILE_WAITING_MS = 250;
+
 interface Uses {
   status: Status;
   conversation: Pick<Conversation, 'notice'>;
@@ -56,7 +59,8 @@ export class ScreenWatcher {
         log.error('a look at Claude failed', error);
       }
       const isUnsettled = this.#busySince !== undefined || performance.now() - this.#changedAt < STATUS_LAG_MS;
-      if (turns.current || asking.isWaiting || isUnsettled) this.#lookIn(LOOK_AGAIN_MS);
+      if (asking.isWaiting) this.#lookIn(WHILE_WAITING_MS);
+      else if (turns.current || isUnsettled) this.#lookIn(LOOK_AGAIN_MS);
     }, ms);
   }
 
