@@ -109,11 +109,13 @@ export class Author {
       : { turn, thread: 'prompted', shapes: turn.step.messages };
   }
 
-  private afterWake({ prompt, blocks }: ModelRequest): Cue | undefined {
+  private afterWake({ prompt, blocks, body }: ModelRequest): Cue | undefined {
     const turn = this.turns.at(-1);
     const notices = JSON.stringify(blocks).matchAll(WORD_FROM_A_TASK);
-    const news = [...notices].filter(([notice]) => !this.notified.has(notice));
-    for (const [notice] of news) this.notified.add(notice);
+    // A retry has the same notice at the same place. One task can also send word again later.
+    const placed = (notice: string) => `${body.messages.length} ${notice}`;
+    const news = [...notices].filter(([notice]) => !this.notified.has(placed(notice)));
+    for (const [notice] of news) this.notified.add(placed(notice));
     if (!turn) return undefined;
     const receipt = this.launchOf(turn)?.results[0]?.text;
     const isOwn = news.some(([, taskId = '']) => receipt?.includes(taskId));
