@@ -133,10 +133,16 @@ export class Sitting {
   }
 
   private async attach(world: Scene, sessionId: string, size: TerminalSize) {
-    if (this.terminal) return this.terminal.resize(size.cols, size.rows);
+    const attached = this.terminal;
+    try {
+      if (attached) return attached.resize(size.cols, size.rows);
+    } catch {
+      // Its PTY closes a moment before its exit is told.
+      await this.vigil.until(() => !this.terminal, 'the terminal to exit');
+    }
     const terminal = world.terminal(['attach', sessionId], { command: this.command, ...size });
     this.terminal = terminal;
-    // It ends with a killed host.
+    // It ends with a killed Claude or host.
     void terminal.exited.then(() => {
       this.terminal = undefined;
     });
