@@ -6,19 +6,21 @@ import { COMMAND_BUNDLE } from './command-bundle.mjs';
 /** The folder of every package that has code in a bundle. */
 const bundledPackages = new Set();
 
+const PAGE = { outdir: 'dist/page', minify: true, target: ['chrome120', 'firefox125', 'safari17'] };
+
 rmSync('dist', { recursive: true, force: true });
 
 await bundle({ ...COMMAND_BUNDLE, entryPoints: { cli: 'src/cli/main.ts', host: 'src/host/server/main.ts' } });
 await bundle({ entryPoints: { testing: 'src/testing/index.ts' }, outdir: 'dist', platform: 'node' });
 
 await bundle({
-  entryPoints: ['main.tsx', 'style.css', 'index.html', 'icon.svg'].map((name) => `src/web/page/${name}`),
-  outdir: 'dist/page',
-  loader: { '.html': 'copy', '.svg': 'copy' },
+  entryPoints: ['main.tsx', 'style.css', 'index.html', 'icon.svg', 'icon.png'].map((name) => `src/web/page/${name}`),
+  loader: { '.html': 'copy', '.svg': 'copy', '.png': 'copy' },
   splitting: true,
-  minify: true,
-  target: ['chrome120', 'firefox125', 'safari17'],
+  ...PAGE,
 });
+// Not every browser takes a module for a service worker.
+await bundle({ entryPoints: ['src/web/page/push/worker.ts'], format: 'iife', ...PAGE });
 
 execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', '--project', 'tsconfig.types.json'], {
   stdio: 'inherit',
@@ -39,12 +41,12 @@ async function bundle(options) {
 }
 
 function noticeFor(folder) {
-  const { name, version, license, author } = JSON.parse(readFileSync(`${folder}/package.json`, 'utf8'));
+  const { name, version, license } = JSON.parse(readFileSync(`${folder}/package.json`, 'utf8'));
   // The xterm.js project has one licence, and some of its packages ship without the file.
   const source = name.startsWith('@xterm/') ? 'node_modules/@xterm/xterm' : folder;
   const files = readdirSync(source).filter((file) => /^(licen[cs]e|notice|copying)/i.test(file));
-  // This one, a part of web-push, names its licence only in its manifest.
-  if (name === 'http_ece') return `${name} ${version} (${license})\n\nBy ${author.name}, under the ${license} licence.`;
+  // These parts of web-push name their licence only in their manifests.
+  if (['http_ece', 'proxy-agent-negotiate'].includes(name)) return `${name} ${version} (${license})`;
   if (files.length === 0) throw new Error(`${name} is bundled, but has no licence file to pass on.`);
   const texts = files.map((file) => readFileSync(`${source}/${file}`, 'utf8').trim());
   return [`${name} ${version} (${license})`, ...texts].join('\n\n');

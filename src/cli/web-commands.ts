@@ -9,7 +9,7 @@ interface WebFlags {
 }
 
 const HELP = `
---notify, --claude and the arguments after "--" are for the sessions that a message from the page resumes.
+--notify, --claude and the arguments after "--" are for the sessions that the page starts or resumes.
 
 Examples:
   tandem web
@@ -22,7 +22,7 @@ export function webCommands(program: Command): void {
     .usage('[options] [-- claude-arguments]')
     .option('--port <number>', 'listen on this port from now on; 0 is any free one, for this run', parsePort)
     .option('--public-url <origin>', "accept a tunnel's origin too, and print it as a QR code", parseOrigin)
-    .option('--new-token', 'replace the token, so that old bookmarks stop working')
+    .option('--new-token', 'replace the token, so that old bookmarks and notifications stop working')
     .addOption(notifyOption())
     .addOption(claudeOption())
     .allowExcessArguments()

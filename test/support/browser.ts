@@ -1,12 +1,23 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import axe from 'axe-core';
 import { type Browser, type BrowserContextOptions, chromium, type Locator, type Page } from 'playwright-core';
 import { afterAll, expect, inject, onTestFinished, test } from 'vitest';
+import { IS_THOROUGH } from './paths.ts';
 import { until } from './until.ts';
 
 export const PHONE = { viewport: { width: 390, height: 800 }, isMobile: true, hasTouch: true };
 export const DESKTOP = { viewport: { width: 1280, height: 800 } };
+
+/** For `browserTest.each`. Every story runs at both sizes in the thorough run, and otherwise at this one. */
+export function sizes(usual: 'phone' | 'desk' = 'phone') {
+  const both = [
+    { size: 'phone', device: PHONE },
+    { size: 'desk', device: DESKTOP },
+  ];
+  return both.filter(({ size }) => IS_THOROUGH || size === usual);
+}
 
 /** A test that needs the browser. `provide-browser.ts` has said so loudly if there is none. */
 export const browserTest = test.skipIf(!inject('browser'));
@@ -62,9 +73,18 @@ export function card(page: Page, kind: string) {
   return conversation(page).getByRole('region', { name: kind, exact: true });
 }
 
-/** Resolves once the session has taken the message. */
+/** A tap on a phone, and a click at a desk. */
+export async function press(locator: Locator) {
+  await (locator.page().viewportSize()?.width === PHONE.viewport.width ? locator.tap() : locator.click());
+}
+
+export function messageBox(page: Page) {
+  return page.getByRole('textbox', { name: 'Message' });
+}
+
+/** Resolves once the message has left the box. */
 export async function say(page: Page, message: string) {
-  const box = page.getByRole('textbox', { name: 'Message' });
+  const box = messageBox(page);
   await box.fill(message);
   await button(page, 'Send').click();
   await until(async () => (await box.inputValue()) === '', 'the message box to empty');
@@ -86,6 +106,32 @@ export async function inSight(page: Page, locator: Locator) {
 
 export function overflowsSideways(page: Page) {
   return page.evaluate(() =>
-    [document.documentElement, ...document.querySelectorAll('[role=log]')].some((e) => e.scrollWidth > e.clientWidth),
+    [document.documentElement, ...document.querySelectorAll('.viewport, .sheet, .session-groups')].some(
+      (e) => e.scrollWidth > e.clientWidth,
+    ),
   );
+}
+
+/**
+ * Holds what is on screen to axe's rules in both themes, and to the screen's width. With `TANDEM_SCREENSHOTS` set to a
+ * folder, it leaves pictures there.
+ */
+export async function review(page: Page, name: string) {
+  if (!(await page.evaluate('"axe" in window'))) await page.evaluate(axe.source);
+  await until(async () => (await page.locator('.moving').count()) === 0, 'the cards to come to rest');
+  for (const colorScheme of ['dark', 'light'] as const) {
+    await page.emulateMedia({ colorScheme });
+    const folder = process.env.TANDEM_SCREENSHOTS;
+    const file = `${name}-${page.viewportSize()?.width}-${colorScheme}.png`;
+    if (folder) await page.screenshot({ path: join(folder, file), animations: 'disabled' });
+    const { violations } = await page.evaluate<axe.AxeResults>(`
+      for (const fade of document.getAnimations()) if (fade instanceof CSSTransition) fade.finish();
+      axe.run({ preload: false, resultTypes: ['violations'] })`);
+    const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');
+    const findings = serious.flatMap(({ id, nodes }) =>
+      nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`),
+    );
+    expect(findings, file).toEqual([]);
+  }
+  expect(await overflowsSideways(page), `${name} overflows sideways`).toBe(false);
 }

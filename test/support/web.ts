@@ -53,9 +53,17 @@ export async function serveWebThroughTunnel(world: Scene) {
     restore() {
       isOpen = true;
     },
+    /** On the present connections nothing that the page says arrives. */
+    mute() {
+      for (const { page, server } of links) page.unpipe(server).resume();
+    },
     /** On the present connections the page is still heard, but hears nothing. */
     deafen() {
-      for (const { page, server } of links) server.unpipe(page).resume();
+      for (const { page, server } of links) server.unpipe(page);
+    },
+    /** What was held back arrives after all. */
+    hear() {
+      for (const { page, server } of links) server.pipe(page);
     },
   };
 }

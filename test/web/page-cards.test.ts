@@ -7,7 +7,9 @@ import {
   inSight,
   openPage,
   overflowsSideways,
+  PHONE,
   reachesState,
+  review,
   say,
   shows,
 } from '../support/browser.ts';
@@ -66,7 +68,7 @@ browserTest('a phone opens on the one waiting session, reads the explanation and
   await form.getByRole('textbox', { name: 'Note' }).fill('in WAL mode');
   await form.getByRole('checkbox', { name: 'Tests' }).check();
   await form.getByRole('checkbox', { name: 'Lint' }).check();
-  await button(form, 'Answer 2 of 3').waitFor();
+  await button(form, 'Send 2, skip 1').waitFor();
   const name = form.getByRole('group', { name: 'Which name?' });
   await name.getByRole('radio', { name: 'Alpha' }).check();
   await button(name, 'Clear choice').click();
@@ -103,7 +105,7 @@ browserTest('permissions, a plan and a form are answered from the keyboard and b
       [toolUse('Bash', { command: 'touch unwanted.txt' })],
       [toolUse('mcp__test__elicit', { requestedSchema: schema })],
       [text('Deployed.')],
-      ...proposal('# Plan\n\n1. Rewrite everything'),
+      ...proposal(`# Plan\n\n1. Rewrite everything\n\n\`\`\`\n${'wide '.repeat(80)}\n\`\`\``),
       ...proposal('# Plan\n\n1. Change one line'),
     ),
     { settings: { permissions: { allow: ['mcp__test__elicit'] } } },
@@ -136,6 +138,12 @@ browserTest('permissions, a plan and a form are answered from the keyboard and b
   await form.getByRole('spinbutton', { name: 'Replicas' }).fill('3');
   await form.getByRole('radio', { name: 'No' }).check();
   await form.getByRole('textbox', { name: 'Contact' }).fill('nobody');
+  await page.keyboard.press('Enter');
+  expect(await form.getByRole('alert').count()).toBe(0);
+  await page.setViewportSize(PHONE.viewport);
+  await page.reload();
+  await form.waitFor();
+  await review(page, 'form');
   await button(form, 'Answer').click();
   await form
     .getByRole('alert')
@@ -150,19 +158,21 @@ browserTest('permissions, a plan and a form are answered from the keyboard and b
   });
 
   await reachesState(page, 'Idle');
-  await page.getByRole('combobox', { name: 'Mode' }).selectOption('plan');
+  await page.getByRole('combobox', { name: 'Mode', exact: true }).selectOption('plan');
   await until(() => session.updates('current_mode_update').at(-1)?.currentModeId === 'plan');
   await say(page, 'Plan the rest');
   const plan = card(page, 'Plan');
   await plan.getByRole('listitem').getByText('Rewrite everything').waitFor();
+  expect(await plan.locator('pre').evaluate((code) => code.scrollWidth <= code.clientWidth)).toBe(true);
+  await review(page, 'plan');
   await plan.getByRole('textbox', { name: 'Feedback' }).fill('Smaller, please');
   await button(plan, 'Send feedback').click();
   await plan.getByText('Change one line').waitFor();
   expect(JSON.stringify(world.model.requests.map(({ results }) => results))).toContain('Smaller, please');
-  await plan.getByRole('button').first().click();
+  await button(plan, /^Yes, and approve/).click();
   await shows(page, 'Done.');
   expect(world.lastResult()).toMatchObject({ isError: false, text: expect.stringMatching(/approved/i) });
-  await until(async () => (await page.getByRole('combobox', { name: 'Mode' }).inputValue()) === 'default');
+  await until(async () => (await page.getByRole('combobox', { name: 'Mode', exact: true }).inputValue()) === 'default');
 });
 
 browserTest('questions follow the view: text with the switch on, the picker while the terminal shows', async () => {
@@ -194,6 +204,7 @@ browserTest('questions follow the view: text with the switch on, the picker whil
   await terminal.getByText(/Second/).waitFor();
   await button(terminal, 'Enter').click();
   await terminal.locator('.xterm-rows', { hasText: /2\.\sSQLite/ }).waitFor();
+  await review(page, 'terminal');
   await button(terminal, 'Down').click();
   await terminal.locator('.xterm-rows', { hasText: /❯\s2\.\sSQLite/ }).waitFor();
   await button(terminal, 'Enter').click();

@@ -11,6 +11,7 @@ import {
   conversation,
   DESKTOP,
   inSight,
+  messageBox,
   openPage,
   overflowsSideways,
   PHONE,
@@ -186,21 +187,20 @@ browserTest('across lost connections nothing is lost or repeated, in either dire
   await reachesState(page, 'Idle');
 
   // The message arrives, but its receipt does not.
-  const box = page.getByRole('textbox', { name: 'Message' });
-  await box.fill('Only once');
+  const waiting = conversation(page).getByText('Waiting for Claude');
   tunnel.deafen();
-  await button(page, 'Send').click();
+  await say(page, 'Only once');
   await until(() => prompts(world).includes('Only once'));
-  await outage(() =>
-    page
-      .getByRole('alert')
-      .getByText(/connection to Tandem was lost/)
-      .waitFor(),
-  );
-  await page.reload();
-  expect(await box.inputValue()).toBe('Only once');
-  await button(page, 'Send').click();
-  await until(async () => (await box.inputValue()) === '');
+  await outage(() => waiting.waitFor());
+  await waiting.waitFor({ state: 'detached' });
+  expect(await messageBox(page).inputValue()).toBe('');
+
+  // This one never arrives.
+  await reachesState(page, 'Idle');
+  tunnel.mute();
+  await say(page, 'Lost on the way');
+  await outage(() => waiting.waitFor());
+  await until(async () => (await messageBox(page).inputValue()) === 'Lost on the way');
   await reachesState(page, 'Idle');
   await say(page, 'Last');
   await until(() => prompts(world).includes('Last'));
@@ -321,6 +321,11 @@ browserTest("a plain claude's conversation of 5,000 messages is drawn a screenfu
     .waitFor();
   expect(await box.inputValue()).toBe('Go on');
   expect(world.claudes()).toHaveLength(1);
+  await page.getByRole('main').getByRole('status').getByText('In a plain claude').waitFor();
+
+  for (const { pid } of world.claudes()) process.kill(pid, 'SIGTERM');
+  await reachesState(page, 'Ended');
+  await page.getByRole('alert').waitFor({ state: 'detached' });
 });
 
 browserTest('as the last viewer the page holds a session, and its goodbye ends only an idle one', async () => {
@@ -337,6 +342,11 @@ browserTest('as the last viewer the page holds a session, and its goodbye ends o
   await idle.editor.close();
   const live = async () => JSON.parse((await world.tandem(['ls', '--json'])).stdout);
   expect(await live()).toContainEqual(expect.objectContaining({ id: idle.id, viewers: 1 }));
+
+  const claudes = world.claudes().map(({ pid }) => pid);
+  await page.reload();
+  await reachesState(page, 'Idle');
+  expect(world.claudes().map(({ pid }) => pid)).toEqual(claudes);
 
   await page.goto('about:blank');
   await until(async () => (await live()).length === 1);

@@ -44,7 +44,8 @@ test('the page and its sockets want the token, a known Host and no foreign Origi
   ];
   for (const [search, headers, admitted] of cases) {
     const what = JSON.stringify([search, headers]);
-    expect((await get(new URL(`/${search}`, url), headers)).statusCode, what).toBe(admitted ? 200 : 403);
+    for (const path of ['/', '/manifest.webmanifest', '/worker.js', '/icon.png'])
+      expect((await get(new URL(path + search, url), headers)).statusCode, path + what).toBe(admitted ? 200 : 403);
     for (const path of ['/list', '/session'])
       expect(await socket(url, path + search, headers).outcome, what).toMatch(admitted ? /^open$/ : /403/);
   }
@@ -113,7 +114,7 @@ test.each([
 test('an unknown session or a malformed message costs only that socket', async () => {
   const { url } = await serveWeb(await scene());
   const list = socket(url, `/list${url.search}`);
-  for (const frame of ['not JSON', '{"id":1,"command":{"type":"mode","mode":"reckless"}}']) {
+  for (const frame of ['not JSON', '{"id":1,"command":{"type":"choose","choices":{"mode":"reckless"}}}']) {
     const visit = socket(url, `/session${url.search}&id=../nothing`);
     await until(() => visit.messages.some(({ type }) => type === 'failed'));
     visit.ws.send(frame);

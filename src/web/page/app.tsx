@@ -1,18 +1,19 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect } from 'preact/hooks';
+import { NewSessionScreen } from './home/new-session.tsx';
 import { SessionList } from './home/session-list.tsx';
+import { SettingsScreen } from './home/settings.tsx';
 import { SessionPane } from './pane/session-pane.tsx';
-import type { RemoteList } from './remote/remote-list.ts';
-import { useObserved } from './state/observable.ts';
-import { useRoute } from './state/route.ts';
+import { useList } from './remote/remote-list.ts';
+import { SCREENS, useRoute } from './state/route.ts';
 
-export function App({ list }: { list: RemoteList }): VNode {
-  useObserved(list);
-  const [wanted, beginAt] = useRoute();
-  const { listing, waiting } = list;
+export function App(): VNode {
+  const { listing, sessions, waiting } = useList();
+  const [route, beginAt] = useRoute();
+  const [wanted = '', cardId] = route?.split('/') ?? [];
   // A link may give only the first characters of an id, as "tandem ls" prints them.
-  const [match, rival] = listing?.sessions.filter(({ id }) => wanted && id.startsWith(wanted)) ?? [];
-  const route = match && !rival ? match.id : wanted;
+  const [match, rival] = sessions.filter(({ id }) => wanted && id.startsWith(wanted));
+  const place = match && !rival ? match.id : wanted;
 
   useLayoutEffect(() => {
     const [only, another] = waiting;
@@ -23,21 +24,20 @@ export function App({ list }: { list: RemoteList }): VNode {
     document.title = waiting.length > 0 ? `(${waiting.length}) Tandem` : 'Tandem';
   }, [waiting.length]);
 
+  const screen = (): VNode => {
+    if (place === SCREENS.newSession) return <NewSessionScreen />;
+    if (place === SCREENS.settings) return <SettingsScreen />;
+    if (place) return <SessionPane key={place} id={place} cardId={cardId} />;
+    return (
+      <main class="pane">
+        <p class="placeholder">{sessions.length > 0 ? 'Choose a session.' : ''}</p>
+      </main>
+    );
+  };
   return (
-    <div class={route ? 'app has-session' : 'app'}>
-      <SessionList list={list} selected={route} />
-      {route ? (
-        <SessionPane
-          key={route}
-          id={route}
-          listed={listing?.sessions.find(({ id }) => id === route)}
-          othersWaiting={waiting.filter(({ id }) => id !== route).length}
-        />
-      ) : (
-        <main class="pane">
-          <p class="placeholder">{listing?.sessions.length ? 'Choose a session.' : ''}</p>
-        </main>
-      )}
+    <div class={place ? 'app has-screen' : 'app'}>
+      <SessionList selected={place} />
+      {screen()}
     </div>
   );
 }

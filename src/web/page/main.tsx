@@ -1,5 +1,12 @@
 import { render } from 'preact';
 import { App } from './app.tsx';
-import { RemoteList } from './remote/remote-list.ts';
+import { followNotificationTaps } from './push/notifications.ts';
+import { ListContext, RemoteList } from './remote/remote-list.ts';
 
-render(<App list={new RemoteList()} />, document.body);
+followNotificationTaps();
+render(
+  <ListContext.Provider value={new RemoteList()}>
+    <App />
+  </ListContext.Provider>,
+  document.body,
+);

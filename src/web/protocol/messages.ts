@@ -1,7 +1,6 @@
-import type { Failure } from '../lib/errors.ts';
-import type { Reply } from '../model/cards.ts';
-import type { SessionEvent } from '../model/events.ts';
-import type { Mode, SessionStatus, TerminalSize, View } from '../model/session.ts';
+import type { Failure } from '../../lib/errors.ts';
+import type { SessionEvent } from '../../model/events.ts';
+import type { SessionStatus } from '../../model/session.ts';
 
 // The page keeps one WebSocket for the list, and one for the session that it shows. Each frame is one JSON message.
 
@@ -11,12 +10,30 @@ export const BEAT_MS = 5000;
 export interface ListedSession {
   id: string;
   title: string;
+  name?: string;
   cwd: string;
-  state: SessionStatus['state'] | 'ended';
+  /** `cwd`, or for a worktree the same place in its repository. */
+  project: string;
+  branch?: string;
+  /** `elsewhere` is open in a plain `claude`. */
+  state: SessionStatus['state'] | 'ended' | 'elsewhere';
   /** What it waits for. */
   asks?: string;
-  /** When an ended session was last used, in milliseconds since the epoch. */
+  /** When a session that is not live was last used, in milliseconds since the epoch. */
   usedAt?: number;
+}
+
+export function isLive({ state }: ListedSession): boolean {
+  return state !== 'ended' && state !== 'elsewhere';
+}
+
+/** Whether each word of a search is somewhere in what the list shows of a session. */
+export function fitsSearch({ name, title, cwd, branch, asks }: ListedSession, search: string): boolean {
+  const fold = (text: string): string => text.normalize('NFKD').replace(/\p{M}/gu, '').toLowerCase();
+  const shown = fold([name, title, cwd, branch, asks].join('\n'));
+  return fold(search)
+    .split(/\s+/)
+    .every((word) => shown.includes(word));
 }
 
 export interface SessionListing {
@@ -33,33 +50,24 @@ export type ListMessage = { type: 'list'; build: string; listing: SessionListing
 export type SessionMessage =
   /** A part of the conversation so far. The parts replace what the page shows, at the next `loaded`. */
   | { type: 'history'; events: SessionEvent[] }
-  | { type: 'loaded'; live?: { status: SessionStatus; cursor: string } }
+  | { type: 'loaded'; live?: { status: SessionStatus; cursor: string; viewerId: string } }
   /** In place of the two above: what the page shows is still good. */
-  | { type: 'resumed' }
+  | { type: 'resumed'; viewerId: string }
   | { type: 'event'; event: SessionEvent; cursor: string }
   | { type: 'ended' }
+  /** After `ended`, or a `loaded` that is not live: nobody ended the session, its host was killed or crashed. */
+  | { type: 'died' }
   | { type: 'failed'; message: string }
   | { type: 'terminal-output'; data: string }
-  | { type: 'terminal-exit' }
-  | { type: 'done'; id: number; failure?: Failure };
+  | { type: 'terminal-exit' };
 
-export type ServerMessage = ListMessage | SessionMessage | { type: 'beat' };
+export type ServerMessage =
+  ListMessage | SessionMessage | { type: 'done'; id: number; result?: unknown; failure?: Failure } | { type: 'beat' };
 
-export type Command =
-  /** A message that is sent again with the same `messageId` reaches Claude once. */
-  | { type: 'send'; messageId: string; text: string }
-  | { type: 'reply'; cardId: string; reply: Reply }
-  | { type: 'cancel' }
-  | { type: 'mode'; mode: Mode }
-  | { type: 'view'; view: View }
-  | { type: 'end' }
-  | { type: 'terminal-open'; size: TerminalSize }
-  | { type: 'terminal-resize'; size: TerminalSize }
-  | { type: 'terminal-input'; data: string }
-  | { type: 'terminal-close' };
-
-/** Each is answered by a `done` with its id. */
-export interface PageRequest {
-  id: number;
-  command: Command;
+/** What the service worker gets from the browser's push service. */
+export interface PushMessage {
+  title: string;
+  body: string;
+  sessionId: string;
+  cardId?: string;
 }

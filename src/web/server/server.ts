@@ -2,21 +2,27 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import type { Duplex } from 'node:stream';
 import { WebSocketServer } from 'ws';
 import type { SessionOptions } from '../../model/session.ts';
+import { IMAGE_LIMITS } from '../protocol/commands.ts';
+import { type HomeContext, serveHome } from './home/home.ts';
 import { Access } from './http/access.ts';
 import { type Address, type AddressOptions, listenAtLastingAddress } from './http/address.ts';
 import { PageSocket } from './http/page-socket.ts';
 import { ViewSchema } from './http/requests.ts';
-import { Site, sendText } from './http/site.ts';
+import { needsToken, Site, sendText } from './http/site.ts';
+import { Lookers } from './push/lookers.ts';
+import { Pusher } from './push/pusher.ts';
+import { Subscriptions } from './push/subscriptions.ts';
 import { Deliveries } from './sessions/deliveries.ts';
 import { Directory } from './sessions/directory.ts';
+import { Offers } from './sessions/offers.ts';
 import { Visit, type VisitContext } from './sessions/visit.ts';
 
-/** Well above the longest prompt that Claude takes. */
-const MAX_FRAME_BYTES = 8 * 1024 * 1024;
+/** The images of one message in base64, and well above the longest prompt that Claude takes. */
+const MAX_FRAME_BYTES = Math.ceil((IMAGE_LIMITS.count * IMAGE_LIMITS.bytes * 4) / 3) + 8 * 1024 * 1024;
 
 export interface WebOptions extends AddressOptions {
   publicUrl?: URL;
-  /** For the sessions that a message resumes. */
+  /** For the sessions that the page starts or resumes. */
   session: SessionOptions;
 }
 
@@ -29,17 +35,24 @@ export async function startServer(options: WebOptions): Promise<Address> {
     throw error;
   });
   const access = new Access({ ...address, publicUrl: options.publicUrl });
-  const context = { directory: new Directory(), deliveries: new Deliveries(), options: options.session };
+  const context: HomeContext & VisitContext = {
+    build: site.build,
+    options: options.session,
+    directory: new Directory(),
+    deliveries: new Deliveries(),
+    offers: new Offers(options.session.claudePath),
+    subscriptions: new Subscriptions(address.token),
+    lookers: new Lookers(),
+  };
+  new Pusher(context.subscriptions, context.lookers);
   const sockets = new WebSocketServer({ noServer: true, maxPayload: MAX_FRAME_BYTES, perMessageDeflate: true });
 
   server.on('request', (request: IncomingMessage, response: ServerResponse) => {
     const { path, query } = target(request);
-    // The scripts and styles are the same for everyone, so only the page itself wants the token.
-    const refusal = access.checkAddress(request) ?? (path === '/' ? access.checkToken(query) : undefined);
+    const refusal = access.checkAddress(request) ?? (needsToken(path) ? access.checkToken(query) : undefined);
     if (refusal) sendText(response, 403, refusal);
     else if (request.method !== 'GET' && request.method !== 'HEAD') sendText(response, 405, 'Only GET is served.');
-    else if (path === '/') site.sendPage(response);
-    else site.sendAsset(path, request, response);
+    else site.send(path, address.token, request, response);
   });
 
   server.on('upgrade', (request: IncomingMessage, stream: Duplex, head: Buffer) => {
@@ -47,22 +60,12 @@ export async function startServer(options: WebOptions): Promise<Address> {
     const refusal = access.checkAddress(request) ?? access.checkToken(query);
     if (refusal) refuseUpgrade(stream, '403 Forbidden');
     else if (path === '/list')
-      sockets.handleUpgrade(request, stream, head, (socket) => list(new PageSocket(socket), context.directory, site));
+      sockets.handleUpgrade(request, stream, head, (socket) => serveHome(new PageSocket(socket), context));
     else if (path === '/session')
       sockets.handleUpgrade(request, stream, head, (socket) => visit(new PageSocket(socket), query, context));
     else refuseUpgrade(stream, '404 Not Found');
   });
   return address;
-}
-
-function list(page: PageSocket, directory: Directory, { build }: Site): void {
-  let sent = '';
-  const unwatch = directory.watch((listing) => {
-    const json = JSON.stringify(listing);
-    if (json !== sent) void page.send({ type: 'list', build, listing });
-    sent = json;
-  });
-  page.lifetime.onEnd(unwatch);
 }
 
 function visit(page: PageSocket, query: URLSearchParams, context: VisitContext): void {

@@ -1,43 +1,50 @@
 import type { ComponentChildren, VNode } from 'preact';
-import { useState } from 'preact/hooks';
 import { printable } from '../../../lib/text.ts';
-import type { CardOption, Reply } from '../../../model/cards.ts';
+import type { CardOption } from '../../../model/cards.ts';
 import { TextBox } from '../controls/text-box.tsx';
+import type { Answering } from './answering.ts';
+import { Steady } from './steady.tsx';
 
 interface Props {
   options: CardOption[];
-  reply(answer: Reply): void;
+  answering: Answering;
   /** The invitation in the feedback box, on a card that has one. */
   feedback?: string;
   children: ComponentChildren;
 }
 
 /** A button for each option. Feedback travels only with a refusal, so while there is some, nothing can be approved. */
-export function Decision({ options, reply, feedback, children }: Props): VNode {
-  const [text, setText] = useState('');
-  const message = text.trim();
+export function Decision({ options, answering: { kept, keep, reply }, feedback, children }: Props): VNode {
+  const text = kept<string>() ?? '';
+  const message = text.trim() || undefined;
+  const refuse = (): void => reply({ type: 'refuse', message });
   const widerLast = options.toSorted((a, b) => Number(a.effect === 'allow-more') - Number(b.effect === 'allow-more'));
   return (
     <>
       {children}
-      <div class="actions">
+      <Steady class="actions">
         {widerLast.map(({ id, label, effect }) => (
           <button
             key={id}
             type="button"
-            class={effect === 'allow' && !message ? 'primary' : effect}
-            disabled={message !== ''}
-            onClick={() => reply(effect === 'refuse' ? { type: 'refuse' } : { type: 'option', optionId: id })}
+            class={effect === 'allow' ? 'primary' : effect}
+            disabled={effect !== 'refuse' && message !== undefined}
+            onClick={effect === 'refuse' ? refuse : () => reply({ type: 'option', optionId: id })}
           >
             {printable(label)}
           </button>
         ))}
-      </div>
-      {feedback && <TextBox label="Feedback" placeholder={feedback} value={text} onValue={setText} />}
-      {message && (
-        <div class="actions">
-          <button type="button" class="primary" onClick={() => reply({ type: 'refuse', message })}>
-            Send feedback
+      </Steady>
+      {feedback && (
+        <div class="own-words">
+          <TextBox
+            label="Feedback"
+            placeholder={feedback}
+            value={text}
+            onValue={(value) => keep(value, value.trim())}
+          />
+          <button type="button" class="primary" aria-label="Send feedback" disabled={!message} onClick={refuse}>
+            Send
           </button>
         </div>
       )}

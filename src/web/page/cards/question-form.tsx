@@ -1,42 +1,78 @@
 import type { VNode } from 'preact';
-import { useId, useState } from 'preact/hooks';
-import type { PreferenceScope, Reply } from '../../../model/cards.ts';
+import { useId } from 'preact/hooks';
+import type { PreferenceScope } from '../../../model/cards.ts';
 import { type Answer, answerText, type Question } from '../../../model/questions.ts';
 import { Code } from '../content/code.tsx';
 import { TextBox } from '../controls/text-box.tsx';
+import type { Answering } from './answering.ts';
+import { declineReply, discussReply, wordsSoFar } from './question-replies.ts';
+import { Steady } from './steady.tsx';
 
-/** Nothing is picked beforehand, so nothing reaches Claude that the user did not choose. */
-export function QuestionForm({ questions, reply }: { questions: Question[]; reply(answer: Reply): void }): VNode {
-  const [answers, setAnswers] = useState<Answer[]>(() => questions.map(() => ({ picked: [] })));
-  const [remember, setRemember] = useState<PreferenceScope>();
-  const answered = answers.filter(answerText).length;
-  const submit = (event: Event): void => {
-    event.preventDefault();
-    reply({ type: 'answers', answers, remember });
+interface Filled {
+  answers: Answer[];
+  remember?: PreferenceScope;
+}
+
+/**
+ * Nothing is picked beforehand, so nothing reaches Claude that the user did not choose. It is no `form`, which Enter
+ * on an option would submit.
+ */
+export function QuestionForm({ questions, answering }: { questions: Question[]; answering: Answering }): VNode {
+  const { kept, keep, reply } = answering;
+  const current = (): Filled => kept<Filled>() ?? { answers: questions.map(() => ({ picked: [] })) };
+  const change = (part: Partial<Filled>): void => {
+    const filled = { ...current(), ...part };
+    keep(filled, wordsSoFar(questions, filled.answers));
   };
+  const { answers, remember } = current();
+  const answered = answers.filter(answerText).length;
+  const skipped = questions.length - answered;
+  const hasPicks = answers.some(({ picked }) => picked.length > 0);
   return (
-    <form onSubmit={submit}>
+    <>
       {questions.map((question, index) => (
         <QuestionFields
           key={index}
           question={question}
           answer={answers[index] ?? { picked: [] }}
-          onAnswer={(answer) => setAnswers((earlier) => earlier.with(index, answer))}
+          onAnswer={(answer) => change({ answers: current().answers.with(index, answer) })}
         />
       ))}
-      <Remember scope={remember} onScope={setRemember} plural={questions.length > 1} />
-      <div class="actions">
-        <button type="submit" class="primary" disabled={answered === 0}>
-          {answered > 0 && answered < questions.length ? `Answer ${answered} of ${questions.length}` : 'Answer'}
+      <Remember scope={remember} onScope={(scope) => change({ remember: scope })} plural={questions.length > 1} />
+      <Steady class="actions">
+        {questions.length > 1 && <WhatIsSent questions={questions} answers={answers} />}
+        <button
+          type="button"
+          class="primary"
+          disabled={answered === 0}
+          onClick={() => reply({ type: 'answers', answers, remember })}
+        >
+          {answered > 0 && skipped > 0 ? `Send ${answered}, skip ${skipped}` : 'Answer'}
         </button>
-        <button type="button" onClick={() => reply({ type: 'in-chat', answers })}>
+        <button type="button" onClick={() => reply(discussReply(questions, answers))}>
           Discuss in chat
         </button>
-        <button type="button" onClick={() => reply({ type: 'refuse' })}>
+        <button type="button" onClick={() => reply(declineReply(questions, answers), hasPicks)}>
           Decline
         </button>
-      </div>
-    </form>
+      </Steady>
+    </>
+  );
+}
+
+/** One line for each question whatever it holds, so that the buttons below stay where they are. */
+function WhatIsSent({ questions, answers }: { questions: Question[]; answers: Answer[] }): VNode {
+  return (
+    <ul class="what-is-sent" aria-label="What will be sent">
+      {questions.map(({ header, question }, index) => {
+        const words = answerText(answers[index] ?? { picked: [] });
+        return (
+          <li key={index} class={words ? undefined : 'skipped'}>
+            {`${header || question}: ${words || 'will be skipped'}`}
+          </li>
+        );
+      })}
+    </ul>
   );
 }
 
@@ -46,7 +82,8 @@ interface FieldsProps {
   onAnswer(answer: Answer): void;
 }
 
-function QuestionFields({ question: { question, multiSelect, options }, answer, onAnswer }: FieldsProps): VNode {
+function QuestionFields({ question: asked, answer, onAnswer }: FieldsProps): VNode {
+  const { question, header, multiSelect, options } = asked;
   const group = useId();
   const { picked, text = '' } = answer;
   const toggle = (label: string): void => {
@@ -56,7 +93,10 @@ function QuestionFields({ question: { question, multiSelect, options }, answer, 
   const preview = options.find(({ label }) => picked.includes(label))?.preview;
   return (
     <fieldset class="question">
-      <legend dir="auto">{question}</legend>
+      <legend dir="auto">
+        {header && <span class="question-header">{header}</span>}
+        <span class="verbatim">{question}</span>
+      </legend>
       {options.map(({ label, description }, index) => (
         <label key={label} class="choice">
           <input

@@ -1,19 +1,38 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { messageOf } from '../../../lib/errors.ts';
-import type { FormCard, Reply } from '../../../model/cards.ts';
+import type { FormCard } from '../../../model/cards.ts';
 import { type FormField, formFields } from '../../../model/replies/form-fields.ts';
 import { readField } from '../../../model/replies/read-form.ts';
+import { Problem } from '../controls/messages.tsx';
+import type { Answering } from './answering.ts';
+import { Steady } from './steady.tsx';
+
+/** The entries of each field, in the order of the fields. */
+type Filled = string[][];
 
 /** An MCP server's form. Only content that fits its schema is sent. */
-export function ServerForm({ card, reply }: { card: FormCard; reply(answer: Reply): void }): VNode {
+export function ServerForm({ card, answering }: { card: FormCard; answering: Answering }): VNode {
+  const { kept, keep, reply } = answering;
   const fields = formFields(card.schema);
+  const [atFirst] = useState(() => kept<Filled>() ?? fields.map((field) => [field.default ?? []].flat().map(String)));
   const [problem, setProblem] = useState<string>();
+  const read = (form: HTMLFormElement): Filled => {
+    const data = new FormData(form);
+    return fields.map((_, index) => data.getAll(controlName(index)).map(String).filter(Boolean));
+  };
+  const remember = ({ currentTarget }: { currentTarget: HTMLFormElement }): void => {
+    const filled = read(currentTarget);
+    const lines = fields.flatMap(({ title }, index) =>
+      filled[index]?.length ? `${title}: ${filled[index].join(', ')}` : [],
+    );
+    keep(filled, lines.join('\n'));
+  };
   const submit = (event: SubmitEvent & { currentTarget: HTMLFormElement }): void => {
     event.preventDefault();
-    const data = new FormData(event.currentTarget);
+    const filled = read(event.currentTarget);
     try {
-      const entries = fields.map((field, index) => [field.name, fieldValue(field, data.getAll(controlName(index)))]);
+      const entries = fields.map((field, index) => [field.name, fieldValue(field, filled[index] ?? [])]);
       setProblem(undefined);
       reply({ type: 'form', content: Object.fromEntries(entries) });
     } catch (error) {
@@ -21,7 +40,7 @@ export function ServerForm({ card, reply }: { card: FormCard; reply(answer: Repl
     }
   };
   return (
-    <form onSubmit={submit}>
+    <form onSubmit={submit} onInput={remember} onKeyDown={preventSubmitByEnter}>
       {card.message !== card.title && <p class="verbatim">{card.message}</p>}
       {fields.map((field, index) => (
         <fieldset key={field.name} class="question">
@@ -30,24 +49,25 @@ export function ServerForm({ card, reply }: { card: FormCard; reply(answer: Repl
             {!field.required && <small> optional</small>}
           </legend>
           {field.description && <small>{field.description}</small>}
-          <Control field={field} name={controlName(index)} />
+          <Control field={field} name={controlName(index)} defaults={atFirst[index] ?? []} />
         </fieldset>
       ))}
-      {problem && (
-        <p class="notice error" role="alert">
-          {problem}
-        </p>
-      )}
-      <div class="actions">
+      <Problem text={problem} />
+      <Steady class="actions">
         <button type="submit" class="primary">
           Answer
         </button>
-        <button type="button" onClick={() => reply({ type: 'refuse' })}>
+        <button type="button" onClick={() => reply({ type: 'refuse' }, true)}>
           Decline
         </button>
-      </div>
+      </Steady>
     </form>
   );
+}
+
+/** A phone's "Go" key is Enter too, and would send the form with its later fields still empty. */
+function preventSubmitByEnter(event: KeyboardEvent): void {
+  if (event.key === 'Enter' && event.target instanceof HTMLInputElement) event.preventDefault();
 }
 
 /** Not the server's name for the field: a control called "submit" or "action" would shadow the form's own property. */
@@ -60,9 +80,8 @@ const YES_OR_NO = [
   { value: 'false', title: 'No' },
 ];
 
-function Control({ field, name }: { field: FormField; name: string }): VNode {
+function Control({ field, name, defaults }: { field: FormField; name: string; defaults: string[] }): VNode {
   const { type, title, required, min, max, format } = field;
-  const defaults = [field.default ?? []].flat().map(String);
   const choices = type === 'boolean' ? YES_OR_NO : field.choices;
   if (choices.length > 0) {
     const kind = type === 'array' ? ({ type: 'checkbox' } as const) : ({ type: 'radio', required } as const);
@@ -86,8 +105,7 @@ function Control({ field, name }: { field: FormField; name: string }): VNode {
 }
 
 /** `undefined` leaves the field out. Throws where the value does not fit. */
-function fieldValue(field: FormField, entries: FormDataEntryValue[]): unknown {
-  const texts = entries.map(String).filter(Boolean);
+function fieldValue(field: FormField, texts: string[]): unknown {
   const [text = ''] = texts;
   if (!text && !field.required) return undefined;
   if (field.type === 'array' && field.choices.length > 0) return readField(field, texts);

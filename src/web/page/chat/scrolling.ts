@@ -20,10 +20,15 @@ export class Scroller {
     return this.#element.scrollTop < NEAR_TOP_PX;
   }
 
+  get isAtEnd(): boolean {
+    return this.#element.scrollTop >= this.#end() - SLACK_PX;
+  }
+
   /** Only moving up lets go: content can grow between a scroll of ours and its event. */
   scrolled(): void {
     const top = this.#element.scrollTop;
-    if (top >= this.#end() - SLACK_PX) this.following = true;
+    if (top === this.#lastTop) return;
+    if (this.isAtEnd) this.following = true;
     else if (top < this.#lastTop) this.following = false;
     this.#lastTop = top;
   }
@@ -36,24 +41,40 @@ export class Scroller {
   /** Call when the content or the size has changed. */
   settle(): void {
     const element = this.#element;
-    if (element.scrollTop !== this.#lastTop) this.scrolled();
+    this.scrolled();
     if (this.#anchor && this.#anchor.row.offsetTop !== this.#anchor.offset) {
-      element.scrollTop += this.#anchor.row.offsetTop - this.#anchor.offset;
+      this.#scrollTo(element.scrollTop + this.#anchor.row.offsetTop - this.#anchor.offset);
       this.#anchor = undefined;
     }
-    if (this.following && element.scrollTop < this.#end()) element.scrollTop = this.#end();
+    if (this.following && element.scrollTop < this.#end()) this.#scrollTo(this.#end());
     this.#lastTop = element.scrollTop;
   }
 
   toEnd(): void {
     this.following = true;
-    this.#element.scrollTop = this.#end();
+    this.#scrollTo(this.#end());
     this.#lastTop = this.#element.scrollTop;
+  }
+
+  /** Brings a card into view, with what stands above it. */
+  toCard(card: HTMLElement): void {
+    this.#scrollTo(this.#placeFor(card));
+  }
+
+  /** The count lets a card tell being moved by the page from being scrolled by the reader. */
+  #scrollTo(top: number): void {
+    const { dataset, scrollTop } = this.#element;
+    this.#element.scrollTop = top;
+    if (this.#element.scrollTop !== scrollTop) dataset.ownScrolls = String(Number(dataset.ownScrolls ?? 0) + 1);
+  }
+
+  #placeFor(card: HTMLElement): number {
+    return card.offsetTop - this.#element.clientHeight * EXPLANATION_SHARE;
   }
 
   #end(): number {
     const { scrollHeight, clientHeight } = this.#element;
-    const cardTop = this.#element.querySelector<HTMLElement>('.card')?.offsetTop ?? Number.POSITIVE_INFINITY;
-    return Math.min(scrollHeight - clientHeight, cardTop - clientHeight * EXPLANATION_SHARE);
+    const card = this.#element.querySelector<HTMLElement>('.card');
+    return Math.min(scrollHeight - clientHeight, card ? this.#placeFor(card) : scrollHeight);
   }
 }

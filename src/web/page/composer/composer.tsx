@@ -1,70 +1,93 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
-import { messageOf } from '../../../lib/errors.ts';
-import { isMode, MODE_LABELS, type Mode, offeredModes, type Usage } from '../../../model/session.ts';
+import { useRef, useState } from 'preact/hooks';
+import { parseCommand } from '../../../claude/install/slash-commands.ts';
+import type { Choices, SessionStatus } from '../../../model/session.ts';
 import { Icon } from '../controls/icons.tsx';
 import { TextBox } from '../controls/text-box.tsx';
 import type { RemoteSession } from '../remote/remote-session.ts';
-import { useStored } from '../state/stored.ts';
+import type { CardDraft } from '../state/card-drafts.ts';
+import { newMessageId, paragraphs } from '../state/draft.ts';
+import { useObserved } from '../state/observable.ts';
+import { useAttaching } from './attachments.tsx';
+import { useCompletion } from './completion.tsx';
+import { Pickers } from './pickers.tsx';
+import { UsageLine } from './usage.tsx';
 
-/** The message stays in the box, and in storage, until the session has taken it. */
+/** A message goes from the box to the outbox, which gives it back if Claude never gets it. */
 export function Composer({ session }: { session: RemoteSession }): VNode {
-  const { id, status, phase } = session;
-  const [text, setText] = useStored(`draft:${id}`);
-  // Sending the same text again after a failure repeats its id, in case the first attempt did arrive.
-  const [attempt, setAttempt] = useStored(`attempt:${id}`);
-  const [sending, setSending] = useState(false);
-  const canSend = text.trim() !== '' && !sending && (phase === 'live' || phase === 'ended');
+  const { draft, status } = session;
+  useObserved(draft);
+  const box = useRef<HTMLTextAreaElement>(null);
+  const completion = useCompletion(session, box);
+  const attaching = useAttaching(draft);
+  const canSend = (): boolean => draft.isReady && session.isConnected;
 
-  const edit = (value: string): void => {
-    setText(value);
-    setAttempt('');
-  };
-  const send = async (event: Event): Promise<void> => {
+  const send = (event: Event): void => {
     event.preventDefault();
-    if (!canSend) return;
-    const messageId = attempt || crypto.getRandomValues(new Uint32Array(4)).join('-');
-    setAttempt(messageId);
-    setSending(true);
+    if (!canSend()) return;
+    const carried = carriedDrafts(session);
+    const text = paragraphs(draft.text, ...carried.map(({ words }) => words));
     session.report(undefined);
-    try {
-      await session.request({ type: 'send', messageId, text });
-      edit('');
-    } catch (error) {
-      session.report(messageOf(error));
-    }
-    setSending(false);
+    session.outbox.send({ messageId: newMessageId(), text, images: draft.images });
+    for (const { cardId } of carried) session.cardDrafts.remove(cardId);
+    draft.clear();
+    attaching.dismissProblems();
+  };
+  const onKeyDown = (event: KeyboardEvent): void => {
+    if (completion.takesKey(event)) event.preventDefault();
+    else if (sends(event)) send(event);
   };
 
   return (
-    <form class="composer" onSubmit={send}>
-      <TextBox
-        label="Message"
-        placeholder={placeholderFor(session)}
-        value={text}
-        readOnly={sending}
-        onValue={edit}
-        onKeyDown={(event) => sends(event) && send(event)}
-      />
-      <div class="composer-bar">
-        {status && <ModePicker session={session} mode={status.mode} />}
-        {status?.usage && <ContextUse usage={status.usage} />}
-        <span class="spacer" />
-        {status && status.state !== 'idle' && (
-          <button type="button" class="round" aria-label="Stop" onClick={() => session.act({ type: 'cancel' })}>
-            <Icon name="stop" />
-          </button>
+    <>
+      <form class="composer" onSubmit={send}>
+        {completion.list}
+        {attaching.tray}
+        {draft.isReady && carriedDrafts(session).length > 0 && (
+          <p class="notice">What you have put on the card goes with this message.</p>
         )}
-        <button type="submit" class="round primary" aria-label="Send" disabled={!canSend}>
-          <Icon name={sending ? 'spinner' : 'send'} />
-        </button>
-      </div>
-    </form>
+        <div class="composer-line">
+          <TextBox
+            label="Message"
+            placeholder={placeholderFor(session)}
+            value={draft.text}
+            boxRef={box}
+            onValue={(text) => {
+              draft.write(text);
+              completion.look();
+            }}
+            onKeyDown={onKeyDown}
+            {...completion.attributes}
+            {...attaching.handlers}
+          />
+          <button type="submit" class="round primary" aria-label="Send" disabled={!canSend()}>
+            <Icon name="send" />
+          </button>
+        </div>
+        <div class="composer-bar">
+          {attaching.buttons}
+          {status && <SessionPickers session={session} status={status} />}
+          {status && status.state !== 'idle' && (
+            <button type="button" class="round stop" aria-label="Stop" onClick={() => session.act({ type: 'cancel' })}>
+              <Icon name="stop" />
+            </button>
+          )}
+        </div>
+      </form>
+      {status?.usage && <UsageLine usage={status.usage} />}
+    </>
   );
 }
 
+/** A message closes the open cards, so it takes along what is on them. What is in a form is not meant for Claude. */
+function carriedDrafts({ draft, cardDrafts, timeline }: RemoteSession): CardDraft[] {
+  if (parseCommand(draft.text)) return [];
+  const forClaude = timeline.cards.flatMap(({ id, kind }) => (kind === 'form' ? [] : id));
+  return cardDrafts.all.filter(({ cardId, words }) => words && forClaude.includes(cardId));
+}
+
 /** A touch keyboard has no Shift+Enter, so there Enter stays a new line. */
-function sends({ key, shiftKey, ctrlKey, metaKey, isComposing }: KeyboardEvent): boolean {
+export function sends({ key, shiftKey, ctrlKey, metaKey, isComposing }: KeyboardEvent): boolean {
   if (key !== 'Enter' || shiftKey || isComposing) return false;
   return ctrlKey || metaKey || !matchMedia('(pointer: coarse)').matches;
 }
@@ -74,40 +97,12 @@ function placeholderFor({ phase, timeline }: RemoteSession): string {
   return timeline.cards.length > 0 ? 'Or reply with a message' : 'Message Claude';
 }
 
-function ModePicker({ session, mode }: { session: RemoteSession; mode: Mode }): VNode {
-  const [wanted, setWanted] = useState<Mode>();
-  const choose = async (value: string): Promise<void> => {
-    if (!isMode(value)) return;
-    setWanted(value);
-    await session.request({ type: 'mode', mode: value }).catch((error: unknown) => session.report(messageOf(error)));
+function SessionPickers({ session, status }: { session: RemoteSession; status: SessionStatus }): VNode {
+  const [wanted, setWanted] = useState<Choices>();
+  const choose = async (choices: Choices): Promise<void> => {
+    setWanted(choices);
+    await session.act({ type: 'choose', choices });
     setWanted(undefined);
   };
-  return (
-    <select
-      class="mode"
-      aria-label="Mode"
-      title={MODE_LABELS[mode].description}
-      value={wanted ?? mode}
-      onChange={({ currentTarget }) => choose(currentTarget.value)}
-    >
-      {offeredModes(mode).map((offered) => (
-        <option key={offered} value={offered}>
-          {MODE_LABELS[offered].name}
-        </option>
-      ))}
-    </select>
-  );
-}
-
-function ContextUse({ usage: { contextUsed, contextSize } }: { usage: Usage }): VNode {
-  const percent = Math.min(100, Math.round((100 * contextUsed) / (contextSize || 1)));
-  return (
-    <span class="context" title={`${contextUsed.toLocaleString()} of ${contextSize.toLocaleString()} tokens`}>
-      <svg viewBox="0 0 20 20" aria-hidden="true">
-        <circle cx="10" cy="10" r="8" />
-        <circle cx="10" cy="10" r="8" pathLength={100} stroke-dasharray={`${percent} 100`} />
-      </svg>
-      {`${percent}% context`}
-    </span>
-  );
+  return <Pickers choices={{ ...status, ...wanted }} onChoose={choose} />;
 }

@@ -11,7 +11,8 @@ export function Code({ text, language }: { text: string; language?: string }): V
   const copy = (): Promise<void> => navigator.clipboard.writeText(printable(text)).then(() => setCopied(true));
   return (
     <div class="code">
-      <pre dangerouslySetInnerHTML={{ __html: html }} />
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard has to be able to scroll it */}
+      <pre tabIndex={0} dangerouslySetInnerHTML={{ __html: html }} />
       {isSecureContext && (
         <button type="button" class="copy" aria-label="Copy" onClick={copy} onBlur={() => setCopied(false)}>
           <Icon name={copied ? 'check' : 'copy'} />

@@ -1,27 +1,33 @@
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
 import { COMPACTION_TEXTS } from '../../../model/events.ts';
+import type { Message } from '../../protocol/commands.ts';
 import { Fold } from '../controls/fold.tsx';
 import type { Entry } from '../remote/timeline.ts';
 import { Markdown } from './markdown.tsx';
 import { Picture } from './picture.tsx';
+import { StoredAnswersUsed } from './stored-answers.tsx';
 import { ToolRow } from './tool-row.tsx';
 
 export function EntryView({ entry }: { entry: Entry }): VNode {
   return useMemo(() => <div class={`entry ${entry.type}-entry`}>{draw(entry)}</div>, [entry]);
 }
 
+export function Bubble({ text, images }: Omit<Message, 'messageId'>): VNode {
+  return (
+    <div class="bubble" dir="auto">
+      {images?.map((image, index) => (
+        <Picture key={index} {...image} />
+      ))}
+      {text}
+    </div>
+  );
+}
+
 function draw(entry: Entry): VNode {
   switch (entry.type) {
     case 'user':
-      return (
-        <div class="bubble" dir="auto">
-          {entry.images?.map((image, index) => (
-            <Picture key={index} {...image} />
-          ))}
-          {entry.text}
-        </div>
-      );
+      return <Bubble text={entry.text} images={entry.images} />;
     case 'text':
       return <Markdown text={entry.text} />;
     case 'thought':
@@ -29,6 +35,7 @@ function draw(entry: Entry): VNode {
     case 'tool':
       return <ToolRow entry={entry} />;
     case 'notice':
+      if (entry.stored) return <StoredAnswersUsed answers={entry.stored.answers} />;
       return <p class={`notice ${entry.level}`}>{entry.text}</p>;
     case 'compaction': {
       const { status, summary } = entry;

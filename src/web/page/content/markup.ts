@@ -19,6 +19,8 @@ const ALLOWED = {
 };
 
 DOMPurify.addHook('afterSanitizeAttributes', (element) => {
+  // What can scroll sideways has to be within the keyboard's reach.
+  if (element.matches('pre, table')) element.setAttribute('tabindex', '0');
   const href = element.getAttribute('href');
   if (!href) return;
   element.setAttribute('title', href);

@@ -2,11 +2,13 @@ import type { VNode } from 'preact';
 import type { ToolCall, ToolContent, ToolStatus } from '../../../model/tools.ts';
 import { Fold } from '../controls/fold.tsx';
 import { Icon, type IconName } from '../controls/icons.tsx';
+import { Path } from '../controls/path.tsx';
 import type { ToolEntry } from '../remote/timeline.ts';
 import { Code } from './code.tsx';
 import { Diff } from './diff.tsx';
 import { Markdown } from './markdown.tsx';
 import { Picture } from './picture.tsx';
+import { asOnTerminal } from './terminal-output.ts';
 
 const MARKS: Record<ToolStatus, { name: IconName; label: string }> = {
   pending: { name: 'circle', label: 'Pending' },
@@ -15,25 +17,32 @@ const MARKS: Record<ToolStatus, { name: IconName; label: string }> = {
   failed: { name: 'cross', label: 'Failed' },
 };
 
-// biome-ignore lint/suspicious/noControlCharactersInRegex: commands colour their output with these
-const COLOUR_CODES = /\x1b\[[\d;]*[mK]/g;
-
 export function ToolRow({ entry: { call, output, steps } }: { entry: ToolEntry }): VNode {
-  const printed = (call.shell?.output ?? output).replace(COLOUR_CODES, '');
+  const printed = call.shell?.output ?? output;
   return (
-    <Fold summary={call.title} mark={<Icon {...MARKS[call.status]} />}>
+    <Fold summary={summaryOf(call)} mark={<Icon {...MARKS[call.status]} />}>
       {() => (
         <>
           <Contents contents={call.details} />
           {steps.map((step) => (
             <ToolRow key={step.call.id} entry={step} />
           ))}
-          {printed ? <Code text={printed} /> : <Contents contents={call.result} />}
+          {printed ? <Code text={asOnTerminal(printed)} /> : <Contents contents={call.result} />}
           {Boolean(call.shell?.exitCode) && <p class="notice">Exit code {call.shell?.exitCode}</p>}
         </>
       )}
     </Fold>
   );
+}
+
+/** A title ends with its file, if it is about one, unless it was too long and has been cut before that. */
+export function titleOf({ title, kind, locations: [place] }: ToolCall): string {
+  const name = kind === 'read' || kind === 'edit' ? place?.path.split('/').at(-1) : undefined;
+  return name && title.endsWith('…') ? `${title}/${name}` : title;
+}
+
+function summaryOf(call: ToolCall): VNode | string {
+  return call.kind === 'read' || call.kind === 'edit' ? <Path path={titleOf(call)} /> : call.title;
 }
 
 /** What a call does, in full, for whoever is to approve it. One that has only a title shows its input. */
@@ -54,7 +63,7 @@ function draw(content: ToolContent): VNode {
     case 'code':
       return <Code text={content.text} language={content.language} />;
     case 'diff':
-      return <Diff path={content.path} oldText={content.oldText} newText={content.newText} />;
+      return <Diff edit={content} />;
     case 'image':
       return <Picture mimeType={content.mimeType} data={content.data} />;
   }

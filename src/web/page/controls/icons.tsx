@@ -11,6 +11,11 @@ const PATHS = {
   cross: 'M7 7l10 10M17 7L7 17',
   circle: 'M12 5a7 7 0 100 14 7 7 0 000-14',
   spinner: 'M12 5a7 7 0 107 7',
+  plus: 'M12 5v14M5 12h14',
+  image: 'M4 5h16v14H4zM4 16l5-5 4 4 2-2 5 5M15.5 9v.1',
+  camera: 'M3.5 8h4L9 5.5h6L16.5 8h4v11h-17zM12 10a3 3 0 100 6 3 3 0 000-6',
+  settings: 'M4 7h9M17 7h3M15 5v4M4 17h3M11 17h9M9 15v4',
+  clock: 'M12 4a8 8 0 100 16 8 8 0 000-16M12 8v4l2.5 2',
   copy: 'M9 9h10v11H9zM5 15V4h10',
 };
 

@@ -1,18 +1,18 @@
-import type { VNode } from 'preact';
+import type { RefObject, TextareaHTMLAttributes, VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 
-interface Props {
+interface Props extends TextareaHTMLAttributes<HTMLTextAreaElement> {
   label: string;
   placeholder: string;
   value: string;
-  readOnly?: boolean;
+  boxRef?: RefObject<HTMLTextAreaElement | null>;
   onValue(value: string): void;
-  onKeyDown?(event: KeyboardEvent): void;
 }
 
 /** A text area that grows with its text. */
-export function TextBox({ label, onValue, ...attributes }: Props): VNode {
-  const box = useRef<HTMLTextAreaElement>(null);
+export function TextBox({ label, boxRef, onValue, ...attributes }: Props): VNode {
+  const ownRef = useRef<HTMLTextAreaElement>(null);
+  const box = boxRef ?? ownRef;
   useLayoutEffect(() => {
     const element = box.current;
     if (!element) return;

@@ -1,32 +1,54 @@
 import type { VNode } from 'preact';
-import type { ListedSession } from '../../protocol.ts';
-import type { RemoteList } from '../remote/remote-list.ts';
-import type { Route } from '../state/route.ts';
+import { useEffect, useState } from 'preact/hooks';
+import { fitsSearch, type ListedSession } from '../../protocol/messages.ts';
+import { Icon } from '../controls/icons.tsx';
+import { Reconnecting } from '../controls/messages.tsx';
+import { useList } from '../remote/remote-list.ts';
+import { SCREENS } from '../state/route.ts';
+import { ManageDialog } from './manage-dialog.tsx';
+import { SessionRow } from './session-row.tsx';
 
-export const STATE_NAMES: Record<ListedSession['state'], string> = {
-  waiting: 'Waiting for you',
-  working: 'Working',
-  idle: 'Idle',
-  ended: 'Ended',
-};
-
-export const UNTITLED = 'New session';
+/** The server reads old conversations for a search, so it is asked only at a pause in the typing. */
+const SEARCH_AFTER_MS = 250;
 
 const GROUPS: { heading: string; states: ListedSession['state'][] }[] = [
   { heading: 'Waiting for you', states: ['waiting'] },
   { heading: 'Live', states: ['working', 'idle'] },
-  { heading: 'Recent', states: ['ended'] },
+  { heading: 'Recent', states: ['elsewhere', 'ended'] },
 ];
 
-export function SessionList({ list, selected }: { list: RemoteList; selected: Route }): VNode {
-  const { sessions, problems } = list.listing ?? { sessions: [], problems: [] };
+export function SessionList({ selected }: { selected: string }): VNode {
+  const list = useList();
+  const [typed, setTyped] = useState('');
+  const [managed, setManaged] = useState<ListedSession>();
+  const search = typed.trim();
+  const sessions = search
+    ? list.sessions.filter((session) => fitsSearch(session, search))
+    : (list.listing?.sessions ?? []);
+  useEffect(() => {
+    if (!search) return;
+    // Without an answer, the sessions that are listed are still searched.
+    const timer = setTimeout(() => list.search(search).catch(() => undefined), SEARCH_AFTER_MS);
+    return () => clearTimeout(timer);
+  }, [search, list.edits, list.offline]);
+
   return (
     <nav class="sessions" aria-label="Sessions">
       <header class="brand">
         <img src="icon.svg" alt="" width="26" height="26" />
-        Tandem
+        <span>Tandem</span>
+        <a class="icon-button" href={`#${SCREENS.settings}`} aria-label="Settings">
+          <Icon name="settings" />
+        </a>
       </header>
       {list.offline && <Reconnecting />}
+      <input
+        type="search"
+        aria-label="Search sessions"
+        placeholder="Search"
+        value={typed}
+        onInput={({ currentTarget }) => setTyped(currentTarget.value)}
+      />
       <div class="session-groups">
         {GROUPS.map(({ heading, states }) => {
           const members = sessions.filter(({ state }) => states.includes(state));
@@ -35,7 +57,12 @@ export function SessionList({ list, selected }: { list: RemoteList; selected: Ro
               <section key={heading} aria-label={heading}>
                 <h2>{heading}</h2>
                 {members.map((session) => (
-                  <Row key={session.id} session={session} current={session.id === selected} />
+                  <SessionRow
+                    key={session.id}
+                    session={session}
+                    current={session.id === selected}
+                    onManage={() => setManaged(session)}
+                  />
                 ))}
               </section>
             )
@@ -43,55 +70,21 @@ export function SessionList({ list, selected }: { list: RemoteList; selected: Ro
         })}
         {list.listing && sessions.length === 0 && (
           <p class="placeholder">
-            No sessions yet. Start one in your editor or with <code>tandem run</code>, and it appears here.
+            {search
+              ? 'No session fits this search.'
+              : 'No sessions yet. Start one here, in your editor or in a terminal.'}
           </p>
         )}
-        {problems.map((problem) => (
+        {list.listing?.problems.map((problem) => (
           <p key={problem} class="notice warning">
             {problem}
           </p>
         ))}
       </div>
+      <button type="button" class="primary new-session" onClick={() => location.assign(`#${SCREENS.newSession}`)}>
+        <Icon name="plus" /> New session
+      </button>
+      {managed && <ManageDialog session={managed} onClose={() => setManaged(undefined)} />}
     </nav>
   );
-}
-
-export function Reconnecting(): VNode {
-  return (
-    <p class="banner warning reconnecting" role="status">
-      <span>
-        Reconnecting… Is <code>tandem web</code> running?
-      </span>
-    </p>
-  );
-}
-
-function Row({ session, current }: { session: ListedSession; current: boolean }): VNode {
-  const { id, title, cwd, state, asks, usedAt } = session;
-  return (
-    <a class={`session-row ${state}`} href={`#${id}`} aria-current={current ? 'page' : undefined}>
-      <span class="row-title">{title || UNTITLED}</span>
-      {asks && <span class="row-asks">{asks}</span>}
-      <span class="row-facts">
-        <Folder path={cwd} />
-        {state !== 'waiting' && <span class={`state ${state}`}>{usedAt ? when(usedAt) : STATE_NAMES[state]}</span>}
-      </span>
-    </a>
-  );
-}
-
-/** The last name tells projects apart, and is all that fits on a phone. */
-export function Folder({ path }: { path: string }): VNode {
-  return (
-    <span class="folder" title={path}>
-      {path.split('/').at(-1) || path}
-    </span>
-  );
-}
-
-function when(time: number): string {
-  const date = new Date(time);
-  return date.toDateString() === new Date().toDateString()
-    ? date.toLocaleTimeString(undefined, { timeStyle: 'short' })
-    : date.toLocaleDateString(undefined, { month: 'short', day: 'numeric' });
 }

@@ -1,13 +1,14 @@
 import type { VNode } from 'preact';
-import type { ListedSession } from '../../protocol.ts';
+import type { ListedSession } from '../../protocol/messages.ts';
 import { Icon } from '../controls/icons.tsx';
-import { Folder, STATE_NAMES, UNTITLED } from '../home/session-list.tsx';
+import { BackLink } from '../controls/screen.tsx';
+import { END_WARNING, nameOf, Place, STATE_NAMES } from '../controls/session-facts.tsx';
+import { Switch } from '../controls/switch.tsx';
 import type { RemoteSession } from '../remote/remote-session.ts';
-import { LIST_HREF } from '../state/route.ts';
 
-export type Tab = 'chat' | 'terminal';
+export type Tab = 'chat' | 'changes' | 'terminal';
 
-const TAB_NAMES: Record<Tab, string> = { chat: 'Chat', terminal: 'Terminal' };
+const TAB_NAMES: Record<Tab, string> = { chat: 'Chat', changes: 'Changes', terminal: 'Terminal' };
 
 interface MenuProps {
   session: RemoteSession;
@@ -17,41 +18,38 @@ interface MenuProps {
 
 interface Props extends MenuProps {
   listed: ListedSession | undefined;
-  othersWaiting: number;
   tab: Tab;
   onTab(tab: Tab): void;
 }
 
-export function SessionHeader({ listed, othersWaiting, tab, onTab, ...menu }: Props): VNode {
-  const { status, phase } = menu.session;
-  const state = status?.state ?? (phase === 'ended' ? 'ended' : undefined);
-  const folder = status?.cwd ?? listed?.cwd;
+export function SessionHeader({ listed, tab, onTab, ...menu }: Props): VNode {
+  const { id, status, phase } = menu.session;
+  const notLive = listed?.state === 'elsewhere' ? 'elsewhere' : 'ended';
+  const state = status?.state ?? (phase === 'ended' ? notLive : undefined);
+  const facts = listed ?? status;
   const tabButton = (name: Tab): VNode => (
     <button type="button" role="tab" id={`${name}-tab`} aria-selected={tab === name} onClick={() => onTab(name)}>
       {TAB_NAMES[name]}
+      {name === 'chat' && tab !== name && state === 'waiting' && <span class="state waiting" aria-hidden="true" />}
     </button>
   );
   return (
     <header class="session-header">
-      <a class="back" href={LIST_HREF} aria-label={othersWaiting ? `Sessions, ${othersWaiting} waiting` : 'Sessions'}>
-        <Icon name="back" />
-        {othersWaiting > 0 && <span class="badge">{othersWaiting}</span>}
-      </a>
+      <BackLink from={id} />
       <div class="heading">
-        <h1>{status?.title || listed?.title || (status ? UNTITLED : 'Session')}</h1>
+        <h1>{facts ? nameOf({ ...facts, title: status?.title || facts.title }) : 'Session'}</h1>
         <p class="row-facts">
-          {folder && <Folder path={folder} />}
+          {facts && <Place {...facts} />}
           <span class={`state ${state}`} role="status">
-            {state && (state === 'waiting' ? 'Waiting' : STATE_NAMES[state])}
+            {state && STATE_NAMES[state]}
           </span>
         </p>
       </div>
-      {status && (
-        <div class="tabs" role="tablist">
-          {tabButton('chat')}
-          {tabButton('terminal')}
-        </div>
-      )}
+      <div class="tabs" role="tablist">
+        {tabButton('chat')}
+        {tabButton('changes')}
+        {status && tabButton('terminal')}
+      </div>
       <Menu {...menu} />
     </header>
   );
@@ -59,7 +57,7 @@ export function SessionHeader({ listed, othersWaiting, tab, onTab, ...menu }: Pr
 
 function Menu({ session, plainText, onPlainText }: MenuProps): VNode {
   const end = (): void => {
-    if (confirm('End this session in every editor and terminal? A message resumes it.')) session.act({ type: 'end' });
+    if (confirm(END_WARNING)) void session.act({ type: 'end' });
   };
   return (
     <>
@@ -67,19 +65,12 @@ function Menu({ session, plainText, onPlainText }: MenuProps): VNode {
         <Icon name="more" />
       </button>
       <div id="menu" class="menu" popover="auto">
-        <label class="switch">
-          <span>
-            Ask me in plain text
-            <small>Questions come as messages instead of cards while this page is on the session.</small>
-          </span>
-          <input
-            type="checkbox"
-            role="switch"
-            checked={plainText}
-            aria-checked={plainText}
-            onChange={({ currentTarget }) => onPlainText(currentTarget.checked)}
-          />
-        </label>
+        <Switch
+          label="Ask me in plain text"
+          about="Questions come as messages instead of cards while this page is on the session."
+          isOn={plainText}
+          onChange={onPlainText}
+        />
         {session.status && (
           <button type="button" class="danger" popovertarget="menu" popovertargetaction="hide" onClick={end}>
             End session

@@ -1,23 +1,23 @@
 import type { VNode } from 'preact';
-import { useLayoutEffect, useState } from 'preact/hooks';
-import type { ListedSession } from '../../protocol.ts';
+import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
+import { ChangesTab } from '../changes/changes-tab.tsx';
+import { BackgroundList } from '../chat/background-list.tsx';
 import { Conversation } from '../chat/conversation.tsx';
+import { LeftBehind } from '../chat/left-behind.tsx';
 import { TaskList } from '../chat/task-list.tsx';
 import { Composer } from '../composer/composer.tsx';
-import { Reconnecting } from '../home/session-list.tsx';
+import { closeNotifications } from '../push/notifications.ts';
+import { useList } from '../remote/remote-list.ts';
 import { RemoteSession } from '../remote/remote-session.ts';
 import { useObserved } from '../state/observable.ts';
 import { useStored } from '../state/stored.ts';
+import { usePageVisible } from '../state/use-visible.ts';
 import { TerminalTab } from '../terminal/terminal-tab.tsx';
+import { Banners } from './banners.tsx';
 import { SessionHeader, type Tab } from './session-header.tsx';
 
-interface Props {
-  id: string;
-  listed: ListedSession | undefined;
-  othersWaiting: number;
-}
-
-export function SessionPane({ id, listed, othersWaiting }: Props): VNode {
+export function SessionPane({ id, cardId }: { id: string; cardId: string | undefined }): VNode {
+  const listed = useList().sessions.find((other) => other.id === id);
   const [plainText, setPlainText] = useStored('plain-text');
   const chatView = plainText ? 'chat' : 'cards';
   const [session] = useState(() => new RemoteSession(id, chatView));
@@ -25,60 +25,48 @@ export function SessionPane({ id, listed, othersWaiting }: Props): VNode {
   useLayoutEffect(() => () => session.close(), [session]);
 
   const [chosenTab, setTab] = useState<Tab>('chat');
-  const isLive = session.status !== undefined;
-  const tab = isLive ? chosenTab : 'chat';
+  const tab = chosenTab === 'terminal' && !session.status ? 'chat' : chosenTab;
   // Opening the terminal starts Claude, so a session that comes back must not do so by itself.
-  useLayoutEffect(() => setTab('chat'), [isLive]);
+  useLayoutEffect(() => setTab(tab), [tab]);
+  useLayoutEffect(() => setTab('chat'), [cardId]);
 
-  const view = useVisible() && tab === 'terminal' ? 'terminal' : chatView;
+  const isLooking = usePageVisible();
+  const view = isLooking && tab === 'terminal' ? 'terminal' : chatView;
   useLayoutEffect(() => session.setView(view), [session, view]);
+  useEffect(() => {
+    session.tell({ type: 'looking', isLooking });
+    if (isLooking) void closeNotifications(id);
+  }, [isLooking, session.joinings]);
+
+  // A message that was refused because a plain claude had the conversation can go once that has quit.
+  const isElsewhere = listed?.state === 'elsewhere';
+  useEffect(() => (isElsewhere ? () => session.report(undefined) : undefined), [isElsewhere]);
 
   return (
     <main class="pane">
       <SessionHeader
         session={session}
         listed={listed}
-        othersWaiting={othersWaiting}
         tab={tab}
         onTab={setTab}
         plainText={Boolean(plainText)}
         onPlainText={(on) => setPlainText(on ? 'on' : '')}
       />
-      {session.phase === 'offline' && <Reconnecting />}
-      {session.problem && <Problem session={session} />}
+      <Banners session={session} />
+      {/* Chat and Changes stay in place under another tab, which keeps where they were scrolled to. */}
       <div class="panels">
-        {/* It stays in place under the terminal, which keeps its scroll position and any half-filled card. */}
-        <div class="chat" role="tabpanel" aria-label="Chat" inert={tab !== 'chat'}>
-          <Conversation session={session} />
+        <div role="tabpanel" aria-label="Chat" inert={tab !== 'chat'}>
+          <Conversation session={session} cardId={cardId} />
           <footer class="dock">
+            <LeftBehind session={session} />
+            <BackgroundList session={session} />
             <TaskList tasks={session.timeline.tasks} />
             <Composer session={session} />
           </footer>
         </div>
+        <ChangesTab session={session} isShown={isLooking && tab === 'changes'} onChat={() => setTab('chat')} />
         {view === 'terminal' && <TerminalTab session={session} />}
       </div>
     </main>
   );
-}
-
-function Problem({ session }: { session: RemoteSession }): VNode {
-  const failed = session.phase === 'failed';
-  return (
-    <p class="banner error" role="alert">
-      <span>{session.problem}</span>
-      <button type="button" onClick={() => (failed ? session.retry() : session.report(undefined))}>
-        {failed ? 'Try again' : 'Dismiss'}
-      </button>
-    </p>
-  );
-}
-
-function useVisible(): boolean {
-  const [visible, setVisible] = useState(!document.hidden);
-  useLayoutEffect(() => {
-    const follow = (): void => setVisible(!document.hidden);
-    document.addEventListener('visibilitychange', follow);
-    return () => document.removeEventListener('visibilitychange', follow);
-  }, []);
-  return visible;
 }

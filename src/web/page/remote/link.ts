@@ -1,10 +1,18 @@
-import { BEAT_MS, type PageRequest, type ServerMessage } from '../../protocol.ts';
+import { TandemError } from '../../../lib/errors.ts';
+import type { Command, ResultOf } from '../../protocol/commands.ts';
+import { BEAT_MS, type ServerMessage } from '../../protocol/messages.ts';
+import { TOKEN } from '../state/route.ts';
 
 /** A connection that has missed this much has died without closing, as after sleep or a change of network. */
 const SILENCE_MS = 3 * BEAT_MS;
 const RETRY_MS = { first: 250, longest: 4000 };
 /** The server takes the first as a goodbye, and the second as dropping off. */
 const CLOSE_CODES = { goodbye: 1000, abandoned: 4000 };
+
+/** The request may or may not have arrived. */
+export class Disconnected extends Error {
+  override message = 'The connection to Tandem was lost. Try again once it is back.';
+}
 
 export interface LinkOptions<Message> {
   path: string;
@@ -18,6 +26,8 @@ export interface LinkOptions<Message> {
 export class Link<Message extends ServerMessage> {
   readonly #options: LinkOptions<Message>;
   readonly #closed = new AbortController();
+  readonly #requests = new Map<number, { resolve(result: unknown): void; reject(error: Error): void }>();
+  #lastRequest = 0;
   #socket: WebSocket | undefined;
   #timer: number | undefined;
   #heardAt = 0;
@@ -31,11 +41,14 @@ export class Link<Message extends ServerMessage> {
     this.#connect();
   }
 
-  /** Whether there was a connection to send on. */
-  send(request: PageRequest): boolean {
-    if (this.#socket?.readyState !== WebSocket.OPEN) return false;
-    this.#socket.send(JSON.stringify(request));
-    return true;
+  /** Rejects with a message for the user. */
+  request<Asked extends Command>(command: Asked): Promise<ResultOf<Asked>> {
+    return new Promise((resolve, reject) => {
+      if (this.#socket?.readyState !== WebSocket.OPEN) throw new Disconnected();
+      const id = ++this.#lastRequest;
+      this.#requests.set(id, { resolve, reject });
+      this.#socket.send(JSON.stringify({ id, command }));
+    });
   }
 
   reconnect(): void {
@@ -50,14 +63,14 @@ export class Link<Message extends ServerMessage> {
 
   #connect(): void {
     const { path, query, receive } = this.#options;
-    const token = new URLSearchParams(location.search).get('token') ?? '';
-    const parameters = new URLSearchParams({ ...query?.(), token });
+    const parameters = new URLSearchParams({ ...query?.(), token: TOKEN });
     this.#socket = new WebSocket(`${location.origin.replace('http', 'ws')}${path}?${parameters}`);
     this.#socket.onmessage = ({ data }: MessageEvent<string>) => {
       this.#retryMs = RETRY_MS.first;
       this.#expectMore();
       const message: ServerMessage = JSON.parse(data);
-      if (message.type !== 'beat') receive(message as Message);
+      if (message.type === 'done') this.#settle(message);
+      else if (message.type !== 'beat') receive(message as Message);
     };
     this.#socket.onclose = () => {
       this.#lose();
@@ -65,6 +78,12 @@ export class Link<Message extends ServerMessage> {
       this.#retryMs = Math.min(this.#retryMs * 2, RETRY_MS.longest);
     };
     this.#expectMore();
+  }
+
+  #settle({ id, result, failure }: Extract<ServerMessage, { type: 'done' }>): void {
+    if (failure) this.#requests.get(id)?.reject(new TandemError(failure.code, failure.message));
+    else this.#requests.get(id)?.resolve(result);
+    this.#requests.delete(id);
   }
 
   #expectMore(): void {
@@ -85,6 +104,8 @@ export class Link<Message extends ServerMessage> {
 
   #hangUp(code: number): void {
     clearTimeout(this.#timer);
+    for (const { reject } of this.#requests.values()) reject(new Disconnected());
+    this.#requests.clear();
     if (!this.#socket) return;
     this.#socket.onmessage = null;
     this.#socket.onclose = null;

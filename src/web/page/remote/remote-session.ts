@@ -1,8 +1,13 @@
-import { messageOf, TandemError } from '../../../lib/errors.ts';
+import { messageOf } from '../../../lib/errors.ts';
+import type { SessionEvent } from '../../../model/events.ts';
 import type { SessionStatus, View } from '../../../model/session.ts';
-import type { Command, SessionMessage } from '../../protocol.ts';
+import type { ResultOf, SessionCommand } from '../../protocol/commands.ts';
+import type { SessionMessage } from '../../protocol/messages.ts';
+import { CardDrafts } from '../state/card-drafts.ts';
+import { Draft } from '../state/draft.ts';
 import { Observable } from '../state/observable.ts';
 import { Link } from './link.ts';
+import { Outbox } from './outbox.ts';
 import { Timeline } from './timeline.ts';
 
 export type Phase = 'loading' | 'live' | 'ended' | 'offline' | 'failed';
@@ -15,19 +20,24 @@ export interface TerminalListener {
 /** The session that the page shows: its conversation as the server tells it, and the way to act on it. */
 export class RemoteSession extends Observable {
   readonly id: string;
+  readonly draft: Draft;
+  readonly cardDrafts: CardDrafts;
+  readonly outbox: Outbox;
   phase: Phase = 'loading';
   timeline = new Timeline();
   /** Unset for a session that has ended. */
   status: SessionStatus | undefined;
-  /** The last thing that went wrong, until it is dismissed. */
+  /** It has ended because its host was killed or crashed. */
+  hasDied = false;
+  /** The last thing that went wrong, until the user does something else or the page joins anew. */
   problem: string | undefined;
   /** Goes up at each joining, after which a terminal has to be opened anew. */
   joinings = 0;
   terminal: TerminalListener | undefined;
 
   readonly #link: Link<SessionMessage>;
-  readonly #requests = new Map<number, (failure?: Error) => void>();
-  #lastRequest = 0;
+  /** The page is a new viewer at each joining. */
+  readonly #viewerIds = new Set<string>();
   #view: View;
   #cursor: string | undefined;
   #incoming = new Timeline();
@@ -43,25 +53,36 @@ export class RemoteSession extends Observable {
       receive: (message) => this.#receive(message),
       lost: () => this.#lose(),
     });
+    this.draft = new Draft(id);
+    this.cardDrafts = new CardDrafts(id);
+    this.outbox = new Outbox({
+      sessionId: id,
+      request: (command) => this.request(command),
+      giveBack: (message, reason) => {
+        this.draft.add(message);
+        this.report(`${reason} Your message is back in the box.`);
+      },
+    });
+    for (const part of [this.cardDrafts, this.outbox]) part.subscribe(() => this.changed());
+  }
+
+  get isConnected(): boolean {
+    return this.phase === 'live' || this.phase === 'ended';
   }
 
   /** Rejects with a message for the user. */
-  request(command: Command): Promise<void> {
-    return new Promise((resolve, reject) => {
-      const id = ++this.#lastRequest;
-      if (this.#link.send({ id, command }))
-        this.#requests.set(id, (failure) => (failure ? reject(failure) : resolve()));
-      else reject(disconnected());
-    });
+  request<Asked extends SessionCommand>(command: Asked): Promise<ResultOf<Asked>> {
+    return this.#link.request(command);
   }
 
   /** For a command that has no place of its own to show a failure. */
-  act(command: Command): void {
-    this.request(command).catch((error: unknown) => this.report(messageOf(error)));
+  async act(command: SessionCommand): Promise<void> {
+    this.report(undefined);
+    await this.request(command).catch((error: unknown) => this.report(messageOf(error)));
   }
 
   /** For a command that the next joining makes up for. */
-  tell(command: Command): void {
+  tell(command: SessionCommand): void {
     this.request(command).catch(() => undefined);
   }
 
@@ -95,60 +116,71 @@ export class RemoteSession extends Observable {
       case 'terminal-exit':
         this.terminal?.exit();
         return;
-      case 'done':
-        this.#settle(message.id, message.failure && new TandemError(message.failure.code, message.failure.message));
-        return;
       case 'loaded':
         [this.timeline, this.#incoming] = [this.#incoming, new Timeline()];
         this.status = message.live?.status;
         this.#cursor = message.live?.cursor;
-        if (message.live) this.#join();
-        else this.#end();
+        this.#arrive(message.live?.viewerId);
         break;
       case 'resumed':
-        this.#join();
+        this.#arrive(message.viewerId);
         break;
       case 'event':
-        this.timeline.add(message.event);
-        if (message.event.type === 'status') this.status = message.event.status;
+        this.#take(message.event);
         this.#cursor = message.cursor;
         break;
       case 'ended':
         this.#end();
         break;
+      case 'died':
+        this.hasDied = true;
+        break;
       case 'failed':
         this.#end();
         this.phase = 'failed';
         this.problem = message.message;
+        this.outbox.catchUp();
     }
     this.#drawSoon();
   }
 
-  #join(): void {
-    if (this.phase === 'failed') this.problem = undefined;
-    this.phase = 'live';
-    this.joinings++;
-    // The view may have changed while the socket was still opening.
-    this.setView(this.#view);
+  #take(event: SessionEvent): void {
+    if (event.type === 'status') this.status = event.status;
+    if (event.type === 'message-returned') {
+      const { messageId, reason } = event;
+      const shown = this.timeline.entries.findLast((entry) => entry.type === 'user' && entry.messageId === messageId);
+      if (shown?.type === 'user') this.outbox.giveBack({ messageId, text: shown.text, images: shown.images }, reason);
+    }
+    const isOthers = event.type === 'card-closed' && event.viewerId && !this.#viewerIds.has(event.viewerId);
+    this.timeline.add(isOthers ? { ...event, outcome: `From another viewer: ${event.outcome}` } : event);
+  }
+
+  /** As a viewer, or without `viewerId` as the reader of a session that has ended. */
+  #arrive(viewerId: string | undefined): void {
+    this.problem = undefined;
+    this.hasDied = false;
+    this.outbox.catchUp();
+    if (viewerId === undefined) this.#end();
+    else {
+      this.#viewerIds.add(viewerId);
+      this.phase = 'live';
+      this.joinings++;
+      // The view may have changed while the socket was still opening.
+      this.setView(this.#view);
+    }
   }
 
   #end(): void {
     this.phase = 'ended';
     this.status = undefined;
     this.#cursor = undefined;
-    this.timeline.cards = [];
+    this.timeline.close();
   }
 
   #lose(): void {
     this.phase = 'offline';
     this.#incoming = new Timeline();
-    for (const id of this.#requests.keys()) this.#settle(id, disconnected());
     this.#drawSoon();
-  }
-
-  #settle(id: number, failure: Error | undefined): void {
-    this.#requests.get(id)?.(failure);
-    this.#requests.delete(id);
   }
 
   /** A burst of events is drawn once. */
@@ -158,8 +190,4 @@ export class RemoteSession extends Observable {
       this.changed();
     });
   }
-}
-
-function disconnected(): TandemError {
-  return new TandemError('unavailable', 'The connection to Tandem was lost. Try again once it is back.');
 }

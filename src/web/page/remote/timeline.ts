@@ -1,6 +1,6 @@
 import type { Card } from '../../../model/cards.ts';
 import type { ConversationEvent, SessionEvent, StopReason, TurnOutcome } from '../../../model/events.ts';
-import type { Task, ToolCall } from '../../../model/tools.ts';
+import { hasEnded, type Task, type ToolCall } from '../../../model/tools.ts';
 
 export interface ToolEntry {
   type: 'tool';
@@ -26,8 +26,12 @@ const STOP_NOTICES: Partial<Record<StopReason, string>> = {
 export class Timeline {
   readonly entries: Entry[] = [];
   cards: Card[] = [];
+  /** The cards whose explanation came after they did. */
+  readonly explainedLate = new Set<string>();
+  /** The ids of messages that were shown, and that Claude never took up. */
+  readonly returned = new Set<string>();
   tasks: Task[] = [];
-  /** The row of each call and compaction. A subagent's call is in the row of the call that started it. */
+  /** The row of each thing that has an id. A subagent's call is in the row of the call that started it. */
   readonly #rows = new Map<string, number>();
   /** The rows that more text may still join. */
   #open: Partial<Record<Prose['type'], number>> = {};
@@ -40,9 +44,28 @@ export class Timeline {
     else if (event.type === 'compaction') this.entries[this.#rowFor(event.id)] = event;
     else if (event.type === 'tasks') this.tasks = event.tasks;
     else if (event.type === 'card') this.cards = [...this.#cardsBut(event.card.id), event.card];
+    else if (event.type === 'card-text') this.#explain(event);
     else if (event.type === 'card-closed') this.#closeCard(event.cardId, event.outcome);
+    else if (event.type === 'message-returned') this.returned.add(event.messageId);
     else if (event.type === 'turn-end') this.#endTurn(event.outcome);
+    else if (event.type === 'notice' && event.stored)
+      this.entries[this.#rowFor(`stored ${event.stored.callId}`)] = event;
     else if (event.type === 'notice' || event.type === 'user') this.entries.push(event);
+  }
+
+  /** The session has gone, and with it all that was under way. */
+  close(): void {
+    const stopped = ({ call, output, steps }: ToolEntry): ToolEntry => {
+      return {
+        type: 'tool',
+        call: hasEnded(call) ? call : { ...call, status: 'failed' },
+        output,
+        steps: steps.map(stopped),
+      };
+    };
+    this.cards = [];
+    for (const [row, entry] of this.entries.entries())
+      if (entry.type === 'tool' && !hasEnded(entry.call)) this.entries[row] = stopped(entry);
   }
 
   /** Whether the text that leads up to a card is the last thing said, and so stands right above it. */
@@ -99,7 +122,16 @@ export class Timeline {
 
   #closeCard(cardId: string, outcome: string): void {
     this.cards = this.#cardsBut(cardId);
-    this.entries.push({ type: 'notice', level: 'info', text: outcome });
+    // A page that joins just then gets the outcome both from the store and live.
+    this.entries[this.#rowFor(`outcome ${cardId}`)] = { type: 'notice', level: 'info', text: outcome };
+  }
+
+  #explain({ cardId, explanation, isWhole }: Extract<SessionEvent, { type: 'card-text' }>): void {
+    this.cards = this.cards.map((card) => {
+      if (card.id !== cardId) return card;
+      if (explanation !== card.explanation) this.explainedLate.add(cardId);
+      return { ...card, explanation, warning: isWhole ? undefined : card.warning };
+    });
   }
 
   #endTurn(outcome: TurnOutcome): void {

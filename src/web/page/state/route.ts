@@ -3,10 +3,16 @@ import { useLayoutEffect, useState } from 'preact/hooks';
 // Links name a session in the fragment, which then moves into the history entry. So Back and reloading work, while
 // the address stays the one to bookmark.
 
-/** `null` is the list. `undefined` is a fresh visit, on which the user has not chosen yet. */
+/**
+ * `SESSION`, `SESSION/CARD` or one of the `SCREENS`. `null` is the list. `undefined` is a fresh visit, on which the
+ * user has not chosen yet.
+ */
 export type Route = string | null | undefined;
 
 export const LIST_HREF = '#sessions';
+export const SCREENS = { newSession: 'new', settings: 'settings' };
+
+export const TOKEN = new URLSearchParams(location.search).get('token') ?? '';
 
 export function useRoute(): [Route, (sessionId: string | null) => void] {
   const [route, setRoute] = useState(readRoute);

@@ -1,10 +1,33 @@
 import { useState } from 'preact/hooks';
 
-/** Text that outlasts a reload, where the browser allows storage. Empty text takes no room. */
+// What outlasts a reload, where the browser allows storage. What is empty takes no room.
+
+export function readText(key: string): string {
+  return withStorage((storage) => storage.getItem(key)) ?? '';
+}
+
+/** Whether it was stored. If not, no older value stays in its place. */
+export function writeText(key: string, text: string): boolean {
+  const write = (storage: Storage): true => {
+    storage.removeItem(key);
+    if (text) storage.setItem(key, text);
+    return true;
+  };
+  return withStorage(write) ?? false;
+}
+
+export function readList<Item>(key: string): Item[] {
+  return withStorage(() => JSON.parse(readText(key) || '[]')) ?? [];
+}
+
+export function writeList<Item>(key: string, items: Item[]): boolean {
+  return writeText(key, items.length > 0 ? JSON.stringify(items) : '');
+}
+
 export function useStored(key: string): [string, (value: string) => void] {
-  const [value, setValue] = useState(() => withStorage((storage) => storage.getItem(key)) ?? '');
+  const [value, setValue] = useState(() => readText(key));
   const store = (next: string): void => {
-    withStorage((storage) => (next ? storage.setItem(key, next) : storage.removeItem(key)));
+    writeText(key, next);
     setValue(next);
   };
   return [value, store];

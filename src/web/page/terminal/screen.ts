@@ -44,7 +44,7 @@ export function openScreen(element: HTMLElement, session: RemoteSession, options
   observer.observe(element);
 
   session.terminal = { output: (data) => terminal.write(data), exit: options.onExit };
-  session.act({ type: 'terminal-open', size: { cols: terminal.cols, rows: terminal.rows } });
+  void session.act({ type: 'terminal-open', size: { cols: terminal.cols, rows: terminal.rows } });
   // On a phone, focus would cover half of the screen with a keyboard.
   if (!matchMedia('(pointer: coarse)').matches) terminal.focus();
 

@@ -4,7 +4,7 @@ import type { RemoteSession } from '../remote/remote-session.ts';
 
 /** What Claude's interface needs and a phone's keyboard lacks. */
 const KEYS = [
-  { face: 'Esc', name: 'Escape', data: '\x1b' },
+  { face: 'Esc', name: 'Esc', data: '\x1b' },
   { face: 'Tab', name: 'Tab', data: '\t' },
   { face: '⇧Tab', name: 'Shift+Tab', data: '\x1b[Z' },
   { face: '^C', name: 'Ctrl+C', data: '\x03' },

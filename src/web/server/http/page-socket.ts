@@ -1,8 +1,10 @@
 import type { WebSocket } from 'ws';
+import type { ZodMiniType } from 'zod/mini';
 import { failureOf, TandemError } from '../../../lib/errors.ts';
 import { Lifetime } from '../../../lib/lifetime.ts';
 import { log } from '../../../lib/log.ts';
-import { BEAT_MS, type Command, type ServerMessage } from '../../protocol.ts';
+import type { Command } from '../../protocol/commands.ts';
+import { BEAT_MS, type ServerMessage } from '../../protocol/messages.ts';
 import { parseRequest } from './requests.ts';
 
 /** A sleeping phone closes nothing, and until it is given up its view would go on steering Claude's questions. */
@@ -12,27 +14,30 @@ const MAX_BACKLOG_BYTES = 32 * 1024 * 1024;
 
 const CLOSE_CODES = { normal: 1000, goingAway: 1001, badMessage: 1008 };
 
+/** A browser says the same, `unloaded`, for a reload as for a tab that was closed. */
+export type Departure = 'goodbye' | 'unloaded' | 'dropped';
+
 /** The server's end of one WebSocket. */
 export class PageSocket {
   /** Ends when the socket has closed. */
   readonly lifetime = new Lifetime();
   readonly #socket: WebSocket;
-  #saidGoodbye = false;
+  #departure: Departure = 'dropped';
 
   constructor(socket: WebSocket) {
     this.#socket = socket;
     // An error is always followed by `close`.
     socket.on('error', () => undefined);
     socket.on('close', (code) => {
-      this.#saidGoodbye = code === CLOSE_CODES.normal || code === CLOSE_CODES.goingAway;
+      if (code === CLOSE_CODES.normal) this.#departure = 'goodbye';
+      else if (code === CLOSE_CODES.goingAway) this.#departure = 'unloaded';
       void this.lifetime.end();
     });
     this.#beat();
   }
 
-  /** Whether the user left on purpose, and did not just drop off. */
-  get saidGoodbye(): boolean {
-    return this.#saidGoodbye;
+  get departure(): Departure {
+    return this.#departure;
   }
 
   /** Resolves once the message has left, or cannot: a sender that waits for it goes at the page's pace. */
@@ -41,12 +46,12 @@ export class PageSocket {
     return new Promise((resolve) => this.#socket.send(JSON.stringify(message), () => resolve()));
   }
 
-  serve(perform: (command: Command) => Promise<unknown>): void {
+  serve<Asked extends Command>(schema: ZodMiniType<Asked>, perform: (command: Asked) => Promise<unknown>): void {
     this.#socket.on('message', (frame) => {
-      const request = parseRequest(String(frame));
+      const request = parseRequest(String(frame), schema);
       if (!request) return this.#socket.close(CLOSE_CODES.badMessage, 'Tandem does not understand this message.');
       perform(request.command).then(
-        () => this.send({ type: 'done', id: request.id }),
+        (result) => this.send({ type: 'done', id: request.id, result }),
         (error: unknown) => {
           if (!(error instanceof TandemError)) log.error(`the page's ${request.command.type} failed`, error);
           return this.send({ type: 'done', id: request.id, failure: failureOf(error) });

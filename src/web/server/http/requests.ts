@@ -1,7 +1,13 @@
 import * as z from 'zod/mini';
 import { parseJsonIfAny } from '../../../lib/files.ts';
 import { MODES } from '../../../model/session.ts';
-import type { PageRequest } from '../../protocol.ts';
+import {
+  type Command,
+  type HomeCommand,
+  IMAGE_LIMITS,
+  type PageRequest,
+  type SessionCommand,
+} from '../../protocol/commands.ts';
 
 /** Wider and taller than any screen. */
 const MAX_CELLS = 2000;
@@ -9,6 +15,10 @@ const MAX_CELLS = 2000;
 const cells = z.int().check(z.gte(1), z.lte(MAX_CELLS));
 const size = z.object({ cols: cells, rows: cells });
 const answers = z.array(z.object({ picked: z.array(z.string()), text: z.optional(z.string()) }));
+const baseline = z.enum(['head', 'base']);
+const choices = z.partial(z.object({ mode: z.enum(MODES), model: z.string(), effort: z.string() }));
+const images = z.array(z.object({ mimeType: z.string(), data: z.string() })).check(z.maxLength(IMAGE_LIMITS.count));
+const message = { messageId: z.string(), text: z.string(), images: z.optional(images) };
 
 export const ViewSchema = z.enum(['cards', 'terminal', 'chat']);
 
@@ -20,20 +30,43 @@ const ReplySchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('refuse'), message: z.optional(z.string()) }),
 ]);
 
-const RequestSchema = z.object({
-  id: z.int(),
-  command: z.discriminatedUnion('type', [
-    z.object({ type: z.literal('send'), messageId: z.string(), text: z.string().check(z.regex(/\S/)) }),
-    z.object({ type: z.literal('reply'), cardId: z.string(), reply: ReplySchema }),
-    z.object({ type: z.literal('mode'), mode: z.enum(MODES) }),
-    z.object({ type: z.literal('view'), view: ViewSchema }),
-    z.object({ type: z.literal(['terminal-open', 'terminal-resize']), size }),
-    z.object({ type: z.literal('terminal-input'), data: z.string() }),
-    z.object({ type: z.literal(['cancel', 'end', 'terminal-close']) }),
-  ]),
-});
+export const SessionCommandSchema: z.ZodMiniType<SessionCommand> = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('send'), ...message }),
+  z.object({ type: z.literal('receipt'), messageId: z.string() }),
+  z.object({ type: z.literal('reply'), cardId: z.string(), reply: ReplySchema }),
+  z.object({ type: z.literal('choose'), choices }),
+  z.object({ type: z.literal('stop-task'), taskId: z.string() }),
+  z.object({ type: z.literal('view'), view: ViewSchema }),
+  z.object({ type: z.literal('looking'), isLooking: z.boolean() }),
+  z.object({ type: z.literal(['cancel', 'resume', 'end', 'terminal-close']) }),
+  z.object({ type: z.literal(['terminal-open', 'terminal-resize']), size }),
+  z.object({ type: z.literal('terminal-input'), data: z.string() }),
+  z.object({ type: z.literal('commands') }),
+  z.object({ type: z.literal('files'), search: z.string() }),
+  z.object({ type: z.literal('changes'), baseline }),
+  z.object({ type: z.literal('file-diff'), baseline, path: z.string() }),
+]);
+
+const newSession = { folder: z.string(), worktree: z.boolean(), name: z.optional(z.string()), choices };
+const pushTarget = z.object({ endpoint: z.string(), keys: z.object({ p256dh: z.string(), auth: z.string() }) });
+
+export const HomeCommandSchema: z.ZodMiniType<HomeCommand> = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('start'), ...newSession, ...message }),
+  z.object({ type: z.literal('rename'), sessionId: z.string(), name: z.string() }),
+  z.object({ type: z.literal('end-session'), sessionId: z.string() }),
+  z.object({ type: z.literal('search'), search: z.string() }),
+  z.object({ type: z.literal(['folders', 'models', 'stored-answers', 'push-key']) }),
+  z.object({ type: z.literal('forget'), question: z.string(), project: z.optional(z.string()) }),
+  z.object({ type: z.literal('push-on'), target: pushTarget }),
+  z.object({ type: z.literal(['push-off', 'push-is-on']), endpoint: z.string() }),
+]);
 
 /** The request in a frame, or `undefined` for anything that the page would not send. */
-export function parseRequest(frame: string): PageRequest | undefined {
-  return RequestSchema.safeParse(parseJsonIfAny(frame)).data;
+export function parseRequest<Asked extends Command>(
+  frame: string,
+  command: z.ZodMiniType<Asked>,
+): PageRequest<Asked> | undefined {
+  const request = z.object({ id: z.int(), command: z.unknown() }).safeParse(parseJsonIfAny(frame)).data;
+  const asked = command.safeParse(request?.command).data;
+  return request && asked && { id: request.id, command: asked };
 }

@@ -9,7 +9,12 @@ const TYPES: Record<string, string> = {
   '.js': 'text/javascript; charset=utf-8',
   '.css': 'text/css; charset=utf-8',
   '.svg': 'image/svg+xml',
+  '.png': 'image/png',
 };
+
+const MANIFEST = '/manifest.webmanifest';
+/** The other scripts and the styles are the same for everyone, and are loaded by names that cannot carry a token. */
+const GUARDED = ['/', MANIFEST, '/worker.js', '/icon.png'];
 
 /** The page's own code, and nothing else. `nonce` is for the style sheets that xterm.js makes as it runs. */
 function securityHeaders(nonce?: string): OutgoingHttpHeaders {
@@ -19,6 +24,7 @@ function securityHeaders(nonce?: string): OutgoingHttpHeaders {
     nonce ? `style-src 'self' 'nonce-${nonce}'` : "style-src 'self'",
     "img-src 'self' data:",
     "connect-src 'self'",
+    "manifest-src 'self'",
     "base-uri 'none'",
     "form-action 'none'",
     "frame-ancestors 'none'",
@@ -37,6 +43,22 @@ function securityHeaders(nonce?: string): OutgoingHttpHeaders {
 
 export function sendText(response: ServerResponse, status: number, text: string): void {
   response.writeHead(status, { ...securityHeaders(), 'content-type': 'text/plain; charset=utf-8' }).end(`${text}\n`);
+}
+
+export function needsToken(path: string): boolean {
+  return GUARDED.includes(path);
+}
+
+/** What makes the page an app that can be installed. It opens at the address with the token. */
+function manifest(token: string): string {
+  return JSON.stringify({
+    id: '/',
+    name: 'Tandem',
+    start_url: `/?token=${token}`,
+    display: 'standalone',
+    background_color: '#ffffff',
+    icons: ['any', 'maskable'].map((purpose) => ({ src: `/icon.png?token=${token}`, sizes: '512x512', purpose })),
+  });
 }
 
 /** The built page, read once: no request names a path on disk, and an upgrade cannot mix two versions. */
@@ -59,13 +81,19 @@ export class Site {
     this.build = hash.digest('hex').slice(0, 16);
   }
 
-  sendPage(response: ServerResponse): void {
+  send(path: string, token: string, request: IncomingMessage, response: ServerResponse): void {
     const nonce = randomBytes(16).toString('base64');
-    const headers = { 'content-type': 'text/html; charset=utf-8', 'cache-control': 'no-store' };
-    response.writeHead(200, { ...securityHeaders(nonce), ...headers }).end(this.#html.replace('{nonce}', nonce));
+    const sendFresh = (type: string, content: string): unknown =>
+      response
+        .writeHead(200, { ...securityHeaders(nonce), 'content-type': type, 'cache-control': 'no-store' })
+        .end(content);
+    if (path === '/')
+      sendFresh('text/html; charset=utf-8', this.#html.replace('{nonce}', nonce).replaceAll('{token}', token));
+    else if (path === MANIFEST) sendFresh('application/manifest+json', manifest(token));
+    else this.#sendAsset(path, request, response);
   }
 
-  sendAsset(path: string, request: IncomingMessage, response: ServerResponse): void {
+  #sendAsset(path: string, request: IncomingMessage, response: ServerResponse): void {
     const asset = this.#assets.get(path);
     const etag = `W/"${this.build}"`;
     const headers = { ...securityHeaders(), etag, 'cache-control': 'no-cache', vary: 'accept-encoding' };

@@ -1,18 +1,22 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { listLiveSessions } from '../../../host/client/connect.ts';
-import type { LiveSession } from '../../../host/protocol.ts';
+import { listStoredSessions, liveEntry, type SessionEntry } from '../../../host/client/listing.ts';
 import { messageOf } from '../../../lib/errors.ts';
+import { identify } from '../../../lib/processes.ts';
+import { inMainCheckout } from '../../../lib/repository.ts';
 import { oneLine } from '../../../lib/text.ts';
 import { Emitter } from '../../../lib/waiting.ts';
 import { cardSummary } from '../../../model/cards.ts';
-import { listConversations } from '../../../store/history-list.ts';
-import type { ListedSession, SessionListing } from '../../protocol.ts';
+import { fitsSearch, type ListedSession, type SessionListing } from '../../protocol/messages.ts';
 
 /** Hosts tell only their viewers of a change, and a viewer would keep every session alive. So the list asks. */
 const POLL_MS = 1000;
 /** Ended sessions change when a live one comes or goes, and otherwise only through a plain `claude`. */
 const RECENT_POLL_MS = 15_000;
 const MAX_RECENT = 20;
+/** A search opens each of these, and the server does nothing else meanwhile. */
+const MAX_SEARCHED = 1000;
+const MAX_FOUND = 50;
 const ASKS_LENGTH = 160;
 
 /** Keeps the list of the user's sessions, for as long as a page watches it. It joins none of them. */
@@ -20,7 +24,8 @@ export class Directory {
   readonly #listed = new Emitter<SessionListing>();
   #watchers = 0;
   #polling = false;
-  #recent: { liveIds: string; at: number; sessions: ListedSession[] } | undefined;
+  #recent: { liveIds: string; at: number; entries: SessionEntry[] } | undefined;
+  #searched: { at: number; sessions: ListedSession[] } | undefined;
 
   /** Calls `listener` with every look, changed or not. Returns the function that ends that. */
   watch(listener: (listing: SessionListing) => void): () => void {
@@ -33,6 +38,19 @@ export class Directory {
       unsubscribe();
       this.#watchers--;
     };
+  }
+
+  /** Among the sessions that are not live, also those too old to be listed. */
+  async search(search: string): Promise<ListedSession[]> {
+    if (!this.#searched || Date.now() - this.#searched.at > RECENT_POLL_MS)
+      this.#searched = { at: Date.now(), sessions: (await listStoredSessions(MAX_SEARCHED)).map(listed) };
+    return this.#searched.sessions.filter((session) => fitsSearch(session, search)).slice(0, MAX_FOUND);
+  }
+
+  /** A stored session has changed. */
+  refresh(): void {
+    this.#recent = undefined;
+    this.#searched = undefined;
   }
 
   async #poll(): Promise<void> {
@@ -49,25 +67,33 @@ export class Directory {
       return [];
     });
     const waitingFirst = live.toSorted((a, b) => Number(b.state === 'waiting') - Number(a.state === 'waiting'));
-    return { sessions: [...waitingFirst.map(listed), ...recent], problems };
+    return { sessions: [...waitingFirst.map(liveEntry).map(listed), ...recent], problems };
   }
 
   async #recentBeside(ids: string[]): Promise<ListedSession[]> {
     const liveIds = ids.toSorted().join();
-    if (this.#recent?.liveIds === liveIds && Date.now() - this.#recent.at < RECENT_POLL_MS)
-      return this.#recent.sessions;
-    const { conversations } = await listConversations({ limit: MAX_RECENT + ids.length });
-    const sessions = conversations
-      .filter(({ id }) => !ids.includes(id))
-      .slice(0, MAX_RECENT)
-      .map(({ id, title, cwd, updatedAt }): ListedSession => {
-        return { id, title, cwd, state: 'ended', usedAt: Date.parse(updatedAt) };
-      });
-    this.#recent = { liveIds, at: Date.now(), sessions };
-    return sessions;
+    const recent = this.#recent;
+    const holdersRemain = recent?.entries.every(({ pid }) => pid === undefined || identify(pid));
+    if (recent?.liveIds === liveIds && holdersRemain && Date.now() - recent.at < RECENT_POLL_MS)
+      return recent.entries.map(listed);
+    const entries = (await listStoredSessions(MAX_RECENT)).filter(({ id }) => !ids.includes(id));
+    this.#recent = { liveIds, at: Date.now(), entries };
+    return entries.map(listed);
   }
 }
 
-function listed({ id, title, cwd, state, cards: [card] }: LiveSession): ListedSession {
-  return { id, title, cwd, state, asks: card && oneLine(cardSummary(card), ASKS_LENGTH) };
+function listed({ id, title, name, cwd, branch, state, updatedAt, live }: SessionEntry): ListedSession {
+  const [card] = live?.cards ?? [];
+  const asks = card && oneLine(cardSummary(card), ASKS_LENGTH);
+  return {
+    id,
+    title,
+    name,
+    cwd,
+    project: inMainCheckout(cwd),
+    branch,
+    state,
+    asks,
+    usedAt: live ? undefined : Date.parse(updatedAt),
+  };
 }

@@ -14,11 +14,29 @@ const CUT: SessionEvent = {
 /** Collects a replay in parts of a size fit to send, and keeps as much of its end as a browser can hold. */
 export class HistoryTail {
   readonly #parts: { events: SessionEvent[]; size: number }[] = [];
+  readonly #outcomes: Map<string, SessionEvent[]>;
   #size = 0;
   #cut = false;
   #tasks: SessionEvent | undefined;
 
+  /** Each of `outcomes`, which no transcript has, goes after the call that it is filed under. */
+  constructor(outcomes = new Map<string, SessionEvent[]>()) {
+    this.#outcomes = outcomes;
+  }
+
   add(event: SessionEvent): void {
+    this.#keep(event);
+    if (event.type !== 'tool') return;
+    for (const outcome of this.#outcomes.get(event.call.id) ?? []) this.#keep(outcome);
+    this.#outcomes.delete(event.call.id);
+  }
+
+  parts(): SessionEvent[][] {
+    const opening = [...(this.#cut ? [CUT] : []), ...(this.#tasks ? [this.#tasks] : [])];
+    return [opening, ...this.#parts.map(({ events }) => events)];
+  }
+
+  #keep(event: SessionEvent): void {
     if (event.type === 'tasks') {
       this.#tasks = event;
       return;
@@ -30,10 +48,5 @@ export class HistoryTail {
       last.size += size;
     } else this.#parts.push({ events: [event], size });
     for (this.#size += size; this.#size > MAX_SIZE; this.#cut = true) this.#size -= this.#parts.shift()?.size ?? 0;
-  }
-
-  parts(): SessionEvent[][] {
-    const opening = [...(this.#cut ? [CUT] : []), ...(this.#tasks ? [this.#tasks] : [])];
-    return [opening, ...this.#parts.map(({ events }) => events)];
   }
 }

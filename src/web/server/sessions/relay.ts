@@ -2,12 +2,13 @@ import type { Viewer } from '../../../host/client/viewer.ts';
 import type { FeedPosition } from '../../../host/protocol.ts';
 import type { SessionEvent } from '../../../model/events.ts';
 import { replayHistory, type StoredConversation } from '../../../store/history.ts';
+import { readOutcomes } from '../../../store/outcomes.ts';
 import type { PageSocket } from '../http/page-socket.ts';
 import { HistoryTail } from './history-tail.ts';
 
 /** Sends a conversation that has no host. */
-export async function sendStored(page: PageSocket, { transcripts, cwd }: StoredConversation): Promise<void> {
-  const history = new HistoryTail();
+export async function sendStored(page: PageSocket, { id, transcripts, cwd }: StoredConversation): Promise<void> {
+  const history = new HistoryTail(readOutcomes(id));
   for await (const event of replayHistory(transcripts, cwd)) history.add(event);
   await sendHistory(page, history);
   await page.send({ type: 'loaded' });
@@ -17,14 +18,17 @@ export async function sendStored(page: PageSocket, { transcripts, cwd }: StoredC
 export async function catchUp(page: PageSocket, viewer: Viewer, cursor?: string): Promise<FeedPosition> {
   const known = positionOf(cursor);
   if (known && viewer.canResume(known)) {
-    await page.send({ type: 'resumed' });
+    await page.send({ type: 'resumed', viewerId: viewer.id });
     return known;
   }
-  const history = new HistoryTail();
+  const history = new HistoryTail(readOutcomes(viewer.status.id));
   await viewer.replay((event) => history.add(event));
   await sendHistory(page, history);
   await page.send({ type: 'history', events: viewer.cardsAtJoin.map((card) => ({ type: 'card', card })) });
-  await page.send({ type: 'loaded', live: { status: viewer.status, cursor: cursorOf(viewer.position) } });
+  await page.send({
+    type: 'loaded',
+    live: { status: viewer.status, cursor: cursorOf(viewer.position), viewerId: viewer.id },
+  });
   return viewer.position;
 }
 

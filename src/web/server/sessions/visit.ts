@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { stopSession } from '../../../host/client/connect.ts';
 import { joinSession, openSession } from '../../../host/client/open.ts';
 import type { Viewer } from '../../../host/client/viewer.ts';
@@ -7,15 +9,26 @@ import { log } from '../../../lib/log.ts';
 import { Serial } from '../../../lib/waiting.ts';
 import type { SessionOptions, View } from '../../../model/session.ts';
 import { findConversation, openElsewhere, type StoredConversation } from '../../../store/history.ts';
-import type { Command, SessionListing } from '../../protocol.ts';
+import type { SessionCommand } from '../../protocol/commands.ts';
+import { isLive, type SessionListing } from '../../protocol/messages.ts';
 import type { PageSocket } from '../http/page-socket.ts';
+import { SessionCommandSchema } from '../http/requests.ts';
+import type { Lookers } from '../push/lookers.ts';
+import { Workspace } from '../workspace/workspace.ts';
 import type { Deliveries } from './deliveries.ts';
 import type { Directory } from './directory.ts';
+import { hasDied } from './host-death.ts';
+import type { Offers } from './offers.ts';
 import { catchUp, relay, sendStored } from './relay.ts';
+
+/** A page that is being reloaded is back within this. */
+const RELOAD_MS = 10_000;
 
 export interface VisitContext {
   directory: Directory;
   deliveries: Deliveries;
+  offers: Offers;
+  lookers: Lookers;
   options: SessionOptions;
 }
 
@@ -29,6 +42,7 @@ export class Visit {
   #view: View;
   #viewer: Viewer | undefined;
   #readingOnly = false;
+  #lastWorkspace: Workspace | undefined;
 
   constructor(page: PageSocket, sessionId: string, view: View, context: VisitContext) {
     this.#page = page;
@@ -38,7 +52,7 @@ export class Visit {
   }
 
   start(cursor: string | undefined): void {
-    this.#page.serve((command) => this.#perform(command));
+    this.#page.serve(SessionCommandSchema, (command) => this.#perform(command));
     this.#page.lifetime.onEnd(() => this.#leave());
     this.#page.lifetime.onEnd(this.#context.directory.watch((listing) => this.#joinIfResumed(listing)));
     this.#load(cursor);
@@ -57,6 +71,7 @@ export class Visit {
         if (!hasCode(error, 'not-found', 'host-closing', 'host-lost')) throw error;
         await sendStored(this.#page, await this.#conversation());
         this.#readingOnly = true;
+        void this.#tellIfDied();
       }
     };
     this.#readingOnly = false;
@@ -64,7 +79,7 @@ export class Visit {
   }
 
   #joinIfResumed({ sessions }: SessionListing): void {
-    if (this.#readingOnly && sessions.some(({ id, state }) => id === this.#id && state !== 'ended')) this.#load();
+    if (this.#readingOnly && sessions.some((session) => session.id === this.#id && isLive(session))) this.#load();
   }
 
   async #attach(viewer: Viewer, cursor?: string): Promise<Viewer> {
@@ -89,6 +104,11 @@ export class Visit {
   #ended(): void {
     this.#readingOnly = true;
     void this.#page.send({ type: 'ended' });
+    void this.#tellIfDied();
+  }
+
+  async #tellIfDied(): Promise<void> {
+    if ((await hasDied(this.#id)) && this.#readingOnly) await this.#page.send({ type: 'died' });
   }
 
   #fail(error: unknown): void {
@@ -96,21 +116,39 @@ export class Visit {
     void this.#page.send({ type: 'failed', message: messageOf(error) });
   }
 
-  async #perform(command: Command): Promise<unknown> {
+  async #perform(command: SessionCommand): Promise<unknown> {
+    const { deliveries, lookers, offers } = this.#context;
     switch (command.type) {
       case 'send':
-        return this.#context.deliveries.once(command.messageId, () => this.#turns.run(() => this.#send(command.text)));
+        await deliveries.hand(command, (steer) => this.#turns.run(async () => steer(await this.#joined())));
+        return deliveries.receipt(this.#id, command.messageId);
+      case 'receipt':
+        return deliveries.receipt(this.#id, command.messageId);
+      case 'resume':
+        return this.#turns.run(async () => void (await this.#joined()));
       case 'reply':
         return this.#live().reply(command.cardId, command.reply);
       case 'cancel':
         return this.#live().cancel();
-      case 'mode':
-        return this.#live().choose({ mode: command.mode });
+      case 'stop-task':
+        return this.#live().stopTask(command.taskId);
+      case 'choose':
+        return this.#live().choose(command.choices);
       case 'view':
         this.#view = command.view;
         return this.#viewer?.setView(command.view);
+      case 'looking':
+        return lookers.set(this, command.isLooking ? this.#id : undefined);
       case 'end':
         return stopSession(this.#id);
+      case 'commands':
+        return offers.commands((await this.#workspace()).folder);
+      case 'files':
+        return (await this.#workspace()).findFiles(command.search);
+      case 'changes':
+        return (await this.#workspace()).changes(command.baseline);
+      case 'file-diff':
+        return (await this.#workspace()).fileDiff(command.baseline, command.path);
       case 'terminal-open':
         return this.#live().openTerminal(command.size, {
           output: (data) => void this.#page.send({ type: 'terminal-output', data }),
@@ -125,14 +163,18 @@ export class Visit {
     }
   }
 
-  async #send(text: string): Promise<void> {
-    const viewer = this.#viewer ?? (await this.#resume());
-    await viewer.steer([{ type: 'text', text }]);
+  async #workspace(): Promise<Workspace> {
+    const folder = this.#viewer?.status.cwd ?? (await this.#conversation()).workingFolder;
+    if (this.#lastWorkspace?.folder !== folder) this.#lastWorkspace = new Workspace(folder);
+    return this.#lastWorkspace;
   }
 
-  async #resume(): Promise<Viewer> {
+  /** Resumes the session if it has ended. */
+  async #joined(): Promise<Viewer> {
+    if (this.#viewer) return this.#viewer;
     const conversation = await this.#conversation();
     const { cwd } = conversation;
+    if (!existsSync(cwd)) throw new TandemError('not-found', `The session's folder, ${cwd}, is gone.`);
     const pid = openElsewhere(conversation);
     if (pid)
       throw new TandemError(
@@ -155,11 +197,20 @@ export class Visit {
     throw new TandemError('not-found', 'This session has ended. Send a message to resume it.');
   }
 
-  /** A glance at the list must not end work in progress, so only an idle session hears the goodbye. */
-  #leave(): Promise<void> {
-    return this.#turns.run(() => {
+  /** A glance at the list must not end work in progress, so only a session at rest hears the goodbye. */
+  async #leave(): Promise<void> {
+    const { departure } = this.#page;
+    this.#context.lookers.set(this, undefined);
+    if (departure === 'unloaded' && this.#viewer) {
+      // Meanwhile a page that has gone must not steer how questions are asked, or size the terminal.
+      this.#viewer.setView('cards');
+      this.#viewer.closeTerminal();
+      await sleep(RELOAD_MS);
+    }
+    await this.#turns.run(() => {
       const viewer = this.#viewer;
-      return this.#page.saidGoodbye && viewer?.status.state === 'idle' ? viewer.leave() : viewer?.drop();
+      const isAtRest = viewer?.status.state === 'idle' && !viewer.status.background;
+      return departure !== 'dropped' && isAtRest ? viewer.leave() : viewer?.drop();
     });
   }
 }

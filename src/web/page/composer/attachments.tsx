@@ -1,0 +1,90 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import { messageOf } from '../../../lib/errors.ts';
+import { IMAGE_LIMITS } from '../../protocol/commands.ts';
+import { Picture } from '../content/picture.tsx';
+import { Icon, type IconName } from '../controls/icons.tsx';
+import { Problem } from '../controls/messages.tsx';
+import type { Draft } from '../state/draft.ts';
+import { prepareImage } from './images.ts';
+
+const TOO_MANY = `A message takes at most ${IMAGE_LIMITS.count} images.`;
+
+export interface Attaching {
+  /** The images so far, and what went wrong with any. */
+  tray: VNode;
+  buttons: VNode;
+  /** For the text box. */
+  handlers: { onPaste(event: ClipboardEvent): void; onDrop(event: DragEvent): void };
+  dismissProblems(): void;
+}
+
+/** Adds images to a draft: from the camera, the picker, a paste or a drop. */
+export function useAttaching(draft: Draft): Attaching {
+  const [problems, setProblems] = useState<string[]>([]);
+  const attach = async (files: File[]): Promise<void> => {
+    const failures = new Set<string>();
+    for (const file of files) {
+      if (draft.images.length >= IMAGE_LIMITS.count) failures.add(TOO_MANY);
+      else await draft.attach(prepareImage(file)).catch((error: unknown) => failures.add(messageOf(error)));
+    }
+    setProblems([...failures]);
+  };
+  const take = (event: Event, data: DataTransfer | null): void => {
+    if (!data?.files.length) return;
+    // Cells or a paragraph from an office program come with a picture of themselves, and the text is what was meant.
+    if (data.types.includes('text/plain') && data.types.includes('text/html') && event.type === 'paste') return;
+    event.preventDefault();
+    void attach([...data.files]);
+  };
+  return {
+    tray: <Tray draft={draft} problems={draft.hasTooManyImages ? [TOO_MANY] : problems} />,
+    buttons: (
+      <>
+        <Picker icon="image" label="Attach images" onFiles={attach} />
+        <Picker icon="camera" label="Take a photo" onFiles={attach} />
+      </>
+    ),
+    handlers: {
+      onPaste: (event) => take(event, event.clipboardData),
+      onDrop: (event) => take(event, event.dataTransfer),
+    },
+    dismissProblems: () => setProblems([]),
+  };
+}
+
+function Tray({ draft, problems }: { draft: Draft; problems: string[] }): VNode {
+  return (
+    <div class="tray">
+      {draft.images.map((image, index) => (
+        <button
+          key={index}
+          type="button"
+          class="thumbnail"
+          aria-label={`Remove image ${index + 1}`}
+          onClick={() => draft.setImages(draft.images.toSpliced(index, 1))}
+        >
+          <Picture {...image} />
+          <Icon name="cross" />
+        </button>
+      ))}
+      {!draft.imagesAreStored && <p class="notice">The browser has no room to keep these images over a reload.</p>}
+      <Problem text={problems.join('\n')} />
+    </div>
+  );
+}
+
+function Picker({ icon, label, onFiles }: { icon: IconName; label: string; onFiles(files: File[]): void }): VNode {
+  const pick = ({ currentTarget }: { currentTarget: HTMLInputElement }): void => {
+    onFiles([...(currentTarget.files ?? [])]);
+    // The same file may be picked again.
+    currentTarget.value = '';
+  };
+  const source = icon === 'camera' ? ({ capture: 'environment' } as const) : { multiple: true };
+  return (
+    <label class={`icon-button file-button ${icon}`} title={label}>
+      <Icon name={icon} />
+      <input type="file" accept="image/*" aria-label={label} onChange={pick} {...source} />
+    </label>
+  );
+}

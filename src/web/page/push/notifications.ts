@@ -1,0 +1,66 @@
+import { invalidInput, messageOf } from '../../../lib/errors.ts';
+import type { PushTarget } from '../../protocol/commands.ts';
+import type { RemoteList } from '../remote/remote-list.ts';
+import { TOKEN } from '../state/route.ts';
+
+/** A browser that cannot reach its push service can wait for ever. */
+const SUBSCRIBE_TIMEOUT_MS = 30_000;
+
+/** Why this browser cannot be notified, if it cannot. */
+export function whyNoPush(): string | undefined {
+  if (!isSecureContext) return 'Notifications need an https address, or 127.0.0.1. Open the page through one of those.';
+  if ('serviceWorker' in navigator && 'PushManager' in globalThis && 'Notification' in globalThis) return undefined;
+  return 'This browser has no push notifications. On an iPhone, add the page to the Home Screen and open it from there.';
+}
+
+export async function isPushOn(list: RemoteList): Promise<boolean> {
+  const subscription = await currentSubscription();
+  return subscription ? list.request({ type: 'push-is-on', endpoint: subscription.endpoint }) : false;
+}
+
+export async function turnPushOn(list: RemoteList): Promise<void> {
+  // Safari asks only if this is the first thing that the press does.
+  if ((await Notification.requestPermission()) !== 'granted')
+    throw invalidInput("Notifications are not allowed for this page. Allow them in the browser's site settings.");
+  const key = await list.request({ type: 'push-key' });
+  const timeout = new Promise<never>((_, reject) => setTimeout(reject, SUBSCRIBE_TIMEOUT_MS, 'it did not answer'));
+  const subscription = await Promise.race([subscribe(key), timeout]).catch((error: unknown) => {
+    throw invalidInput(`The browser could not subscribe with its push service: ${messageOf(error)}`);
+  });
+  await list.request({ type: 'push-on', target: subscription.toJSON() as PushTarget });
+}
+
+export async function turnPushOff(list: RemoteList): Promise<void> {
+  const subscription = await currentSubscription();
+  if (!subscription) return;
+  await list.request({ type: 'push-off', endpoint: subscription.endpoint });
+  await subscription.unsubscribe();
+}
+
+/** The worker tells a page that is open where a tapped notification leads. */
+export function followNotificationTaps(): void {
+  if (whyNoPush()) return;
+  navigator.serviceWorker.onmessage = ({ data }: MessageEvent<string>) => location.assign(`#${data}`);
+}
+
+/** What the user is looking at needs no reminder. */
+export async function closeNotifications(sessionId: string): Promise<void> {
+  const shown = (await (await registration())?.getNotifications()) ?? [];
+  for (const notification of shown) if (notification.tag.startsWith(sessionId)) notification.close();
+}
+
+async function subscribe(applicationServerKey: string): Promise<PushSubscription> {
+  await navigator.serviceWorker.register(`/worker.js?token=${TOKEN}`);
+  const { pushManager } = await navigator.serviceWorker.ready;
+  // An earlier one may be for other keys, or one that its service has given up.
+  await (await pushManager.getSubscription())?.unsubscribe();
+  return pushManager.subscribe({ userVisibleOnly: true, applicationServerKey });
+}
+
+async function currentSubscription(): Promise<PushSubscription | null | undefined> {
+  return (await registration())?.pushManager.getSubscription();
+}
+
+async function registration(): Promise<ServiceWorkerRegistration | undefined> {
+  return whyNoPush() ? undefined : navigator.serviceWorker.getRegistration().catch(() => undefined);
+}

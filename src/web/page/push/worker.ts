@@ -1,0 +1,30 @@
+import type { PushMessage } from '../../protocol/messages.ts';
+
+// The service worker. It shows notifications and opens the page from them, and stands in no request's way.
+
+declare const self: ServiceWorkerGlobalScope;
+
+self.addEventListener('install', () => void self.skipWaiting());
+
+self.addEventListener('push', (event) => {
+  if (!event.data) return;
+  const { title, body, sessionId, cardId }: PushMessage = event.data.json();
+  // One that repeats takes the place of the earlier one.
+  const route = cardId ? `${sessionId}/${cardId}` : sessionId;
+  const options = { body, tag: route, renotify: true, icon: `/icon.png${self.location.search}` };
+  event.waitUntil(self.registration.showNotification(title, options));
+});
+
+self.addEventListener('notificationclick', (event) => {
+  event.notification.close();
+  event.waitUntil(open(event.notification.tag));
+});
+
+/** The worker's own address has the token. */
+async function open(route: string): Promise<unknown> {
+  const pages = await self.clients.matchAll({ type: 'window', includeUncontrolled: true });
+  const page = pages.find(({ url }) => new URL(url).search === self.location.search);
+  if (!page) return self.clients.openWindow(`/${self.location.search}#${route}`);
+  page.postMessage(route);
+  return page.focus();
+}

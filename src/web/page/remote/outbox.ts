@@ -1,0 +1,84 @@
+import { messageOf } from '../../../lib/errors.ts';
+import type { Message, SessionCommand } from '../../protocol/commands.ts';
+import { Observable } from '../state/observable.ts';
+import { readList, writeList } from '../state/stored.ts';
+import { Disconnected } from './link.ts';
+
+export interface OutboxOptions {
+  sessionId: string;
+  request(command: SessionCommand): Promise<unknown>;
+  /** Claude will never have this message. */
+  giveBack(message: Message, reason: string): void;
+}
+
+/** The messages that have left the box and that Claude does not have yet. They outlast a reload. */
+export class Outbox extends Observable {
+  waiting: Message[];
+  /** Goes up with each message sent from this page. */
+  sent = 0;
+  readonly #options: OutboxOptions;
+  readonly #awaited = new Set<string>();
+  readonly #givenBack = new Set<string>();
+
+  /** For the first message of a session whose page is about to open. */
+  static begin(sessionId: string, message: Message): void {
+    store(sessionId, [message]);
+  }
+
+  constructor(options: OutboxOptions) {
+    super();
+    this.#options = options;
+    this.waiting = readList(keyOf(options.sessionId));
+  }
+
+  has(messageId: string): boolean {
+    return this.waiting.some((message) => message.messageId === messageId);
+  }
+
+  send(message: Message): void {
+    this.sent++;
+    this.#set([...this.waiting, message]);
+    void this.#await(message, { type: 'send', ...message });
+  }
+
+  /** Asks what came of each. None is sent again: by now that may no longer be what the user wants. */
+  catchUp(): void {
+    for (const message of this.waiting) void this.#await(message, { type: 'receipt', messageId: message.messageId });
+  }
+
+  /** Also for a message that Claude had, and has let go of again. Both its receipt and an event may tell. */
+  giveBack(message: Message, reason: string): void {
+    if (!this.#givenBack.has(message.messageId)) this.#options.giveBack(message, reason);
+    this.#givenBack.add(message.messageId);
+  }
+
+  async #await(message: Message, command: SessionCommand): Promise<void> {
+    if (this.#awaited.has(message.messageId)) return;
+    this.#awaited.add(message.messageId);
+    try {
+      await this.#options.request(command);
+    } catch (error) {
+      if (error instanceof Disconnected) return;
+      this.giveBack(message, messageOf(error));
+    } finally {
+      this.#awaited.delete(message.messageId);
+    }
+    this.#set(this.waiting.filter((other) => other !== message));
+  }
+
+  #set(messages: Message[]): void {
+    this.waiting = messages;
+    store(this.#options.sessionId, messages);
+    this.changed();
+  }
+}
+
+function keyOf(sessionId: string): string {
+  return `outbox:${sessionId}`;
+}
+
+/** Where there is no room for the images, the words are still kept. */
+function store(sessionId: string, messages: Message[]): void {
+  const words = messages.map(({ messageId, text }) => ({ messageId, text }));
+  if (!writeList(keyOf(sessionId), messages)) writeList(keyOf(sessionId), words);
+}

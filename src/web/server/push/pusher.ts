@@ -1,0 +1,70 @@
+import { basename } from 'node:path';
+import { OlderHostError } from '../../../host/channel.ts';
+import { observeSession } from '../../../host/client/open.ts';
+import { liveSessionIds } from '../../../host/registry.ts';
+import { log } from '../../../lib/log.ts';
+import { oneLine } from '../../../lib/text.ts';
+import { type Notification, Watcher } from '../../../session/state/notifier.ts';
+import type { PushMessage } from '../../protocol/messages.ts';
+import type { Lookers } from './lookers.ts';
+import { sendPush } from './send.ts';
+import type { Subscriptions } from './subscriptions.ts';
+
+/** Nothing tells of a new host. This is a look at one folder, and soon enough for a card that must wait 10 s. */
+const POLL_MS = 1000;
+const TITLE_LENGTH = 80;
+
+/** While any browser has subscribed, follows every live session without keeping it alive, and pushes when it needs its user. */
+export class Pusher {
+  readonly #subscriptions: Subscriptions;
+  readonly #lookers: Lookers;
+  readonly #followed = new Set<string>();
+  #timer: NodeJS.Timeout | undefined;
+
+  constructor(subscriptions: Subscriptions, lookers: Lookers) {
+    this.#subscriptions = subscriptions;
+    this.#lookers = lookers;
+    subscriptions.changed.on(() => this.#look());
+    this.#look();
+  }
+
+  #look(): void {
+    clearTimeout(this.#timer);
+    if (this.#subscriptions.targets.length === 0) return;
+    this.#timer = setTimeout(() => this.#look(), POLL_MS);
+    const live = liveSessionIds();
+    for (const id of this.#followed) if (!live.includes(id)) this.#followed.delete(id);
+    for (const id of live.filter((id) => !this.#followed.has(id))) {
+      this.#followed.add(id);
+      this.#follow(id).then(
+        () => this.#followed.delete(id),
+        (error: unknown) => {
+          if (error instanceof OlderHostError) log.info(`no notifications for ${id}: ${error.message}`);
+          else this.#followed.delete(id);
+        },
+      );
+    }
+  }
+
+  async #follow(sessionId: string): Promise<void> {
+    const viewer = await observeSession(sessionId);
+    const watcher: Watcher = new Watcher((notification) => {
+      if (!this.#lookers.has(sessionId)) void sendPush(this.#subscriptions, messageFor(notification));
+      // A phone that was put away looks for a while yet, as far as anyone here can tell.
+      else watcher.repeat(notification);
+    });
+    watcher.see({ type: 'status', status: viewer.status });
+    await viewer.follow((event) => watcher.see(event)).finally(() => watcher.stop());
+  }
+}
+
+function messageFor(notification: Notification): PushMessage {
+  const { sessionId, title, cwd, message } = notification;
+  const cardId = notification.event === 'card' ? notification.card.id : undefined;
+  const body = notification.event === 'turn-end' ? `${endingOf(notification.outcome)}: ${message}` : message;
+  return { title: oneLine(title || basename(cwd), TITLE_LENGTH), body, sessionId, cardId };
+}
+
+function endingOf(outcome: string): string {
+  return outcome === 'end_turn' ? 'Done' : 'Stopped';
+}
