@@ -12,6 +12,7 @@ import { median, peakMb, type Row, type Section, timed } from './measure.ts';
 const RUNS_A_ROUND = 5;
 const MANY_SESSIONS = 20;
 const LONG_CONVERSATION_MB = 600;
+const SAMPLE_MS = 50;
 const MEGABYTE = 2 ** 20;
 
 /** `ls` and `wait` over many live sessions, and `log` over a long conversation. */
@@ -72,20 +73,23 @@ async function costOfLog({ home }: Scene, megabytes: number) {
   const rounds = writeLongTranscript(join(folder, `${id}.jsonl`), shape);
 
   let memory = 0;
-  let ending = '';
+  let lastPieces: Buffer[] = [];
   const elapsed = await timed(async () => {
     const child = spawn(process.execPath, [TANDEM, 'log', id, '--json'], { env: home.env });
     child.stdout.on('data', (piece: Buffer) => {
-      ending = (ending + piece).slice(-MEGABYTE / 16);
-      memory = peakWhileAlive(Number(child.pid)) || memory;
+      lastPieces = [...lastPieces.slice(-3), piece];
     });
+    const sampling = setInterval(() => {
+      memory = peakWhileAlive(Number(child.pid)) || memory;
+    }, SAMPLE_MS);
     await once(child, 'close');
+    clearInterval(sampling);
   });
-  assert.ok(ending.includes(`Done ${rounds}.`), 'The log stopped short');
+  assert.ok(Buffer.concat(lastPieces).includes(`Done ${rounds}.`), 'The log stopped short');
   return { elapsed, memory };
 }
 
-/** Its last output is read after it has gone. */
+/** The last look may come after it has gone. */
 function peakWhileAlive(pid: number) {
   try {
     return peakMb([pid]);

@@ -24,6 +24,9 @@ export interface LogFlags {
   json?: boolean;
 }
 
+/** A long conversation has a million events, and a write for each would cost more than decoding them. */
+const BATCH_LENGTH = 64 * 1024;
+
 type Place = Pick<SessionStatus, 'id' | 'cwd'>;
 
 /** `tandem log`. Gives the exit code. */
@@ -67,7 +70,11 @@ async function logStored(id: string, flags: LogFlags): Promise<void> {
 class LogOutput {
   readonly #session: Place;
   readonly #flags: LogFlags;
-  readonly #write = (text: string): void => void process.stdout.write(text);
+  #unwritten = '';
+  readonly #write = (text: string): void => {
+    if (this.#unwritten === '') setImmediate(() => this.#flush());
+    this.#unwritten += text;
+  };
   readonly #printer = new ConversationPrinter({
     reply: this.#write,
     aside: this.#write,
@@ -91,11 +98,18 @@ class LogOutput {
   async print(event: SessionEvent): Promise<void> {
     if (this.#flags.json) this.#write(jsonLine(event, this.#session));
     else this.#printText(event);
+    if (this.#unwritten.length >= BATCH_LENGTH) this.#flush();
     if (process.stdout.writableNeedDrain) await once(process.stdout, 'drain').catch(() => undefined);
   }
 
   end(): void {
     this.#printer.endLine();
+    this.#flush();
+  }
+
+  #flush(): void {
+    if (this.#unwritten !== '') process.stdout.write(this.#unwritten);
+    this.#unwritten = '';
   }
 
   #printText(event: SessionEvent): void {

@@ -84,3 +84,16 @@ test("a worktree of the user's own has the repository's trust, commands, answers
   expect(await listed(world)).toMatchObject([{ cwd: beside, branch: 'feature' }]);
   expect(await listedFor(world, world.home.cwd)).toEqual([[session.id, beside]]);
 });
+
+test("run takes Claude's own --worktree and --name, and keeps to that worktree when Claude starts again", async () => {
+  const world = await scene(echo);
+  makeRepository(world.home.cwd);
+  const run = world.terminal(['run', '--keep-alive', '--worktree', '--name', 'by hand', 'hello']);
+  await run.shows('Heard: hello');
+  await ok(world, 'wait', 'by hand');
+  for (const { pid } of world.claudes()) process.kill(pid, 'SIGTERM');
+  await run.exited;
+  expect(await ok(world, 'send', 'by hand', 'again', '--wait')).toBe('Heard: again');
+  expect(await listed(world)).toMatchObject([{ name: 'by hand', branch: 'worktree-by-hand' }]);
+  expect(git(world.home.cwd, 'worktree', 'list').split('\n')).toHaveLength(2);
+});
