@@ -54,6 +54,8 @@ export const codeCompanion: RealClient = {
         );
         await screen.shows('Resume Session');
         screen.type(`1${KEYS.enter}`);
+        await screen.shows('Resumed session');
+        screen.type(KEYS.escape);
         await screen.shows('SQLite it is.');
       },
     };

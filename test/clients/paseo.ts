@@ -86,7 +86,6 @@ export const paseo: RealClient = {
       stop: async () => void (await run('stop', agent)),
       async inspect() {
         const log = await logs();
-        console.log(log);
         expect(log).toContain('DuckDB: About DuckDB');
         expect(log).not.toContain('[object Object]');
       },

@@ -91,7 +91,8 @@ export class Stage {
 
   frames(): Frame[] {
     const lines = readFileSync(this.#wire, 'utf8').split('\n');
-    return lines.slice(0, -1).map((line) => JSON.parse(line));
+    // Paseo also runs `tandem --version`.
+    return lines.slice(0, -1).flatMap((line) => (line.startsWith('{') ? JSON.parse(line) : []));
   }
 
   cards() {

@@ -42,8 +42,9 @@ export async function showAndJudge<Result>(
   // A call that Claude did not make exists for this menu alone, and ends with it.
   const isOurs = !('call' in card) || card.call.id !== toolCallId;
   const end = (status: 'completed' | 'failed', outcome: string, title = withOutcome(toolCall.title, outcome)): void => {
-    if (isOurs)
-      send(calls.end(toolCallId, { status, title, content: [...content, textContent(plainText(`→ ${outcome}`))] }));
+    const told = [...content, textContent(plainText(`→ ${outcome}`))];
+    // Paseo names a row by its title unless it has a kind, and its log would then show the title twice.
+    if (isOurs) send(calls.end(toolCallId, { status, title, kind: toolCall.kind ?? 'other', content: told }));
   };
   const withdraw = (): void => end('completed', signal.reason);
   const pressedIn = ({ outcome }: RequestPermissionResponse): PermissionOption | undefined =>
