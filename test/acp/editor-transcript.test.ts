@@ -58,6 +58,7 @@ test('an editor sees each call with its diff or output, and a later load shows t
   live.cancel();
   await cancelled;
   await live.prompt('Enough');
+  expect(live.text()).not.toContain('did not count');
   await live.close();
 
   const loaded = await (await world.editor()).loadSession(live.id);

@@ -13,6 +13,8 @@ const [zedProgram, xvfb, xdotool] = [search.program('zed'), search.program('Xvfb
 /** Nothing tells when Zed has drawn what it was sent, and a key that comes sooner is lost. */
 const DRAWN_MS = 2000;
 
+const WINDOW_MS = 90_000;
+
 const QUIET = {
   auto_update: false,
   auto_install_extensions: { html: false },
@@ -39,7 +41,7 @@ export const zed: RealClient = {
 
     const screen = spawn(
       xvfb,
-      ['-displayfd', '1', '-screen', '0', '1100x900x24', '-nolisten', 'tcp', '-fbdir', world.home.root],
+      ['-displayfd', '1', '-screen', '0', '1100x900x24', '-noreset', '-nolisten', 'tcp', '-fbdir', world.home.root],
       { env: stage.env, stdio: ['ignore', 'pipe', 'ignore'] },
     );
     const [display] = await once(screen.stdout, 'data');
@@ -51,7 +53,7 @@ export const zed: RealClient = {
       ZED_ALLOW_ROOT: 'true',
       VK_ICD_FILENAMES,
     };
-    const x = (...args: string[]) => execFileSync(xdotool, args, { env, encoding: 'utf8' });
+    const x = (...args: string[]) => execFileSync(xdotool, args, { env, encoding: 'utf8', timeout: WINDOW_MS });
     let shots = 0;
     const press = async (key: string) => {
       await sleep(DRAWN_MS);
@@ -110,10 +112,12 @@ export const zed: RealClient = {
       stop: () => pressUntilHeard('Escape'),
       async reload() {
         await press('ctrl+q');
-        await until(() => world.claudes().length === 0);
+        // A second Zed would only hand its folder to the first.
+        await until(() => !world.processes().some(({ command, isClaude }) => isClaude || /zed/.test(command)));
         await open();
         await press('F6');
-        await stage.opening(() => press('Return'));
+        await press('Return');
+        await until(() => JSON.stringify(stage.frames()).includes('user_message_chunk'), 'the replay');
       },
     };
   },

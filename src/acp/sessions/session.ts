@@ -81,6 +81,9 @@ export class AcpSession {
       const tokens = this.#presenter.takeTokens();
       return { stopReason: turn.signal.aborted ? 'cancelled' : stopReason, usage: tokens && promptUsage(tokens) };
     } catch (error) {
+      // Neither belongs to the next prompt.
+      this.#planToCarry = undefined;
+      this.#presenter.takeTokens();
       if (hasCode(error, 'host-lost')) await this.#link.ended;
       if (turn.signal.aborted) return { stopReason: 'cancelled' };
       // Many clients show an error only for a moment. That will do for a message that was never taken.
@@ -145,7 +148,7 @@ export class AcpSession {
     const stopReason = await viewer.prompt(prompt);
     const plan = await this.#planToCarry;
     this.#planToCarry = undefined;
-    if (plan === undefined) return stopReason;
+    if (plan === undefined || cancelled.aborted) return stopReason;
     await viewer.choose({ mode: FRESH_START_MODE });
     await this.#presenter.plan(plan);
     const [clear, implement] = freshStartPrompts(plan);

@@ -116,6 +116,8 @@ export class Asking {
   cancel(): void {
     this.#forms.cancel();
     this.#calls.cancel();
+    // A call that is cut off gets the same result as one that was refused in Claude's own dialog.
+    this.#lostReplies.clear();
     this.#reconciler.reconcile();
   }
 
