@@ -21,7 +21,10 @@ export async function openFirefox(world: Scene) {
   let base = `http://${await until(() => /Listening on (\S+)/.exec(printed)?.[1], 'geckodriver')}/session`;
 
   const call = async (path: string, body?: object) => {
-    const response = await fetch(base + path, body && { method: 'POST', body: JSON.stringify(body) });
+    const response = await fetch(
+      base + path,
+      body && { method: 'POST', headers: { 'content-type': 'application/json' }, body: JSON.stringify(body) },
+    );
     const { value } = await response.json();
     if (!response.ok) throw new Error(`${path}: ${value.message}`);
     return value;

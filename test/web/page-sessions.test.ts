@@ -1,4 +1,5 @@
-import { mkdirSync } from 'node:fs';
+import { randomUUID } from 'node:crypto';
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import {
@@ -101,6 +102,18 @@ browserTest.each(sizes())(
     expect(await live()).toMatchObject([inWorktree]);
 
     const titles = () => list.locator('.row-title').allInnerTexts();
+    // Newer conversations push it out of the list, which a search reaches beyond.
+    const stored = join(world.home.configDir, 'projects', untrusted.replace(/[^a-z\d]/gi, '-'));
+    const transcript = readFileSync(
+      join(stored, readdirSync(stored).find((name) => name.endsWith('.jsonl')) ?? ''),
+      'utf8',
+    );
+    for (let count = 0; count < 20; count++) {
+      const copy = join(stored, `${randomUUID()}.jsonl`);
+      writeFileSync(copy, transcript.replaceAll('spring post', 'autumn post'));
+    }
+    await world.tandem(['stop', 'prices']);
+    await until(async () => (await titles()).includes('autumn post') && !(await titles()).includes('spring post'));
     await list.getByRole('searchbox').fill('BLOG spring');
     await until(async () => String(await titles()) === 'spring post');
     await list.getByRole('searchbox').fill('nothing like it');

@@ -33,7 +33,8 @@ export function SessionPane({ id, cardId }: { id: string; cardId: string | undef
   const isLooking = usePageVisible();
   const view = isLooking && tab === 'terminal' ? 'terminal' : chatView;
   useLayoutEffect(() => session.setView(view), [session, view]);
-  useEffect(() => {
+  // At once, as a phone stops a page soon after it is put away.
+  useLayoutEffect(() => {
     session.tell({ type: 'looking', isLooking });
     if (isLooking) void closeNotifications(id);
   }, [isLooking, session.joinings]);
