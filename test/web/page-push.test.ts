@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { Page } from 'playwright-core';
 import { expect } from 'vitest';
 import { browserTest, card, openPage, press, review, sizes } from '../support/browser.ts';
-import { ask, pause, scene, text, until, WHICH_DATABASE } from '../support/index.ts';
+import { ask, hold, pause, scene, text, until, WHICH_DATABASE } from '../support/index.ts';
 import { pushService } from '../support/push-service.ts';
 import { serveWeb } from '../support/web.ts';
 
@@ -36,8 +36,9 @@ async function flipSwitch(page: Page, checked: boolean) {
 browserTest.each(sizes())(
   'with the page closed, a waiting card and a long turn are pushed, and a tap opens the card ($size)',
   async ({ device }) => {
+    const finish = hold();
     const world = await scene(({ prompt }) =>
-      prompt === 'Toil' ? [pause(31_000), text('All built.')] : [ask(WHICH_DATABASE)],
+      prompt === 'Toil' ? [pause(31_000), finish, text('All built.')] : [ask(WHICH_DATABASE)],
     );
     const service = await pushService(world);
     const file = join(world.home.home, '.tandem/push.json');
@@ -76,6 +77,7 @@ browserTest.each(sizes())(
     expect(push.signedBy).toBe(key);
     await until(() => endpoints().length === 1);
     await other.goto('about:blank');
+    finish.release();
 
     const devtools = await page.context().newCDPSession(page);
     const registered = new Promise<string>((resolve) =>
