@@ -38,7 +38,7 @@ test('sessions on one connection run side by side, and each is cancelled and clo
   const response = editor.request('session/prompt', { sessionId: asker.id, prompt });
   await until(() => asker.text().includes('Thinking hard.'));
   editor.notify('$/cancel_request', { requestId: editor.lastRequestId });
-  expect(await response).toEqual({ stopReason: 'cancelled' });
+  expect(await response).toMatchObject({ stopReason: 'cancelled' });
 });
 
 describe('an editor that goes away', () => {

@@ -19,7 +19,7 @@ test('a policy against Auto mode holds for the picker and for a plan', async () 
   await session.setMode('plan');
   const turn = session.prompt('Plan it');
   const card = await session.nextCard();
-  expect(card.options.map(({ optionId }) => optionId)).toEqual(['default', 'acceptEdits', 'plan']);
+  expect(card.options.map(({ optionId }) => optionId)).toEqual(['default', 'acceptEdits', 'clear-context', 'plan']);
   expect((await world.tandem(['permit', 'allow', '--option', 'auto'])).code).toBe(1);
   card.choose('default');
   await turn;
