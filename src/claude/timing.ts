@@ -66,6 +66,8 @@ export const IMAGE_SCALING_MS = 45_000;
 export const INTERRUPT_GAP_MS = 1100;
 /** A refusal that interrupts takes effect in about 100 ms, and its dialog goes with it. */
 export const REFUSAL_MS = 400;
+/** A refusal in Claude's own dialog is in the transcript by now, however loaded the machine. */
+export const REFUSAL_RECORDED_MS = 3000;
 /** A Claude that is still busy this long after a cancel will not stop. */
 export const UNSTOPPABLE_MS = 8000;
 

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { PermissionDecision } from '../../claude/hooks/replies.ts';
+import { REFUSAL_RECORDED_MS } from '../../claude/timing.ts';
 import { isRejection } from '../../claude/tools/rejection.ts';
 import { asFields } from '../../lib/fields.ts';
 import type { Reply } from '../../model/cards.ts';
@@ -17,19 +18,22 @@ export interface Given {
 export class LostReplies {
   readonly #conversation: Conversation;
   readonly #sender: Pick<PromptSender, 'sendPastPicker' | 'steer'>;
-  readonly #given = new Map<string, Given>();
+  readonly #given = new Map<string, Given & { at: number }>();
 
   constructor(conversation: Conversation, sender: Pick<PromptSender, 'sendPastPicker' | 'steer'>) {
     this.#conversation = conversation;
     this.#sender = sender;
     conversation.calls.ended.on((call) => {
       const given = this.#take(call.id);
-      if (given?.decision.behavior === 'allow' && isRejection(call)) this.#warn(given.card, 'It was refused there.');
+      // A call that is stopped while it runs has the same result as one that was refused, but later.
+      const isRace = given && performance.now() - given.at < REFUSAL_RECORDED_MS;
+      if (isRace && given.decision.behavior === 'allow' && isRejection(call))
+        this.#warn(given.card, 'It was refused there.');
     });
   }
 
   expect(given: Given): void {
-    this.#given.set(given.card.call.id, given);
+    this.#given.set(given.card.call.id, { ...given, at: performance.now() });
   }
 
   /**
@@ -66,7 +70,7 @@ export class LostReplies {
     this.#given.clear();
   }
 
-  #take(callId: string): Given | undefined {
+  #take(callId: string): (Given & { at: number }) | undefined {
     const given = this.#given.get(callId);
     this.#given.delete(callId);
     return given;
