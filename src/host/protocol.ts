@@ -28,7 +28,7 @@ export interface Snapshot {
   viewerId: string;
   status: SessionStatus;
   cards: Card[];
-  /** The conversation so far is the transcripts up to this mark, then the feed from its number up to `position`. */
+  /** The conversation so far is the transcripts up to this mark, then the event log from its number up to `position`. */
   history: HistoryMark;
   position: FeedPosition;
 }

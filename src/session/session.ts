@@ -15,8 +15,8 @@ import type { StoredConversation } from '../store/history.ts';
 import { Asking } from './asking/asking.ts';
 import { Background } from './control/background.ts';
 import { Canceller } from './control/cancel.ts';
-import { Supervisor } from './control/claude-runner.ts';
-import { Switcher } from './control/mode-and-model.ts';
+import { ClaudeRunner } from './control/claude-runner.ts';
+import { ModeAndModel } from './control/mode-and-model.ts';
 import { Naming } from './control/naming.ts';
 import { PromptSender } from './control/prompt-sender.ts';
 import { Receipts } from './control/receipts.ts';
@@ -26,10 +26,10 @@ import { LiveOutput } from './conversation/live-output.ts';
 import { HookRouter } from './inputs/hooks.ts';
 import { ScreenWatcher } from './inputs/on-screen.ts';
 import { routeMarkers } from './inputs/transcript-markers.ts';
-import { Feed } from './state/event-log.ts';
+import { EventLog } from './state/event-log.ts';
 import { OpenCards } from './state/open-cards.ts';
 import { Status } from './state/status.ts';
-import { Audience } from './state/viewers.ts';
+import { Viewers } from './state/viewers.ts';
 import { firstWhereabouts, whereabouts } from './state/whereabouts.ts';
 import { wasCutShort } from './turn/outcomes.ts';
 import type { Request } from './turn/turn.ts';
@@ -41,38 +41,41 @@ const SENT_TO_PARENT = 'I have sent a message to the main conversation instead.'
 /** One live session: it makes the parts, ties their events together, and takes what viewers ask of it. */
 export class Session {
   readonly spec: SessionSpec;
-  readonly feed = new Feed();
-  readonly audience = new Audience();
-  readonly cards = new OpenCards(this.feed);
+  readonly eventLog = new EventLog();
+  readonly viewers = new Viewers();
+  readonly cards = new OpenCards(this.eventLog);
   readonly status: Status;
   readonly conversation: Conversation;
   readonly background: Background;
-  readonly supervisor: Supervisor;
-  readonly switcher: Switcher;
+  readonly runner: ClaudeRunner;
+  readonly modeAndModel: ModeAndModel;
   readonly naming: Naming;
   readonly receipts: Receipts;
-  readonly turns = new Turns(this.feed);
+  readonly turns = new Turns(this.eventLog);
   readonly #sender: PromptSender;
   readonly #canceller: Canceller;
   readonly #asking: Asking;
 
   /** `folder` is for files that last as long as the session's host. Each part is made after all that it uses. */
   constructor(spec: SessionSpec, folder: string, stored: StoredConversation | undefined) {
-    const { feed, audience, cards, turns } = this;
+    const { eventLog, viewers, cards, turns } = this;
     const given = splitClaudeArgs(spec.claudeArgs, spec.cwd);
     const choices = startingChoices(spec, given, stored);
     const labels = { name: stored ? stored.name : given.name, title: stored?.title ?? '' };
-    const status = new Status({ id: spec.id, ...firstWhereabouts(spec, stored), ...labels, ...choices.shown }, feed);
+    const status = new Status(
+      { id: spec.id, ...firstWhereabouts(spec, stored), ...labels, ...choices.shown },
+      eventLog,
+    );
     const workingFolder = (): string => status.current.cwd;
-    const conversation = new Conversation({ ...spec, workingFolder }, stored?.transcripts ?? [], feed);
-    const liveOutput = new LiveOutput(conversation.calls, feed);
+    const conversation = new Conversation({ ...spec, workingFolder }, stored?.transcripts ?? [], eventLog);
+    const liveOutput = new LiveOutput(conversation.calls, eventLog);
     const naming = new Naming({ status, conversation });
     const background = new Background({ status, cards });
-    const supervisor: Supervisor = new Supervisor({
+    const runner: ClaudeRunner = new ClaudeRunner({
       spec,
       given,
       folder,
-      choicesForStart: () => switcher.takeForStart(),
+      choicesForStart: () => modeAndModel.takeForStart(),
       nameForStart: () => status.current.name,
       onHook: (hook, hungUp) => {
         this.#noteFolder(folderNamedBy(hook));
@@ -80,12 +83,12 @@ export class Session {
       },
       onStatusLine: (line) => this.#takeStatusLine(line),
     });
-    const switcher = new Switcher({ spec, given, status, conversation, turns, supervisor }, choices);
-    const receipts = new Receipts({ spec, feed, conversation, turns, supervisor });
-    const sender = new PromptSender({ spec, folder, status, conversation, turns, supervisor, switcher, receipts });
-    const canceller = new Canceller({ conversation, turns, supervisor });
-    const asking = new Asking({ spec, audience, cards, status, conversation, turns, supervisor, switcher, sender });
-    const watched = { status, conversation, turns, supervisor, switcher, sender, canceller, asking };
+    const modeAndModel = new ModeAndModel({ spec, given, status, conversation, turns, runner }, choices);
+    const receipts = new Receipts({ spec, eventLog, conversation, turns, runner });
+    const sender = new PromptSender({ spec, folder, status, conversation, turns, runner, modeAndModel, receipts });
+    const canceller = new Canceller({ conversation, turns, runner });
+    const asking = new Asking({ spec, viewers, cards, status, conversation, turns, runner, modeAndModel, sender });
+    const watched = { status, conversation, turns, runner, modeAndModel, sender, canceller, asking };
     const hooks = new HookRouter({ ...watched, liveOutput, background });
     new ScreenWatcher(watched);
     routeMarkers({ status, background, conversation, turns, sender });
@@ -94,8 +97,8 @@ export class Session {
     this.status = status;
     this.conversation = conversation;
     this.background = background;
-    this.supervisor = supervisor;
-    this.switcher = switcher;
+    this.runner = runner;
+    this.modeAndModel = modeAndModel;
     this.naming = naming;
     this.receipts = receipts;
     this.#sender = sender;
@@ -105,9 +108,9 @@ export class Session {
     turns.changed.on(() => this.#phaseChanged());
     turns.beginning.on(() => conversation.beginTurn());
     turns.ending.on((outcome) => this.#endTurn(outcome));
-    supervisor.started.on(({ ended }) => void ended.then(() => naming.noteExit()));
-    supervisor.started.on((claude) => background.watch(claude));
-    supervisor.lost.on(({ claude, exit }) => void this.#lost(claude, exit));
+    runner.started.on(({ ended }) => void ended.then(() => naming.noteExit()));
+    runner.started.on((claude) => background.watch(claude));
+    runner.lost.on(({ claude, exit }) => void this.#lost(claude, exit));
   }
 
   prompt(request: Request): void {
@@ -135,19 +138,18 @@ export class Session {
   /** Stops all that Claude does, waits for or has put off, whether or not a turn is under way. */
   cancel(): void {
     const { turns } = this;
-    if (!turns.current && this.#asking.isWaiting && this.supervisor.claude?.hasStarted())
-      turns.tell({ type: 'progress' });
+    if (!turns.current && this.#asking.isWaiting && this.runner.claude?.hasStarted()) turns.tell({ type: 'progress' });
     this.#canceller.keepStopped();
     this.status.awaitMessage(false);
     this.#dropQueue();
     turns.tell({ type: 'cancel', outcome: CANCELLED });
   }
 
-  /** Ends the turn and Claude. Wait for the supervisor to know that it has gone. */
+  /** Ends the turn and Claude. Wait for the runner to know that it has gone. */
   close(): void {
     this.#dropQueue();
     const error = { code: 'host-lost', message: 'The session was stopped. Send a message to go on with it.' } as const;
-    void this.supervisor.close();
+    void this.runner.close();
     this.turns.tell({ type: 'abort', outcome: { error } });
   }
 
@@ -165,7 +167,7 @@ export class Session {
   #settleCardsWith(request: Request): boolean {
     const { prompt, viewerId } = request;
     // A startup dialog still stands between this message and Claude.
-    const open = this.turns.phase !== 'delivering' && this.supervisor.claude?.hasStarted() ? this.cards.all : [];
+    const open = this.turns.phase !== 'delivering' && this.runner.claude?.hasStarted() ? this.cards.all : [];
     const joins = !!this.turns.current && open.some(({ kind }) => kind !== 'dialog');
     const isWords = prompt.every(({ type }) => type === 'text');
     // Only the refusal of one of its own calls reaches the main conversation.
@@ -188,7 +190,7 @@ export class Session {
     if (this.turns.phase === 'cancelling') {
       const hasNothingToStop = this.turns.current?.isUnsent && !this.#asking.isWaiting;
       this.#asking.cancel();
-      if (!this.supervisor.claude?.hasStarted() || hasNothingToStop) this.turns.tell({ type: 'quiet' });
+      if (!this.runner.claude?.hasStarted() || hasNothingToStop) this.turns.tell({ type: 'quiet' });
     }
     this.#showActivity();
   }
@@ -201,13 +203,13 @@ export class Session {
     this.conversation.endTurn(wasCutShort(outcome));
     this.receipts.endTurn(outcome);
     if (wasCutShort(outcome)) this.status.awaitMessage(false);
-    this.switcher.applySoon();
+    this.modeAndModel.applySoon();
     // The turn may have changed the branch.
     this.#noteFolder(this.status.current.cwd);
   }
 
   #takeStatusLine(line: StatusLine): void {
-    this.switcher.noteStatusLine(line);
+    this.modeAndModel.noteStatusLine(line);
     this.naming.noteTitle(line.title);
     this.#noteFolder(line.folder);
     this.status.update({ ...(line.usage && { usage: line.usage }), ...(line.title && { title: line.title }) });

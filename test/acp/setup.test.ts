@@ -84,7 +84,7 @@ test("a long wait for an MCP server is explained, and a cancel or Claude's death
 });
 
 describe.each(PROFILES)('in a %s client', (profile) => {
-  test("MCP servers work over stdio, HTTP and SSE beside the user's own, with no secret in sight", async () => {
+  test("MCP servers work over stdio, HTTP and SSE beside the user's own, with no secret in observation", async () => {
     const calls = [
       toolUse('mcp__editor__env', { name: 'TOKEN' }),
       toolUse('mcp__http__whoami', {}),

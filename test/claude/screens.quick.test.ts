@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import type { Frame } from '../../src/claude/screen/emulator.ts';
-import { sightOf } from '../../src/claude/screen/observation.ts';
+import { observationOf } from '../../src/claude/screen/observation.ts';
 import { readDialog } from '../../src/claude/screen/read-dialog.ts';
 import { runs } from '../support/property-runs.ts';
 import { fixturePath } from '../support/recordings.ts';
@@ -33,7 +33,7 @@ const line = fc.oneof(
 );
 
 test('the idle screen is an empty input box, with its mode', () => {
-  expect(sightOf(IDLE, undefined)).toMatchObject({
+  expect(observationOf(IDLE, undefined)).toMatchObject({
     activity: 'idle',
     dialog: undefined,
     box: { isEmpty: true, isShell: false, mode: 'default' },
@@ -58,7 +58,7 @@ test('a panel that has only its tabs so far is unfinished', () => {
 });
 
 test('each recorded dialog gives its own lines, and is not taken for the input box', () => {
-  const sights = DIALOGS.map((frame) => sightOf(frame, undefined));
+  const sights = DIALOGS.map((frame) => observationOf(frame, undefined));
   expect(sights.map(({ box, activity }) => [box, activity])).toEqual(Array(4).fill([undefined, 'elsewhere']));
   const [permission, question, points, choice] = sights.map(({ dialog }) => dialog);
   expect(permission).toMatchObject({ highlighted: 0, items: expect.arrayContaining(['Yes', 'No']) });
@@ -69,15 +69,19 @@ test('each recorded dialog gives its own lines, and is not taken for the input b
 
 test('a box whose dialog Claude Code keeps back is not idle', () => {
   const waiting = { status: 'waiting', waitingFor: 'dialog open', version: '' } as const;
-  expect(sightOf(IDLE, waiting).activity).toBe('elsewhere');
+  expect(observationOf(IDLE, waiting).activity).toBe('elsewhere');
 });
 
 test('whatever the conversation shows, an idle box stays one', () => {
   fc.assert(
     fc.property(fc.array(line, { maxLength: 40 }), (conversation) => {
       const lines = [...conversation, ...IDLE.lines.slice(IDLE.cursor.y - 1)];
-      const sight = sightOf({ ...IDLE, lines, cursor: { x: 2, y: conversation.length + 1 } }, undefined);
-      expect(sight).toMatchObject({ activity: 'idle', dialog: undefined, box: { isEmpty: true, mode: 'default' } });
+      const observation = observationOf({ ...IDLE, lines, cursor: { x: 2, y: conversation.length + 1 } }, undefined);
+      expect(observation).toMatchObject({
+        activity: 'idle',
+        dialog: undefined,
+        box: { isEmpty: true, mode: 'default' },
+      });
     }),
     { seed: 11, numRuns: runs(2000) },
   );
@@ -87,8 +91,8 @@ test('whatever the conversation shows above a dialog, its choices stay the same'
   fc.assert(
     fc.property(fc.array(line, { maxLength: 40 }), fc.constantFrom(...DIALOGS), (conversation, frame) => {
       const cursor = { ...frame.cursor, y: frame.cursor.y + conversation.length };
-      const sight = sightOf({ ...frame, lines: [...conversation, ...frame.lines], cursor }, undefined);
-      expect([sight.box, sight.dialog]).toEqual([undefined, readDialog(frame)]);
+      const observation = observationOf({ ...frame, lines: [...conversation, ...frame.lines], cursor }, undefined);
+      expect([observation.box, observation.dialog]).toEqual([undefined, readDialog(frame)]);
     }),
     { seed: 11, numRuns: runs(2000) },
   );
@@ -97,7 +101,7 @@ test('whatever the conversation shows above a dialog, its choices stay the same'
 test('any screen is read without an error, and a highlighted line is always one of the list', () => {
   fc.assert(
     fc.property(fc.array(line, { maxLength: 30 }), fc.nat(130), fc.nat(32), (lines, x, y) => {
-      const { box, dialog } = sightOf({ lines, cursor: { x, y }, title: '' }, undefined);
+      const { box, dialog } = observationOf({ lines, cursor: { x, y }, title: '' }, undefined);
       expect(box && dialog).toBeUndefined();
       if (dialog?.items.length) expect(dialog.items[dialog.highlighted]).toBeTypeOf('string');
     }),

@@ -1,16 +1,16 @@
 import { expect, test } from 'vitest';
-import { sightOf } from '../../src/claude/screen/observation.ts';
+import { observationOf } from '../../src/claude/screen/observation.ts';
 
 const RULE = '─'.repeat(80);
 
 function ruled(line: string) {
   const lines = ['● Some text…', '', line, '  ⎿  ◼ Retrying uploads', RULE, '❯', RULE, '  ⏸ manual mode on'];
-  return sightOf({ lines, cursor: { x: 2, y: 5 }, title: '◐ Claude Code' }, undefined);
+  return observationOf({ lines, cursor: { x: 2, y: 5 }, title: '◐ Claude Code' }, undefined);
 }
 
 function flat(line: string) {
   const lines = ['claude: Some text…', line, '◼  Retrying uploads', 'manual mode on  ·  esc to interrupt', '$'];
-  return sightOf({ lines, cursor: { x: 1, y: 4 }, title: '◐ Claude Code', isFlat: true }, undefined);
+  return observationOf({ lines, cursor: { x: 1, y: 4 }, title: '◐ Claude Code', isFlat: true }, undefined);
 }
 
 test.each([

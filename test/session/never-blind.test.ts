@@ -86,7 +86,7 @@ describe('with the streaming hook off', () => {
     const end = hold();
     const world = await scene(replies([text(EXPLANATION), ask(WHICH_DATABASE), end]));
     const raiseHere = `conversation.notice('info', 'held');
-      const asked = await asking.hold({ type: 'call-asks', attempt, suggestions: [] }, supervisor.claude, new AbortController().signal);
+      const asked = await asking.hold({ type: 'call-asks', attempt, suggestions: [] }, runner.claude, new AbortController().signal);
       const { updatedInput } = asked.hookSpecificOutput.decision;
       return { hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision: 'allow', updatedInput } };`;
     const command = await mutant(

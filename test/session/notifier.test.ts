@@ -7,7 +7,7 @@ import { Lifetime } from '../../src/lib/lifetime.ts';
 import { identify } from '../../src/lib/processes.ts';
 import type { Card } from '../../src/model/cards.ts';
 import type { SessionStatus } from '../../src/model/session.ts';
-import { Feed } from '../../src/session/state/event-log.ts';
+import { EventLog } from '../../src/session/state/event-log.ts';
 import { startNotifier } from '../../src/session/state/notifier.ts';
 import { ask, replies, scene, until, WHICH_DATABASE } from '../support/index.ts';
 
@@ -20,7 +20,7 @@ const dialog = (id: string, title: string): Card => ({
   options: [],
 });
 
-/** A session's feed under a clock that the test turns, with a real shell command listening. */
+/** A session's event log under a clock that the test turns, with a real shell command listening. */
 function session(command = 'cat >> told') {
   vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'Date'] });
   const cwd = mkdtempSync(join(tmpdir(), 'tandem-notify-'));
@@ -28,18 +28,18 @@ function session(command = 'cat >> told') {
     vi.useRealTimers();
     rmSync(cwd, { recursive: true });
   });
-  const feed = new Feed();
+  const eventLog = new EventLog();
   const lifetime = new Lifetime();
-  startNotifier({ command, feed, lifetime });
+  startNotifier({ command, eventLog, lifetime });
   const read = (name: string) => (existsSync(join(cwd, name)) ? readFileSync(join(cwd, name), 'utf8') : '');
   return {
     cwd,
-    feed,
+    eventLog,
     lifetime,
     read,
     pass: (seconds: number) => vi.advanceTimersByTime(seconds * 1000),
     become: (state: SessionStatus['state']) =>
-      feed.add({ type: 'status', status: { id: 'id', cwd, title: 'Storage', mode: 'auto', state } }),
+      eventLog.add({ type: 'status', status: { id: 'id', cwd, title: 'Storage', mode: 'auto', state } }),
     /** Ends the session, which waits for the commands, and returns all that they were given. */
     async told() {
       await lifetime.end();
@@ -58,10 +58,10 @@ async function eventually(holds: () => unknown) {
 test('a card that has waited ten seconds is told once, and its text never reaches the shell', async () => {
   const s = session();
   s.become('waiting');
-  s.feed.add({ type: 'card', card: dialog('quick', 'Answered at once') });
+  s.eventLog.add({ type: 'card', card: dialog('quick', 'Answered at once') });
   s.pass(9);
-  s.feed.add({ type: 'card-closed', cardId: 'quick', outcome: 'Done' });
-  s.feed.add({ type: 'card', card: dialog('slow', '$(touch ran)') });
+  s.eventLog.add({ type: 'card-closed', cardId: 'quick', outcome: 'Done' });
+  s.eventLog.add({ type: 'card', card: dialog('slow', '$(touch ran)') });
   s.pass(10);
   expect(await s.told()).toEqual([
     {
@@ -81,10 +81,10 @@ test('a long turn that ends on a text question is told as that question, once', 
   const s = session();
   s.become('working');
   s.pass(60);
-  s.feed.add({ type: 'text', messageId: 'm', text: 'Which one?\n' });
-  s.feed.add({ type: 'text', messageId: 'm', text: '1. SQLite' });
+  s.eventLog.add({ type: 'text', messageId: 'm', text: 'Which one?\n' });
+  s.eventLog.add({ type: 'text', messageId: 'm', text: '1. SQLite' });
   s.become('waiting');
-  s.feed.add({ type: 'turn-end', outcome: { stopReason: 'end_turn' } });
+  s.eventLog.add({ type: 'turn-end', outcome: { stopReason: 'end_turn' } });
   s.pass(10);
   s.become('waiting');
   s.pass(15);
@@ -101,17 +101,17 @@ test.each([
   s.become('idle');
   s.pass(600);
   s.become('working');
-  s.feed.add({ type: 'text', messageId: 'm', text: 'All green.' });
+  s.eventLog.add({ type: 'text', messageId: 'm', text: 'All green.' });
   s.pass(seconds);
   s.become('idle');
-  s.feed.add({ type: 'turn-end', outcome });
+  s.eventLog.add({ type: 'turn-end', outcome });
   expect(await s.told()).toMatchObject(told);
 });
 
 test('a command that fails is run again the next time', async () => {
   const s = session('echo {} >> told; no-such-notifier');
   s.become('waiting');
-  for (const id of ['a', 'b']) s.feed.add({ type: 'card', card: dialog(id, 'Trust?') });
+  for (const id of ['a', 'b']) s.eventLog.add({ type: 'card', card: dialog(id, 'Trust?') });
   s.pass(10);
   expect(await s.told()).toHaveLength(2);
 });

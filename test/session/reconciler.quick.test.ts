@@ -2,17 +2,17 @@ import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
 import type { Card } from '../../src/model/cards.ts';
 import { type TextFacts, textState } from '../../src/session/asking/await-text.ts';
 import { Reconciler, type Wait } from '../../src/session/asking/reconciler.ts';
-import { Feed } from '../../src/session/state/event-log.ts';
+import { EventLog } from '../../src/session/state/event-log.ts';
 import { OpenCards } from '../../src/session/state/open-cards.ts';
 
 beforeEach(() => void vi.useFakeTimers());
 afterEach(() => void vi.useRealTimers());
 
 function reconciled() {
-  const feed = new Feed();
+  const eventLog = new EventLog();
   const events: string[] = [];
-  feed.added.on((event) => events.push(event.type === 'card-closed' ? event.outcome : event.type));
-  const cards = new OpenCards(feed);
+  eventLog.added.on((event) => events.push(event.type === 'card-closed' ? event.outcome : event.type));
+  const cards = new OpenCards(eventLog);
   const waits = new Set<Wait>();
   const reconciler = new Reconciler(cards, () => [...waits]);
   cards.changed.on(() => reconciler.reconcile());

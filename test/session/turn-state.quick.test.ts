@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { afterEach, expect, test, vi } from 'vitest';
-import type { Sight } from '../../src/claude/screen/observation.ts';
+import type { Observation } from '../../src/claude/screen/observation.ts';
 import { SETTLE_MS, SLOW_START_MS } from '../../src/claude/timing.ts';
 import type { SessionEvent } from '../../src/model/events.ts';
-import { Feed } from '../../src/session/state/event-log.ts';
+import { EventLog } from '../../src/session/state/event-log.ts';
 import {
   advance,
   CANCELLED,
@@ -16,7 +16,7 @@ import {
 import { Turns } from '../../src/session/turn/turns.ts';
 
 const FAILED = { error: { code: 'claude-failed', message: 'Overloaded' } } as const;
-const IDLE = { activity: 'idle', isScreenAlone: false, status: { status: 'idle' } } as Sight;
+const IDLE = { activity: 'idle', isScreenAlone: false, status: { status: 'idle' } } as Observation;
 const SIGNALS = {
   deliver: { type: 'deliver' },
   submitted: { type: 'submitted' },
@@ -90,10 +90,12 @@ test('each prompt gets one end, in order, under any signals and cancels of the q
   const action = fc.constantFrom<Signal | 'prompt'>('prompt', ...Object.values(SIGNALS).slice(1));
   fc.assert(
     fc.property(fc.array(action, { maxLength: 60 }), (actions) => {
-      const feed = new Feed();
-      const turns = new Turns(feed);
+      const eventLog = new EventLog();
+      const turns = new Turns(eventLog);
       const [sent, ended]: [string[], string[]] = [[], []];
-      feed.added.on((event: SessionEvent) => event.type === 'turn-end' && event.promptId && ended.push(event.promptId));
+      eventLog.added.on(
+        (event: SessionEvent) => event.type === 'turn-end' && event.promptId && ended.push(event.promptId),
+      );
       for (const [index, next] of actions.entries()) {
         if (next === 'prompt') turns.enqueue({ prompt: [], promptId: sent[sent.push(`${index}`) - 1] });
         else {
@@ -109,10 +111,10 @@ test('each prompt gets one end, in order, under any signals and cancels of the q
 
 test('idleness counts only while it lasts and nothing is asked', () => {
   vi.useFakeTimers();
-  const turns = new Turns(new Feed());
-  const phaseAfter = (ms: number, sight = IDLE, isOccupied = false) => {
+  const turns = new Turns(new EventLog());
+  const phaseAfter = (ms: number, observation = IDLE, isOccupied = false) => {
     vi.advanceTimersByTime(ms);
-    turns.observe(sight, isOccupied);
+    turns.observe(observation, isOccupied);
     return turns.phase;
   };
   turns.tell(SIGNALS.progress);

@@ -1,6 +1,6 @@
 import { TandemError } from '../../lib/errors.ts';
 import { oneLine } from '../../lib/text.ts';
-import type { Sight } from '../screen/observation.ts';
+import type { Observation } from '../screen/observation.ts';
 import type { InputBox } from '../screen/read-input-box.ts';
 import type { ClaudeTerminal } from '../screen/terminal.ts';
 import { IMAGE_SCALING_MS, REPEAT_KEY_MS, UNRESPONSIVE_MS } from '../timing.ts';
@@ -26,7 +26,8 @@ export class BoxEditor {
 
   /** The box, once a screen that is being redrawn shows it again. `undefined` if something else has the keyboard. */
   async current(): Promise<InputBox | undefined> {
-    const settled = (sight: Sight): Sight | undefined => (sight.box || sight.dialog) && sight;
+    const settled = (observation: Observation): Observation | undefined =>
+      (observation.box || observation.dialog) && observation;
     return (await this.#terminal.until(settled, { timeoutMs: REPEAT_KEY_MS }))?.box;
   }
 
@@ -48,7 +49,8 @@ export class BoxEditor {
     }
     if (!(await this.#terminal.until(isBack, { timeoutMs: UNRESPONSIVE_MS })))
       return this.fail('come back from its editor');
-    const isDrawn = ({ box }: Sight): unknown => box && (!box.isRead || box.isShell || box.isEmpty === (text === ''));
+    const isDrawn = ({ box }: Observation): unknown =>
+      box && (!box.isRead || box.isShell || box.isEmpty === (text === ''));
     await this.#terminal.until(isDrawn, { timeoutMs: REPEAT_KEY_MS });
     return this.#bridge.swappedOut();
   }
@@ -90,7 +92,7 @@ export class BoxEditor {
    */
   async pressUntil(
     keys: string,
-    hasWorked: (sight: Sight) => unknown,
+    hasWorked: (observation: Observation) => unknown,
     afterMiss?: (tries: number) => Promise<boolean>,
   ): Promise<boolean> {
     for (let tries = 1; tries <= UNRESPONSIVE_MS / REPEAT_KEY_MS; tries++) {
@@ -121,7 +123,7 @@ export class BoxEditor {
     const { box, activity } = this.#terminal.look();
     if (!box || box.isRead || activity !== 'idle') return;
     this.#terminal.press(KEYS.escape);
-    await this.#terminal.until((sight) => sight.box?.isRead, { timeoutMs: REPEAT_KEY_MS });
+    await this.#terminal.until((observation) => observation.box?.isRead, { timeoutMs: REPEAT_KEY_MS });
   }
 
   /** Less its white space. What was just put into the box ends there, whatever the box looks like. */

@@ -1,5 +1,5 @@
 import type { Mode } from '../../model/session.ts';
-import type { Sight } from '../screen/observation.ts';
+import type { Observation } from '../screen/observation.ts';
 import type { ClaudeTerminal } from '../screen/terminal.ts';
 import { REDRAW_MS } from '../timing.ts';
 import { keysFor } from './keys.ts';
@@ -22,7 +22,7 @@ async function cycle(terminal: ClaudeTerminal, target: Mode): Promise<boolean> {
     seen.add(mode);
     terminal.press(keysFor('cycleMode', terminal.configFolder));
     const before: Mode = mode;
-    const hasStepped = ({ box, dialog }: Sight): unknown => dialog ?? (box?.mode !== before && box?.mode);
+    const hasStepped = ({ box, dialog }: Observation): unknown => dialog ?? (box?.mode !== before && box?.mode);
     const isOver = await terminal.until(hasStepped, { timeoutMs: REDRAW_MS });
     mode = isOver ? terminal.look().box?.mode : undefined;
   }

@@ -47,7 +47,10 @@ async function work(terminal: ClaudeTerminal, picker: Dialog, { model, effort }:
   // In mid-conversation Claude may warn that the prompt cache will be lost.
   const isWarning = (dialog?: Dialog): boolean =>
     /^yes\b/i.test(dialog?.items[0] ?? '') && /^(switch|change) /i.test(dialog?.title ?? '');
-  const next = await terminal.until((sight) => (sight.box?.isRead || isWarning(sight.dialog)) && sight, WAIT);
+  const next = await terminal.until(
+    (observation) => (observation.box?.isRead || isWarning(observation.dialog)) && observation,
+    WAIT,
+  );
   return !!next && (!next.dialog || chooseItem(terminal, next.dialog, 0));
 }
 
@@ -60,7 +63,7 @@ function aliasOf(item: string): string {
 async function setEffort(terminal: ClaudeTerminal, effort: string): Promise<boolean> {
   for (const keys of [KEYS.left, KEYS.right]) {
     for (let presses = 0, last = ''; presses < MAX_EFFORT_LEVELS; presses++) {
-      const dialog = await terminal.until((sight) => sight.dialog, WAIT);
+      const dialog = await terminal.until((observation) => observation.dialog, WAIT);
       const [line = '', level = '', isDefault] = /(\w+) effort( \(default\))? ←\/→/.exec(dialog?.text ?? '') ?? [];
       if (effort === 'default' ? isDefault : level.toLowerCase() === effort) return true;
       if (!dialog || line === last) break;

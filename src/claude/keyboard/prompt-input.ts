@@ -1,7 +1,7 @@
 import { invalidInput } from '../../lib/errors.ts';
 import type { TerminalSize } from '../../model/session.ts';
 import { parseCommand } from '../install/slash-commands.ts';
-import type { Sight } from '../screen/observation.ts';
+import type { Observation } from '../screen/observation.ts';
 import type { ClaudeTerminal } from '../screen/terminal.ts';
 import { REPEAT_KEY_MS, UNRESPONSIVE_MS } from '../timing.ts';
 import { type Draft, DraftKeeper } from './draft.ts';
@@ -77,13 +77,14 @@ export class Input {
 
   /** Waits through any dialog, for which a person has a card. A screen that stays unknown ends in a message. */
   async awaitBox(signal: AbortSignal): Promise<boolean> {
-    const asks = ({ dialog, status }: Sight): boolean => dialog !== undefined || status?.status === 'waiting';
+    const asks = ({ dialog, status }: Observation): boolean => dialog !== undefined || status?.status === 'waiting';
     while (!signal.aborted && !this.#terminal.gone.aborted) {
-      const known = (sight: Sight): Sight | false => (sight.box !== undefined || asks(sight)) && sight;
-      const sight = await this.#terminal.until(known, { signal, timeoutMs: UNRESPONSIVE_MS });
+      const known = (observation: Observation): Observation | false =>
+        (observation.box !== undefined || asks(observation)) && observation;
+      const observation = await this.#terminal.until(known, { signal, timeoutMs: UNRESPONSIVE_MS });
       if (signal.aborted) break;
-      if (sight?.box) return true;
-      if (!sight) this.#editor.fail('show its input box');
+      if (observation?.box) return true;
+      if (!observation) this.#editor.fail('show its input box');
       await this.#terminal.until((now) => now.box ?? !asks(now), { signal });
     }
     return false;
@@ -190,7 +191,7 @@ export class Input {
     const accepted = this.#accepted;
     const before = await this.#editor.current();
     if (!before) return false;
-    const isTaken = ({ box, dialog, status }: Sight): boolean =>
+    const isTaken = ({ box, dialog, status }: Observation): boolean =>
       this.#accepted > accepted ||
       (box ? box.isEmpty && !before.isEmpty : mayOpenPanel && (dialog !== undefined || status?.status === 'waiting'));
     let isOutOfBox = false;
@@ -203,8 +204,8 @@ export class Input {
       if (left && !isOutOfBox) await this.#editor.swap(left);
       return isOutOfBox;
     };
-    const isTakenOrHeld = (sight: Sight): unknown =>
-      isTaken(sight) || (sight.box?.asksForReview && !before.asksForReview);
+    const isTakenOrHeld = (observation: Observation): unknown =>
+      isTaken(observation) || (observation.box?.asksForReview && !before.asksForReview);
     if (!(await this.#editor.pressUntil(keys, isTakenOrHeld, askEditor))) return false;
     return isOutOfBox || isTaken(this.#terminal.look()) || this.#editor.pressUntil(keys, isTaken, askEditor);
   }

@@ -1,4 +1,4 @@
-import type { Sight } from '../screen/observation.ts';
+import type { Observation } from '../screen/observation.ts';
 import { type Dialog, dialogIdentity } from '../screen/read-dialog.ts';
 import type { ClaudeTerminal } from '../screen/terminal.ts';
 import { isDismissable } from '../screen/waiting.ts';
@@ -53,9 +53,12 @@ export async function pressToClose(
     const dialog = await onceSteady(terminal, shown);
     if (!dialog || !isSafe(dialog)) return presses > 0 && !dialog;
     terminal.press(encodeStroke(key) ?? key);
-    const isClosed = await terminal.until((sight) => (sight.box ?? sight.dialog) && !ifStill(shown, sight), {
-      timeoutMs: REPEAT_KEY_MS,
-    });
+    const isClosed = await terminal.until(
+      (observation) => (observation.box ?? observation.dialog) && !ifStill(shown, observation),
+      {
+        timeoutMs: REPEAT_KEY_MS,
+      },
+    );
     if (isClosed || terminal.gone.aborted) return true;
   }
   return false;
@@ -86,9 +89,9 @@ export async function step(terminal: ClaudeTerminal, before: Dialog, keys: strin
 }
 
 function onceSteady(terminal: ClaudeTerminal, shown: Dialog): Promise<Dialog | undefined> {
-  return terminal.until((sight) => ifStill(shown, sight), { timeoutMs: HALF_DRAWN_MS });
+  return terminal.until((observation) => ifStill(shown, observation), { timeoutMs: HALF_DRAWN_MS });
 }
 
-function ifStill(shown: Dialog, { dialog }: Sight): Dialog | undefined {
+function ifStill(shown: Dialog, { dialog }: Observation): Dialog | undefined {
   return dialog && dialogIdentity(dialog) === dialogIdentity(shown) ? dialog : undefined;
 }

@@ -1,5 +1,5 @@
 import { DIALOG_GONE_MS } from '../timing.ts';
-import type { Sight } from './observation.ts';
+import type { Observation } from './observation.ts';
 
 /** Watches Claude's own dialog for a held request. If it is answered there, Claude keeps the hook open and says nothing. */
 export class DialogPresence {
@@ -16,7 +16,7 @@ export class DialogPresence {
   }
 
   /** `mayBeAnothers` if a dialog that comes up now need not be this request's. */
-  observe({ box, status }: Sight, mayBeAnothers: boolean): void {
+  observe({ box, status }: Observation, mayBeAnothers: boolean): void {
     const isUp = status ? status.status === 'waiting' : !box;
     this.#wasSeen ||= isUp && !this.#wasUp && !mayBeAnothers;
     this.#wasUp = isUp;

@@ -16,7 +16,7 @@ export interface StatusFile {
 }
 
 /** What can be told of Claude from outside at one moment. */
-export interface Sight {
+export interface Observation {
   box?: InputBox;
   dialog?: Dialog;
   /** `elsewhere`: something other than the input box has the keyboard or is about to, and no work shows. */
@@ -36,7 +36,7 @@ export function readStatusFile(configFolder: string, pid: number): StatusFile | 
 }
 
 /** Any one signal of work counts as busy, so that losing the others never ends a turn early. */
-export function sightOf(frame: Frame, status: StatusFile | undefined): Sight {
+export function observationOf(frame: Frame, status: StatusFile | undefined): Observation {
   const box = readInputBox(frame);
   const title = titleLooksBusy(frame.title);
   // Conversation text can look like the spinner, so the screen is believed only where nothing else speaks.
@@ -54,12 +54,12 @@ export function sightOf(frame: Frame, status: StatusFile | undefined): Sight {
 }
 
 /** Whether the screen shows neither a box nor a dialog, while Claude's status says that it waits for nothing. */
-export function hidesBox(frame: Frame, { box, status }: Sight): boolean {
+export function hidesBox(frame: Frame, { box, status }: Observation): boolean {
   return !box && status !== undefined && status.status !== 'waiting' && !dialogOn(frame, status);
 }
 
-export function withPresumedBox(sight: Sight): Sight {
-  return { ...sight, box: PRESUMED_BOX, activity: sight.activity === 'busy' ? 'busy' : 'idle' };
+export function withPresumedBox(observation: Observation): Observation {
+  return { ...observation, box: PRESUMED_BOX, activity: observation.activity === 'busy' ? 'busy' : 'idle' };
 }
 
 /** Claude's status tells of nearly every dialog. Against its word, only one that cannot be mistaken counts. */

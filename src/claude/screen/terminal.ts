@@ -4,7 +4,7 @@ import { Emitter, type WaitOptions } from '../../lib/waiting.ts';
 import type { TerminalSize } from '../../model/session.ts';
 import { EXIT_GRACE_MS, HALF_DRAWN_MS } from '../timing.ts';
 import type { Screen } from './emulator.ts';
-import { hidesBox, readStatusFile, type Sight, sightOf, withPresumedBox } from './observation.ts';
+import { hidesBox, type Observation, observationOf, readStatusFile, withPresumedBox } from './observation.ts';
 
 /** Nothing announces a change of the status file, so whoever waits looks again this often. */
 export const LOOK_AGAIN_MS = 50;
@@ -26,7 +26,7 @@ export interface Exit {
   wasKilled: boolean;
 }
 
-/** A Claude process in a PTY: keys go in, and a `Sight` comes out. */
+/** A Claude process in a PTY: keys go in, and an `Observation` comes out. */
 export class ClaudeTerminal {
   readonly screen: Screen;
   readonly configFolder: string;
@@ -83,16 +83,20 @@ export class ClaudeTerminal {
     return this.#alive.signal;
   }
 
-  look(): Sight {
+  look(): Observation {
     const frame = this.screen.frame();
-    const sight = sightOf(frame, readStatusFile(this.configFolder, this.pid));
+    const observation = observationOf(frame, readStatusFile(this.configFolder, this.pid));
     const now = performance.now();
-    this.#boxHiddenSince = hidesBox(frame, sight) && !this.isInEditor() ? (this.#boxHiddenSince ?? now) : undefined;
-    return now - (this.#boxHiddenSince ?? now) > HALF_DRAWN_MS ? withPresumedBox(sight) : sight;
+    this.#boxHiddenSince =
+      hidesBox(frame, observation) && !this.isInEditor() ? (this.#boxHiddenSince ?? now) : undefined;
+    return now - (this.#boxHiddenSince ?? now) > HALF_DRAWN_MS ? withPresumedBox(observation) : observation;
   }
 
   /** The first truthy result of `test`, or `undefined` on giving up or when Claude exits. */
-  async until<T>(test: (sight: Sight) => T | undefined | false, options: WaitOptions = {}): Promise<T | undefined> {
+  async until<T>(
+    test: (observation: Observation) => T | undefined | false,
+    options: WaitOptions = {},
+  ): Promise<T | undefined> {
     const ticker = setInterval(() => this.changed.emit(), LOOK_AGAIN_MS);
     const stopped = (): boolean => this.gone.aborted || !!options.signal?.aborted;
     const wake = (): void => this.changed.emit();

@@ -1,5 +1,5 @@
 import { type Frame, SCREEN_READER_BANNER } from './emulator.ts';
-import type { Sight } from './observation.ts';
+import type { Observation } from './observation.ts';
 import type { Dialog } from './read-dialog.ts';
 
 /** Claude Code puts these up by itself. Accepting one changes the user's settings or installs something. */
@@ -14,15 +14,15 @@ const UNNAMED_LINES = 20;
  * What Claude's status says that it waits for. `input` is a question picker or an MCP server's form, and `other`
  * mostly a permission. `undefined` if it does not wait, or keeps no status.
  */
-export function declaredWait({ status }: Sight): 'dialog' | 'input' | 'other' | undefined {
+export function declaredWait({ status }: Observation): 'dialog' | 'input' | 'other' | undefined {
   if (status?.status !== 'waiting') return undefined;
   if (status.waitingFor === 'dialog open') return 'dialog';
   return status.waitingFor === 'input needed' ? 'input' : 'other';
 }
 
 /** Whether Esc has something to close, be it readable or not. */
-export function isDismissable(sight: Sight): boolean {
-  return !!sight.dialog || (!sight.box && !!declaredWait(sight));
+export function isDismissable(observation: Observation): boolean {
+  return !!observation.dialog || (!observation.box && !!declaredWait(observation));
 }
 
 /** Stands in for the dialog of a wait that shows none. It has the end of the screen, and nothing to choose. */
@@ -61,6 +61,6 @@ export function saysThinking(spinner: string | undefined): boolean {
   return /\(.*thinking.*\)$/.test(spinner ?? '');
 }
 
-export function hasBackgroundCommands({ status }: Sight): boolean {
+export function hasBackgroundCommands({ status }: Observation): boolean {
   return status?.status === 'shell';
 }

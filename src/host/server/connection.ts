@@ -25,7 +25,7 @@ export function serveConnection(
   socket: Socket,
   { session, presence, progress, outbox, terminals, lifetime, notifyWith }: Host,
 ): Channel<ViewerMethods, HostMethods> {
-  const { audience, cards, feed, status } = session;
+  const { viewers, cards, eventLog, status } = session;
   const channel = new Channel<ViewerMethods, HostMethods>(socket);
   const viewerId = randomUUID();
   const gone = new AbortController();
@@ -45,7 +45,7 @@ export function serveConnection(
     return {
       ...status.current,
       pid: process.pid,
-      viewers: audience.size,
+      viewers: viewers.size,
       cards: cards.all,
       updatedAt: new Date(progress.updatedAt).toISOString(),
       problem: progress.problem,
@@ -56,8 +56,8 @@ export function serveConnection(
   };
   const snapshot = (): Snapshot => {
     assertOpen();
-    const position = { feedId: feed.id, next: feed.next };
-    return { viewerId, status: status.current, cards: cards.all, history: feed.mark, position };
+    const position = { feedId: eventLog.id, next: eventLog.next };
+    return { viewerId, status: status.current, cards: cards.all, history: eventLog.mark, position };
   };
 
   channel.serve({
@@ -74,18 +74,18 @@ export function serveConnection(
       return over.then(done);
     },
     rename: ({ name }) => done(session.naming.rename(name)),
-    screen: () => session.supervisor.claude?.terminal.screen.frame().lines.join('\n').trimEnd() ?? '',
+    screen: () => session.runner.claude?.terminal.screen.frame().lines.join('\n').trimEnd() ?? '',
     reply: ({ cardId, reply }) => session.reply(cardId, reply, viewerId),
     outcome: async ({ cardId, wait }) => (await cards.outcome(cardId, wait ? gone.signal : undefined)) ?? null,
 
     join: (identity) => {
       assertOpen();
       lingers = identity.lingers === true;
-      audience.add(viewerId, identity.name, identity.view);
+      viewers.add(viewerId, identity.name, identity.view);
       return snapshot();
     },
-    read: ({ from }) => feed.read(from, gone.signal),
-    setView: ({ view }) => done(audience.setView(viewerId, view)),
+    read: ({ from }) => eventLog.read(from, gone.signal),
+    setView: ({ view }) => done(viewers.setView(viewerId, view)),
     keepAlive: () => done(presence.keepAlive()),
     notifyWith: ({ command }) => done(notifyWith(command)),
     askOnCards: () => {
@@ -106,10 +106,10 @@ export function serveConnection(
     cancel: () => done(session.cancel()),
     stopTask: ({ id }) => session.background.stop(id).then(done),
     choose: (choices) => {
-      session.switcher.choose(choices);
+      session.modeAndModel.choose(choices);
       return status.current;
     },
-    abstain: ({ cardId }) => done(audience.abstain(viewerId, cardId)),
+    abstain: ({ cardId }) => done(viewers.abstain(viewerId, cardId)),
 
     openTerminal: (size) => terminals.open(terminal, size).then(done),
     closeTerminal: () => done(terminals.close(terminal)),
@@ -120,7 +120,7 @@ export function serveConnection(
   void channel.closed.then(() => {
     gone.abort();
     if (lingers) presence.linger();
-    audience.remove(viewerId);
+    viewers.remove(viewerId);
     terminals.close(terminal);
   });
   return channel;

@@ -1,16 +1,16 @@
 import { oneLine } from '../../lib/text.ts';
-import type { Feed } from '../../session/state/event-log.ts';
+import type { EventLog } from '../../session/state/event-log.ts';
 import { storeOutcome } from '../../store/outcomes.ts';
 
 /** An outcome can quote a whole message, which the transcript has. */
 const OUTCOME_LENGTH = 1000;
 
 /** Stores how each card was closed and which stored answers were used, for a viewer that loads the session later. */
-export function keepOutcomes(sessionId: string, feed: Feed): void {
+export function keepOutcomes(sessionId: string, eventLog: EventLog): void {
   /** A form or a dialog has no call of its own, and belongs after the last one before it. */
   const callIds = new Map<string, string | undefined>();
   let lastCallId: string | undefined;
-  feed.added.on((event) => {
+  eventLog.added.on((event) => {
     if (event.type === 'tool') lastCallId = event.call.id;
     else if (event.type === 'user') lastCallId = undefined;
     else if (event.type === 'card') callIds.set(event.card.id, 'call' in event.card ? event.card.call.id : lastCallId);

@@ -28,7 +28,7 @@ export class Outbox {
       this.#queued.delete(messageId);
       this.#notice = '';
     });
-    session.feed.added.on((event) => {
+    session.eventLog.added.on((event) => {
       if (event.type === 'notice') this.#notice = oneLine(event.text, NOTICE_LENGTH);
       if (event.type !== 'turn-end') return;
       this.#holds.get(event.promptId)?.();

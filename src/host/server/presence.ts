@@ -9,7 +9,7 @@ const KEEP_ALIVE_IDLE_MS = 60 * 60_000;
 
 /** Decides when a session that nobody watches has to end. */
 export class Presence {
-  readonly #session: Pick<Session, 'audience' | 'status' | 'feed'>;
+  readonly #session: Pick<Session, 'viewers' | 'status' | 'eventLog'>;
   readonly #end: () => void;
   #isKeptAlive = false;
   #notBefore = Date.now() + FIRST_VIEWER_MS;
@@ -17,11 +17,11 @@ export class Presence {
   #holds = 0;
   #timer: NodeJS.Timeout | undefined;
 
-  constructor(session: Pick<Session, 'audience' | 'status' | 'feed'>, end: () => void) {
+  constructor(session: Pick<Session, 'viewers' | 'status' | 'eventLog'>, end: () => void) {
     this.#session = session;
     this.#end = end;
-    session.audience.changed.on(() => this.#decide());
-    session.feed.added.on(({ type }) => type === 'status' && this.#decide());
+    session.viewers.changed.on(() => this.#decide());
+    session.eventLog.added.on(({ type }) => type === 'status' && this.#decide());
     this.#decide();
   }
 
@@ -44,15 +44,15 @@ export class Presence {
     this.#decide();
   }
 
-  /** A viewer has dropped off that may come back. Call it before taking the viewer out of the audience. */
+  /** A viewer has dropped off that may come back. Call it before taking the viewer out of the viewers. */
   linger(): void {
     this.#notBefore = Date.now() + LINGER_MS;
   }
 
   #decide(): void {
-    const { audience, status } = this.#session;
+    const { viewers, status } = this.#session;
     clearTimeout(this.#timer);
-    if (audience.size > 0) {
+    if (viewers.size > 0) {
       if (!this.#hasHadViewer) this.#notBefore = 0;
       this.#hasHadViewer = true;
     } else if (!this.outlivesViewers) this.#timer = setTimeout(this.#end, Math.max(0, this.#notBefore - Date.now()));

@@ -12,16 +12,16 @@ export class Progress {
   updatedAt = Date.now();
   /** Why the last turn did not finish, if it did not. */
   problem: string | undefined;
-  readonly #session: Pick<Session, 'cards' | 'feed' | 'status'>;
+  readonly #session: Pick<Session, 'cards' | 'eventLog' | 'status'>;
   /** Comes after each burst of events, so that the instant between two queued turns does not pass for rest. */
   readonly #changed = new Emitter();
   #stored: string | undefined;
   #turnsEnded = 0;
 
-  constructor(session: Pick<Session, 'cards' | 'feed' | 'status'>) {
+  constructor(session: Pick<Session, 'cards' | 'eventLog' | 'status'>) {
     this.#session = session;
     this.problem = this.#stored = lastProblem(session.status.current.id);
-    session.feed.added.on((event) => this.#take(event));
+    session.eventLog.added.on((event) => this.#take(event));
   }
 
   /** Resolves once the session is idle or needs a person, which may be at once. */

@@ -34,12 +34,12 @@ export async function hostSession(spec: SessionSpec, lifetime: Lifetime): Promis
   const session = new Session(spec, files.scratch, await findConversation(spec.id));
   if (spec.name) session.naming.rename(spec.name);
   publishName(session, files);
-  keepOutcomes(spec.id, session.feed);
+  keepOutcomes(spec.id, session.eventLog);
   // A session without a conversation leaves nothing behind.
   lifetime.onEnd(async () => (await findConversation(spec.id)) ?? storeLastProblem(spec.id, undefined));
   const notifyWith = notifiers(session, lifetime);
   if (spec.notify) notifyWith(spec.notify);
-  lifetime.onEnd(() => session.supervisor.close().then(() => session.conversation.transcripts.close()));
+  lifetime.onEnd(() => session.runner.close().then(() => session.conversation.transcripts.close()));
   const presence = new Presence(session, () => void lifetime.end());
   if (spec.keepAlive) presence.keepAlive();
   const progress = new Progress(session);
@@ -48,7 +48,7 @@ export async function hostSession(spec: SessionSpec, lifetime: Lifetime): Promis
     presence,
     progress,
     outbox: new Outbox(session, presence, progress),
-    terminals: new Terminals(session.supervisor),
+    terminals: new Terminals(session.runner),
     lifetime,
     notifyWith,
   });
@@ -59,24 +59,24 @@ export async function hostSession(spec: SessionSpec, lifetime: Lifetime): Promis
     return swept;
   });
   // Whatever keeps Claude from starting now is reported to the first prompt.
-  const warmUp = (): unknown => session.supervisor.ensure().catch(() => log.info('Claude did not warm up'));
+  const warmUp = (): unknown => session.runner.ensure().catch(() => log.info('Claude did not warm up'));
   if (spec.start !== 'on-demand') setTimeout(warmUp, spec.start === 'now' ? 0 : WARM_UP_AFTER_MS);
   return true;
 }
 
-function publishName({ feed, status }: Session, files: HostFiles): void {
+function publishName({ eventLog, status }: Session, files: HostFiles): void {
   let published: string | undefined;
   const publish = (): void => {
     if (status.current.name === published) return;
     published = status.current.name;
     writeInfo(files, published);
   };
-  feed.added.on(publish);
+  eventLog.added.on(publish);
   publish();
 }
 
 /** Gives the function that adds a `--notify` command. Each runs once, however many viewers name it. */
-function notifiers({ feed, cards, status }: Session, lifetime: Lifetime): (command: string) => void {
+function notifiers({ eventLog, cards, status }: Session, lifetime: Lifetime): (command: string) => void {
   const commands = new Set<string>();
   // A lifetime ends in reverse order, and the session's last turn must still be told.
   const own = new Lifetime();
@@ -84,7 +84,7 @@ function notifiers({ feed, cards, status }: Session, lifetime: Lifetime): (comma
   return (command) => {
     if (commands.has(command)) return;
     commands.add(command);
-    startNotifier({ command, feed, lifetime: own, present: { status: status.current, cards: cards.all } });
+    startNotifier({ command, eventLog, lifetime: own, present: { status: status.current, cards: cards.all } });
   };
 }
 

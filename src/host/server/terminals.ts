@@ -1,7 +1,7 @@
 import type { Claude } from '../../claude/process/instance.ts';
 import { invalidInput } from '../../lib/errors.ts';
 import type { TerminalSize } from '../../model/session.ts';
-import type { Supervisor } from '../../session/control/claude-runner.ts';
+import type { ClaudeRunner } from '../../session/control/claude-runner.ts';
 
 /** A terminal that is this far behind skips ahead to the present screen. */
 const MAX_BACKLOG_BYTES = 2 * 1024 * 1024;
@@ -17,24 +17,24 @@ export interface TerminalViewer {
 
 /** Shares Claude's own interface among terminals. Its size follows the one last used. */
 export class Terminals {
-  readonly #supervisor: Supervisor;
+  readonly #runner: ClaudeRunner;
   /** In the order of their last use. */
   readonly #sizes = new Map<TerminalViewer, TerminalSize>();
   readonly #behind = new Set<TerminalViewer>();
 
-  constructor(supervisor: Supervisor) {
-    this.#supervisor = supervisor;
-    supervisor.started.on((claude) => this.#show(claude));
-    supervisor.lost.on(({ exit }) => {
+  constructor(runner: ClaudeRunner) {
+    this.#runner = runner;
+    runner.started.on((claude) => this.#show(claude));
+    runner.lost.on(({ exit }) => {
       for (const viewer of this.#sizes.keys()) viewer.exit(exit.code);
     });
   }
 
   async open(viewer: TerminalViewer, size: TerminalSize): Promise<void> {
     this.#use(viewer, checked(size));
-    const { claude } = this.#supervisor;
+    const { claude } = this.#runner;
     if (claude) viewer.output(claude.terminal.screen.redraw());
-    else await this.#supervisor.ensure();
+    else await this.#runner.ensure();
   }
 
   close(viewer: TerminalViewer): void {
@@ -45,7 +45,7 @@ export class Terminals {
 
   type(viewer: TerminalViewer, data: string): void {
     const size = this.#sizes.get(viewer);
-    const keyboard = this.#supervisor.claude?.keyboard;
+    const keyboard = this.#runner.claude?.keyboard;
     if (!size || !keyboard) return;
     const strokes = keyboard.strokes;
     keyboard.type(data);
@@ -58,7 +58,7 @@ export class Terminals {
 
   /** The viewer has read all that it was sent. */
   caughtUp(viewer: TerminalViewer): void {
-    const screen = this.#supervisor.claude?.terminal.screen;
+    const screen = this.#runner.claude?.terminal.screen;
     if (this.#behind.delete(viewer) && screen) viewer.output(CLEAR_SCREEN + screen.redraw());
   }
 
@@ -69,8 +69,8 @@ export class Terminals {
   }
 
   #apply(): void {
-    this.#supervisor.resize([...this.#sizes.values()].at(-1));
-    this.#supervisor.claude?.keyboard.setWatched(this.#sizes.size > 0);
+    this.#runner.resize([...this.#sizes.values()].at(-1));
+    this.#runner.claude?.keyboard.setWatched(this.#sizes.size > 0);
   }
 
   #show({ terminal, keyboard }: Claude): void {

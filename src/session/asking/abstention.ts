@@ -4,21 +4,21 @@ import type { Card, Reply } from '../../model/cards.ts';
 import { exampleInput } from '../../model/replies/example-input.ts';
 import type { Conversation } from '../conversation/conversation.ts';
 import type { OpenCards } from '../state/open-cards.ts';
-import type { Audience } from '../state/viewers.ts';
+import type { Viewers } from '../state/viewers.ts';
 
 interface Uses {
   sessionId: string;
-  audience: Audience;
+  viewers: Viewers;
   cards: OpenCards;
   conversation: Pick<Conversation, 'say'>;
   reply(cardId: string, reply: Reply): Promise<string>;
 }
 
 /** When no viewer can show a card, a question is asked in plain text, and any other card says how to answer it. */
-export function handleAbstentions({ sessionId, audience, cards, conversation, reply }: Uses): void {
+export function handleAbstentions({ sessionId, viewers, cards, conversation, reply }: Uses): void {
   const handled = new Set<string>();
-  audience.changed.on(() => {
-    for (const card of cards.all.filter((open) => !handled.has(open.id) && audience.haveAllAbstained(open.id))) {
+  viewers.changed.on(() => {
+    for (const card of cards.all.filter((open) => !handled.has(open.id) && viewers.haveAllAbstained(open.id))) {
       handled.add(card.id);
       if (card.kind !== 'question') conversation.say(howToAnswer(card, sessionId));
       else reply(card.id, { type: 'in-chat' }).catch((error: unknown) => log.error('no fallback to text', error));

@@ -1,18 +1,18 @@
 import type { HappeningOf } from '../../claude/hooks/happenings.ts';
 import type { HookReply } from '../../claude/hooks/replies.ts';
 import type { Claude } from '../../claude/process/instance.ts';
-import type { Sight } from '../../claude/screen/observation.ts';
+import type { Observation } from '../../claude/screen/observation.ts';
 import { timeoutIn } from '../../claude/tools/questions.ts';
 import type { Reply } from '../../model/cards.ts';
 import type { SessionSpec } from '../../model/session.ts';
 import { storedAnswers } from '../../store/preferences.ts';
-import type { Supervisor } from '../control/claude-runner.ts';
-import type { Switcher } from '../control/mode-and-model.ts';
+import type { ClaudeRunner } from '../control/claude-runner.ts';
+import type { ModeAndModel } from '../control/mode-and-model.ts';
 import type { PromptSender } from '../control/prompt-sender.ts';
 import type { Conversation } from '../conversation/conversation.ts';
 import type { OpenCards } from '../state/open-cards.ts';
 import type { Status } from '../state/status.ts';
-import type { Audience } from '../state/viewers.ts';
+import type { Viewers } from '../state/viewers.ts';
 import type { Turns } from '../turn/turns.ts';
 import { handleAbstentions } from './abstention.ts';
 import { HeldCalls } from './held-calls.ts';
@@ -25,13 +25,13 @@ import { ScreenWaits } from './screen-waits.ts';
 
 interface Uses {
   spec: SessionSpec;
-  audience: Audience;
+  viewers: Viewers;
   cards: OpenCards;
   status: Status;
   conversation: Conversation;
   turns: Turns;
-  supervisor: Supervisor;
-  switcher: Switcher;
+  runner: ClaudeRunner;
+  modeAndModel: ModeAndModel;
   sender: PromptSender;
 }
 
@@ -46,22 +46,22 @@ export class Asking {
   readonly #reconciler: Reconciler;
 
   constructor(uses: Uses) {
-    const { spec, audience, cards, status, conversation, turns, supervisor, switcher, sender } = uses;
+    const { spec, viewers, cards, status, conversation, turns, runner, modeAndModel, sender } = uses;
     const notes = new NotesForModel(sender);
     const lostReplies = new LostReplies(conversation, sender);
     this.#uses = uses;
     this.notes = notes;
     this.#lostReplies = lostReplies;
-    this.#calls = new HeldCalls({ status, conversation, turns, switcher, sender, notes, lostReplies });
-    this.#forms = new HeldForms({ audience, conversation, turns, notes });
+    this.#calls = new HeldCalls({ status, conversation, turns, modeAndModel, sender, notes, lostReplies });
+    this.#forms = new HeldForms({ viewers, conversation, turns, notes });
     this.#screen = new ScreenWaits({ spec, conversation, turns, notes, lostReplies });
     this.#reconciler = new Reconciler(cards, () => this.#waits);
-    handleAbstentions({ sessionId: spec.id, audience, cards, conversation, reply: this.reply.bind(this) });
+    handleAbstentions({ sessionId: spec.id, viewers, cards, conversation, reply: this.reply.bind(this) });
 
     const reconcile = (): void => this.#reconciler.reconcile();
     conversation.calls.changed.on(reconcile);
     conversation.words.changed.on(reconcile);
-    supervisor.started.on(({ terminal }) => terminal.gone.addEventListener('abort', reconcile));
+    runner.started.on(({ terminal }) => terminal.gone.addEventListener('abort', reconcile));
     turns.ending.on(() => lostReplies.clear());
   }
 
@@ -71,12 +71,12 @@ export class Asking {
 
   /** Decides, as a call is announced, whether it is a question that needs no card. */
   route({ id, attempt }: HappeningOf<'call-announced'>): HookReply {
-    const { spec, audience, conversation, status } = this.#uses;
+    const { spec, viewers, conversation, status } = this.#uses;
     const { reply, notice, used, awaitsMessage } = routeQuestion({
       toolName: attempt.name,
       input: attempt.input,
       stored: (questions) => storedAnswers(spec.cwd, questions),
-      chatViewer: spec.questions === 'card' ? undefined : audience.chatViewer,
+      chatViewer: spec.questions === 'card' ? undefined : viewers.chatViewer,
     });
     if (notice) conversation.calls.noticeAt(id, notice, used);
     if (awaitsMessage) status.awaitMessage(true);
@@ -98,17 +98,17 @@ export class Asking {
     this.#lostReplies.ran(callId, response);
   }
 
-  observe(claude: Claude, sight: Sight): void {
-    this.#calls.observe(sight);
-    this.#screen.observe(claude, sight, this.#calls.explains(sight) || this.#forms.waits.length > 0);
+  observe(claude: Claude, observation: Observation): void {
+    this.#calls.observe(observation);
+    this.#screen.observe(claude, observation, this.#calls.explains(observation) || this.#forms.waits.length > 0);
     this.#reconciler.reconcile();
   }
 
   /** Claude's own dialog may have been answered a moment ago, so a reply is taken only after one more look. */
   reply(cardId: string, reply: Reply, viewerId?: string): Promise<string> {
-    const { conversation, supervisor } = this.#uses;
+    const { conversation, runner } = this.#uses;
     conversation.transcripts.read();
-    if (supervisor.claude) this.observe(supervisor.claude, supervisor.claude.terminal.look());
+    if (runner.claude) this.observe(runner.claude, runner.claude.terminal.look());
     return this.#reconciler.reply(cardId, reply, viewerId);
   }
 

@@ -3,7 +3,7 @@ import type { HappeningOf } from '../../claude/hooks/happenings.ts';
 import { type HookReply, passThrough } from '../../claude/hooks/replies.ts';
 import type { Claude } from '../../claude/process/instance.ts';
 import { DialogPresence } from '../../claude/screen/dialog-presence.ts';
-import type { Sight } from '../../claude/screen/observation.ts';
+import type { Observation } from '../../claude/screen/observation.ts';
 import { OVERTAKE_MS } from '../../claude/timing.ts';
 import { describeCall } from '../../claude/tools/describe.ts';
 import { previewCall } from '../../claude/tools/preview.ts';
@@ -99,10 +99,10 @@ export class HeldCall implements Wait {
   }
 
   /** `isScreenTaken` if a dialog would be the main conversation's, or no call's at all. */
-  observe(sight: Sight, isScreenTaken: boolean): void {
+  observe(observation: Observation, isScreenTaken: boolean): void {
     const dialog = this.#dialog;
     const { attempt } = this.asked;
-    dialog.observe(sight, isScreenTaken && !!attempt.agentId);
+    dialog.observe(observation, isScreenTaken && !!attempt.agentId);
     // Whether an agent's request has a dialog is never certain, so one that went by itself says nothing of it.
     if (dialog.wasAnswered || (dialog.hasGone && !attempt.agentId)) {
       this.end(ANSWERED_THERE);

@@ -8,13 +8,13 @@ import {
   setMode,
 } from '../../claude/hooks/replies.ts';
 import type { Claude } from '../../claude/process/instance.ts';
-import type { Sight } from '../../claude/screen/observation.ts';
+import type { Observation } from '../../claude/screen/observation.ts';
 import { declaredWait } from '../../claude/screen/waiting.ts';
 import { messageOf } from '../../lib/errors.ts';
 import { oneLine } from '../../lib/text.ts';
 import type { QuestionCard, Reply } from '../../model/cards.ts';
 import { rememberAnswers } from '../../store/preferences.ts';
-import type { Switcher } from '../control/mode-and-model.ts';
+import type { ModeAndModel } from '../control/mode-and-model.ts';
 import type { PromptSender } from '../control/prompt-sender.ts';
 import type { Conversation } from '../conversation/conversation.ts';
 import type { Status } from '../state/status.ts';
@@ -33,7 +33,7 @@ interface Uses {
   status: Status;
   conversation: Conversation;
   turns: Turns;
-  switcher: Switcher;
+  modeAndModel: ModeAndModel;
   sender: PromptSender;
   notes: NotesForModel;
   lostReplies: LostReplies;
@@ -58,14 +58,14 @@ export class HeldCalls {
     return (this.#askedAgain(asked.attempt) ?? this.#begin(asked, claude)).hold(hungUp);
   }
 
-  observe(sight: Sight): void {
-    const isScreenTaken = this.#isMainHeld || declaredWait(sight) === 'dialog';
-    for (const held of this.waits) held.observe(sight, isScreenTaken);
+  observe(observation: Observation): void {
+    const isScreenTaken = this.#isMainHeld || declaredWait(observation) === 'dialog';
+    for (const held of this.waits) held.observe(observation, isScreenTaken);
   }
 
   /** Whether a held request accounts for what is on the screen. An agent's leaves it free for any other dialog. */
-  explains(sight: Sight): boolean {
-    return this.#isMainHeld || (this.waits.length > 0 && declaredWait(sight) !== 'dialog');
+  explains(observation: Observation): boolean {
+    return this.#isMainHeld || (this.waits.length > 0 && declaredWait(observation) !== 'dialog');
   }
 
   /** Refuses all that waits, in the way that stops the turn. */
@@ -85,9 +85,9 @@ export class HeldCalls {
   }
 
   #begin(asked: HappeningOf<'call-asks'>, claude: Claude): HeldCall {
-    const { conversation, status, switcher } = this.#uses;
+    const { conversation, status, modeAndModel } = this.#uses;
     const { cwd } = status.current;
-    const closedModes = (): Switcher['closedModes'] => switcher.closedModes;
+    const closedModes = (): ModeAndModel['closedModes'] => modeAndModel.closedModes;
     const held = new HeldCall({ asked, claude, cwd, conversation, closedModes, settle: this.#settle.bind(this) });
     this.#held.push(held);
     return held;
@@ -107,12 +107,12 @@ export class HeldCalls {
   }
 
   #followUp(card: CallCard, reply: Reply, decision: PermissionDecision): void {
-    const { conversation, turns, switcher, notes, lostReplies } = this.#uses;
+    const { conversation, turns, modeAndModel, notes, lostReplies } = this.#uses;
     lostReplies.expect({ card, reply, decision });
     notes.noteReply(card, reply, decision);
     if (decision.behavior === 'allow') {
       conversation.calls.advance(card.call.id, 'allowed');
-      switcher.adopt(modeAfter(decision));
+      modeAndModel.adopt(modeAfter(decision));
     } else if (decision.interrupt) {
       turns.tell({ type: 'cancel', outcome: reply.type === 'refuse' && reply.interrupt ? CANCELLED : END_TURN });
       turns.tell({ type: 'interrupted' });
@@ -121,7 +121,7 @@ export class HeldCalls {
 
   /** With a dialog up the mode cannot be changed by key, but an approval can carry it. */
   #withWantedMode(decision: PermissionDecision): PermissionDecision {
-    const mode = this.#uses.switcher.modeForApproval;
+    const mode = this.#uses.modeAndModel.modeForApproval;
     if (decision.behavior !== 'allow' || !mode || modeAfter(decision)) return decision;
     return { ...decision, updatedPermissions: [...(decision.updatedPermissions ?? []), setMode(mode)] };
   }

@@ -5,7 +5,7 @@ import type { Claude } from '../../claude/process/instance.ts';
 import { pending } from '../../lib/waiting.ts';
 import type { FormCard, Reply } from '../../model/cards.ts';
 import type { Conversation } from '../conversation/conversation.ts';
-import type { Audience } from '../state/viewers.ts';
+import type { Viewers } from '../state/viewers.ts';
 import { CANCELLED } from '../turn/turn-state.ts';
 import type { Turns } from '../turn/turns.ts';
 import { MAY_STILL_BE_WRITING, TextBefore } from './await-text.ts';
@@ -15,7 +15,7 @@ import type { Wait } from './reconciler.ts';
 const UNANSWERED = answerElicitation({ action: 'cancel' });
 
 interface Uses {
-  audience: Audience;
+  viewers: Viewers;
   conversation: Conversation;
   turns: Turns;
   notes: NotesForModel;
@@ -40,10 +40,10 @@ export class HeldForms {
   }
 
   async hold(asked: HappeningOf<'form-asked'>, { keyboard }: Claude, hungUp: AbortSignal): Promise<HookReply> {
-    const { audience, conversation, turns, notes } = this.#uses;
+    const { viewers, conversation, turns, notes } = this.#uses;
     if (turns.phase === 'cancelling') return UNANSWERED;
     // Claude shows its own form only once this request has passed.
-    if (audience.isAllTerminals) return passThrough();
+    if (viewers.isAllTerminals) return passThrough();
 
     const answer = pending<HookReply>();
     const callIds = conversation.calls.at('released', 'allowed');

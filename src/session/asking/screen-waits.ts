@@ -1,7 +1,7 @@
 import { chooseItem, dismissAll, pressToClose, scrollList } from '../../claude/keyboard/work-dialog.ts';
 import type { Claude } from '../../claude/process/instance.ts';
 import { trustItem } from '../../claude/process/readiness.ts';
-import type { Sight } from '../../claude/screen/observation.ts';
+import type { Observation } from '../../claude/screen/observation.ts';
 import { type Dialog, dialogIdentity, withoutKeyHints } from '../../claude/screen/read-dialog.ts';
 import { readPanel } from '../../claude/screen/read-panel.ts';
 import { declaredWait, isOffer, unnamedDialog } from '../../claude/screen/waiting.ts';
@@ -55,15 +55,15 @@ export class ScreenWaits {
   }
 
   /** `isExplained` if a held request accounts for what is on the screen. */
-  observe(claude: Claude, sight: Sight, isExplained: boolean): void {
-    if (!claude.keyboard.isBorrowed) claude.terminal.keepRoom(!sight.box && !!this.#uses.turns.current?.isUnsent);
-    const dialog = isExplained || claude.keyboard.isBorrowed ? undefined : this.#awaited(claude, sight);
+  observe(claude: Claude, observation: Observation, isExplained: boolean): void {
+    if (!claude.keyboard.isBorrowed) claude.terminal.keepRoom(!observation.box && !!this.#uses.turns.current?.isUnsent);
+    const dialog = isExplained || claude.keyboard.isBorrowed ? undefined : this.#awaited(claude, observation);
     const seen = this.#track(claude, dialog);
     if (!dialog || !seen || seen.wait) return;
 
     const { spec, turns, conversation, lostReplies } = this.#uses;
     const isOutput = !!turns.current?.isCommand && !turns.current.isUnsent && dialog.isPanel;
-    if (!isSettled(seen, dialog, sight, isOutput)) return;
+    if (!isSettled(seen, dialog, observation, isOutput)) return;
     const yes = spec.trust && !claude.hasStarted() ? trustItem(dialog) : undefined;
     if (yes !== undefined) this.#inBackground(claude, () => chooseItem(claude.terminal, dialog, yes));
     else if (isOutput) this.#print(claude, dialog);
@@ -71,17 +71,18 @@ export class ScreenWaits {
       conversation.notice('info', `Declined an offer of Claude Code's: ${quoted(dialog.title)}`);
       this.#inBackground(claude, () => dismissAll(claude.terminal));
     } else if (lostReplies.resendIgnored()) this.#seen = undefined;
-    else seen.wait = this.#waitFor(claude, dialog, sight);
+    else seen.wait = this.#waitFor(claude, dialog, observation);
   }
 
   /** The dialog that someone has to answer now, if there is one. */
-  #awaited(claude: Claude, sight: Sight): Dialog | undefined {
+  #awaited(claude: Claude, observation: Observation): Dialog | undefined {
     const { current: turn, phase } = this.#uses.turns;
     if (turn && claude.hasStarted()) this.#prompted.add(claude);
     const isWanted = !!turn || claude.keyboard.isWatched || this.#prompted.has(claude);
     // A cancel closes the dialog itself.
-    if (!isWanted || sight.dialog?.awaitsModel || (phase === 'cancelling' && claude.hasStarted())) return undefined;
-    return sight.dialog ?? (declaredWait(sight) && unnamedDialog(claude.terminal.screen.frame()));
+    if (!isWanted || observation.dialog?.awaitsModel || (phase === 'cancelling' && claude.hasStarted()))
+      return undefined;
+    return observation.dialog ?? (declaredWait(observation) && unnamedDialog(claude.terminal.screen.frame()));
   }
 
   #track(claude: Claude, dialog: Dialog | undefined): Seen | undefined {
@@ -104,14 +105,15 @@ export class ScreenWaits {
     });
   }
 
-  #waitFor(claude: Claude, dialog: Dialog, sight: Sight): Wait {
+  #waitFor(claude: Claude, dialog: Dialog, observation: Observation): Wait {
     const { conversation, spec, turns } = this.#uses;
     const { calls } = conversation;
     conversation.transcripts.read();
     conversation.hurryText();
     const attempts = calls.at('released', 'asking').flatMap((id) => calls.attemptOf(id) ?? []);
     // The question picker and an MCP server's form are never worked with keys.
-    const isPicker = attempts.some((attempt) => askedFor(attempt) === 'question') || declaredWait(sight) === 'input';
+    const isPicker =
+      attempts.some((attempt) => askedFor(attempt) === 'question') || declaredWait(observation) === 'input';
     const moves = isPicker ? [] : movesFor(dialog);
     const options = moves.map(({ option }) => option);
     const explanation = turns.current && !turns.current.isCommand ? conversation.explanation() : '';
@@ -172,11 +174,16 @@ export class ScreenWaits {
 }
 
 /** Whether a dialog has stood for long enough to be acted on. */
-function isSettled({ claude, since, grewAt }: Seen, dialog: Dialog, sight: Sight, isOutput: boolean): boolean {
+function isSettled(
+  { claude, since, grewAt }: Seen,
+  dialog: Dialog,
+  observation: Observation,
+  isOutput: boolean,
+): boolean {
   const now = performance.now();
   if (isOutput && dialog.looksUnfinished) return now - grewAt >= PANEL_LOADING_MS;
   const isStartupDialog = !claude.hasStarted() && dialog.items.length + dialog.actions.length > 0;
   // Anything else may be a permission whose hook is on its way or was just answered, or not a dialog at all.
-  const isCertain = !dialog.looksUnfinished && (isStartupDialog || declaredWait(sight) === 'dialog');
+  const isCertain = !dialog.looksUnfinished && (isStartupDialog || declaredWait(observation) === 'dialog');
   return (isCertain && now - grewAt >= DIALOG_DRAWN_MS) || now - (isOutput ? grewAt : since) >= CARD_LIMIT_MS;
 }

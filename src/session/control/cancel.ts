@@ -2,19 +2,19 @@ import { interrupt } from '../../claude/keyboard/interrupt.ts';
 import { KEYS } from '../../claude/keyboard/keys.ts';
 import { dismissAll } from '../../claude/keyboard/work-dialog.ts';
 import type { Claude } from '../../claude/process/instance.ts';
-import type { Sight } from '../../claude/screen/observation.ts';
+import type { Observation } from '../../claude/screen/observation.ts';
 import { isDismissable, showsAutomaticContinue } from '../../claude/screen/waiting.ts';
 import { INTERRUPT_GAP_MS, REFUSAL_MS, UNSTOPPABLE_MS } from '../../claude/timing.ts';
 import { log } from '../../lib/log.ts';
 import type { Conversation } from '../conversation/conversation.ts';
 import type { Turn } from '../turn/turn.ts';
 import type { Turns } from '../turn/turns.ts';
-import type { Supervisor } from './claude-runner.ts';
+import type { ClaudeRunner } from './claude-runner.ts';
 
 interface Uses {
   conversation: Pick<Conversation, 'awaitsEcho'>;
   turns: Turns;
-  supervisor: Supervisor;
+  runner: ClaudeRunner;
 }
 
 /** Stops Claude when the user cancels. No key is safe everywhere, so each look picks its own. */
@@ -32,7 +32,7 @@ export class Canceller {
       this.#mustStayStopped = false;
       this.#hasHitLimit = false;
     });
-    uses.supervisor.started.on(({ keyboard }) =>
+    uses.runner.started.on(({ keyboard }) =>
       keyboard.typed.on(() => {
         this.#mustStayStopped = false;
       }),
@@ -45,36 +45,36 @@ export class Canceller {
 
   keepStopped(): void {
     this.#mustStayStopped = true;
-    this.#uses.supervisor.claude?.terminal.changed.emit();
+    this.#uses.runner.claude?.terminal.changed.emit();
   }
 
-  observe(claude: Claude, sight: Sight): void {
-    const { turns, supervisor } = this.#uses;
+  observe(claude: Claude, observation: Observation): void {
+    const { turns, runner } = this.#uses;
     const turn = turns.current;
-    if (!turn && sight.activity === 'idle' && this.#mustStayStopped) this.#callOffContinue(claude);
-    if (turn?.state.phase !== 'cancelling' || sight.activity === 'idle') return;
+    if (!turn && observation.activity === 'idle' && this.#mustStayStopped) this.#callOffContinue(claude);
+    if (turn?.state.phase !== 'cancelling' || observation.activity === 'idle') return;
     const now = performance.now();
     if (turn.cancelledAt === undefined && turn.state.stage !== 'asked') this.#pause(REFUSAL_MS);
     turn.cancelledAt ??= now;
     if (now - turn.cancelledAt > UNSTOPPABLE_MS) {
       // Cancel always works. The next prompt resumes the conversation.
       turn.cancelledAt = now;
-      void supervisor.stop().then(() => turns.current === turn && turns.tell({ type: 'quiet' }));
+      void runner.stop().then(() => turns.current === turn && turns.tell({ type: 'quiet' }));
     } else if (!claude.keyboard.isBorrowed) {
-      this.#interrupt(claude, sight, turn).catch((error: unknown) => log.error('could not interrupt', error));
+      this.#interrupt(claude, observation, turn).catch((error: unknown) => log.error('could not interrupt', error));
     }
   }
 
-  async #interrupt({ keyboard, terminal, input }: Claude, sight: Sight, turn: Turn): Promise<void> {
+  async #interrupt({ keyboard, terminal, input }: Claude, observation: Observation, turn: Turn): Promise<void> {
     const { turns, conversation } = this.#uses;
     if (performance.now() < this.#notBefore) return;
-    if (isDismissable(sight)) {
+    if (isDismissable(observation)) {
       turns.tell({ type: 'interrupted' });
       await keyboard.borrow(() => dismissAll(terminal));
     } else if (turn.mayHaveQueued && conversation.awaitsEcho) {
       turn.mayHaveQueued = false;
       await input.dropQueued();
-    } else if (sight.activity === 'busy') {
+    } else if (observation.activity === 'busy') {
       this.#pause(INTERRUPT_GAP_MS);
       turns.tell({ type: 'interrupted' });
       await interrupt(terminal);

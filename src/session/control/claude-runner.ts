@@ -19,7 +19,7 @@ import { findConversation, openElsewhere, type StoredConversation } from '../../
 /** With no terminal attached. Tall, so that a panel or a list fits whole. */
 const UNSEEN_SIZE: TerminalSize = { cols: 120, rows: 80 };
 
-export interface SupervisorOptions {
+export interface ClaudeRunnerOptions {
   spec: SessionSpec;
   given: ClaudeArguments;
   folder: string;
@@ -30,11 +30,11 @@ export interface SupervisorOptions {
 }
 
 /** Keeps at most one Claude running for a session, and resumes the conversation in each new one. */
-export class Supervisor {
+export class ClaudeRunner {
   readonly started = new Emitter<Claude>();
   /** Claude has gone although nobody here asked it to. */
   readonly lost = new Emitter<{ claude: Claude; exit: Exit }>();
-  readonly #options: SupervisorOptions;
+  readonly #options: ClaudeRunnerOptions;
   readonly #steps = new Serial();
   readonly #stopped = new WeakSet<Claude>();
   #claude: Claude | undefined;
@@ -44,7 +44,7 @@ export class Supervisor {
   #isClosed = false;
   #hasGotTrust = false;
 
-  constructor(options: SupervisorOptions) {
+  constructor(options: ClaudeRunnerOptions) {
     this.#options = options;
   }
 

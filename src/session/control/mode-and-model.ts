@@ -6,7 +6,7 @@ import type { ClaudeArguments } from '../../claude/process/arguments.ts';
 import type { Claude } from '../../claude/process/instance.ts';
 import { claudeEnvironment } from '../../claude/process/launch.ts';
 import { findObstacle } from '../../claude/process/preflight.ts';
-import type { Sight } from '../../claude/screen/observation.ts';
+import type { Observation } from '../../claude/screen/observation.ts';
 import { hasBackgroundCommands } from '../../claude/screen/waiting.ts';
 import { CALL_SETTLE_MS } from '../../claude/timing.ts';
 import { invalidInput } from '../../lib/errors.ts';
@@ -18,7 +18,7 @@ import { storeChoices } from '../../store/session-choices.ts';
 import type { Conversation } from '../conversation/conversation.ts';
 import type { Status } from '../state/status.ts';
 import type { Turns } from '../turn/turns.ts';
-import type { Supervisor } from './claude-runner.ts';
+import type { ClaudeRunner } from './claude-runner.ts';
 import type { StartingChoices } from './starting-choices.ts';
 
 interface Uses {
@@ -27,11 +27,11 @@ interface Uses {
   status: Status;
   conversation: Conversation;
   turns: Turns;
-  supervisor: Supervisor;
+  runner: ClaudeRunner;
 }
 
 /** Brings Claude to the mode, model and effort that the user chose, each at the first moment that is safe. */
-export class Switcher {
+export class ModeAndModel {
   readonly #uses: Uses;
   readonly #steps = new Serial();
   /** What a new Claude is started with. Whatever is unset is left to the user's own defaults. */
@@ -60,20 +60,20 @@ export class Switcher {
   /** A mode that waits, and that an approval could carry. */
   get modeForApproval(): Mode | undefined {
     const { mode } = this.#wanted;
-    const launchedIn = this.#uses.supervisor.claude?.launchedWith.mode;
+    const launchedIn = this.#uses.runner.claude?.launchedWith.mode;
     return mode && !needsLaunchFlag(mode, launchedIn) ? mode : undefined;
   }
 
   /** The modes that an approval may not lead to. */
   get closedModes(): Mode[] {
-    const { spec, given, supervisor } = this.#uses;
+    const { spec, given, runner } = this.#uses;
     const forbidden = forbiddenModes(spec.cwd, given.settings, claudeEnvironment(spec));
-    const canBypass = !needsLaunchFlag('bypassPermissions', supervisor.claude?.launchedWith.mode);
+    const canBypass = !needsLaunchFlag('bypassPermissions', runner.claude?.launchedWith.mode);
     return canBypass ? forbidden : [...forbidden, 'bypassPermissions'];
   }
 
   choose(choices: Choices): void {
-    const { spec, given, status, turns, conversation, supervisor } = this.#uses;
+    const { spec, given, status, turns, conversation, runner } = this.#uses;
     if (choices.mode && forbiddenModes(spec.cwd, given.settings, claudeEnvironment(spec)).includes(choices.mode))
       throw invalidInput(`Claude Code's settings turn off the mode "${MODE_LABELS[choices.mode].name}". Pick another.`);
     if (choices.mode === 'bypassPermissions') {
@@ -88,7 +88,7 @@ export class Switcher {
     this.#wanted = { ...this.#wanted, ...changes };
     this.#set(Object.fromEntries(picks));
     if (turns.phase === 'idle') this.applySoon();
-    else if (choices.mode && supervisor.claude?.hasStarted() && turns.phase !== 'delivering' && !this.modeForApproval)
+    else if (choices.mode && runner.claude?.hasStarted() && turns.phase !== 'delivering' && !this.modeForApproval)
       conversation.notice('info', 'Claude Code has to restart for this mode, so it takes effect after this turn.');
   }
 
@@ -109,12 +109,12 @@ export class Switcher {
     return { ...this.#chosen, effort: effort === 'default' ? undefined : effort };
   }
 
-  observe({ box }: Sight): void {
+  observe({ box }: Observation): void {
     if (!box?.mode || box.mode === this.#shown) return;
-    const isFirstSight = this.#shown === undefined;
+    const isFirstLook = this.#shown === undefined;
     this.#shown = box.mode;
     if (!this.#wanted.mode) this.#follow(box.mode);
-    else if (isFirstSight) this.applySoon();
+    else if (isFirstLook) this.applySoon();
   }
 
   #follow(mode: Mode): void {
@@ -160,8 +160,8 @@ export class Switcher {
   /** Between turns. What keys cannot reach is reached by starting Claude again. */
   applyWhileIdle(): Promise<void> {
     return this.#steps.run(async () => {
-      const { supervisor, turns } = this.#uses;
-      for (let claude = supervisor.claude; claude && this.isPending; claude = supervisor.claude) {
+      const { runner, turns } = this.#uses;
+      for (let claude = runner.claude; claude && this.isPending; claude = runner.claude) {
         const { box, activity } = claude.terminal.look();
         const isBetweenTurns = turns.phase === 'idle' || turns.phase === 'delivering';
         if (!isBetweenTurns || (claude.hasStarted() && (!box || activity !== 'idle'))) return;
@@ -195,10 +195,10 @@ export class Switcher {
   applyUnderHook(isBetweenRequests: boolean): Promise<void> | undefined {
     if (!this.modeForApproval) return undefined;
     return this.#steps.run(async () => {
-      const { supervisor, conversation } = this.#uses;
+      const { runner, conversation } = this.#uses;
       const { calls } = conversation;
       await calls.changed.until(() => calls.at('released').length === 0, { timeoutMs: CALL_SETTLE_MS });
-      const claude = supervisor.claude;
+      const claude = runner.claude;
       if (!claude || !this.modeForApproval || calls.at('asking').length > 0) return;
       if (isBetweenRequests || this.#wanted.mode !== 'auto') await this.#cycle(claude);
       // Until then a call asks, which is the cautious side of Auto.
@@ -208,12 +208,12 @@ export class Switcher {
   }
 
   async #restart(claude: Claude): Promise<void> {
-    const { conversation, supervisor } = this.#uses;
+    const { conversation, runner } = this.#uses;
     if (hasBackgroundCommands(claude.terminal.look()))
       conversation.notice('warning', 'Claude Code restarts for this choice, which ends its background commands.');
     const draft = claude.hasStarted() ? await claude.input.takeDraft() : undefined;
-    await supervisor.stop();
-    (await supervisor.ensure()).input.keepDraft(draft);
+    await runner.stop();
+    (await runner.ensure()).input.keepDraft(draft);
   }
 
   async #cycle({ keyboard, terminal, launchedWith }: Claude): Promise<boolean> {

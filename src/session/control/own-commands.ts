@@ -7,13 +7,13 @@ import type { SessionSpec } from '../../model/session.ts';
 import type { Conversation } from '../conversation/conversation.ts';
 import type { Status } from '../state/status.ts';
 import type { Request } from '../turn/turn.ts';
-import type { Switcher } from './mode-and-model.ts';
+import type { ModeAndModel } from './mode-and-model.ts';
 
 interface Uses {
   spec: SessionSpec;
   status: Status;
   conversation: Conversation;
-  switcher: Switcher;
+  modeAndModel: ModeAndModel;
 }
 
 /**
@@ -21,7 +21,7 @@ interface Uses {
  * `/effort LEVEL` would write the user's settings.
  */
 export function answerHere(uses: Uses, { name, argument }: Command, request: Request): boolean {
-  const { conversation, spec, status, switcher } = uses;
+  const { conversation, spec, status, modeAndModel } = uses;
   if (needsTerminal(name))
     throw invalidInput(`/${name} is Claude Code's own flow. Run "claude auth ${name}" in a terminal.`);
   if ((name !== 'model' && name !== 'effort') || !argument) return false;
@@ -32,7 +32,7 @@ export function answerHere(uses: Uses, { name, argument }: Command, request: Req
   if (name === 'effort' && catalog && !levels.includes(argument))
     throw invalidInput(`There is no effort ${quoted(argument)}. Pick one of: ${levels.join(', ')}.`);
   conversation.sent(request, false);
-  switcher.choose({ [name]: argument });
+  modeAndModel.choose({ [name]: argument });
   conversation.say(`The ${name} is now \`${argument}\`, for this session only.`);
   // The API has more models than Claude Code lists, so only a request can tell a wrong name.
   if (name === 'model' && catalog && !findModel(argument, catalog))

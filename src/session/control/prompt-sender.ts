@@ -15,9 +15,9 @@ import type { Status } from '../state/status.ts';
 import type { Request, Turn } from '../turn/turn.ts';
 import { END_TURN } from '../turn/turn-state.ts';
 import type { Turns } from '../turn/turns.ts';
-import type { Supervisor } from './claude-runner.ts';
+import type { ClaudeRunner } from './claude-runner.ts';
 import { McpServers } from './mcp-servers.ts';
-import type { Switcher } from './mode-and-model.ts';
+import type { ModeAndModel } from './mode-and-model.ts';
 import { answerHere } from './own-commands.ts';
 import type { Receipts } from './receipts.ts';
 
@@ -28,8 +28,8 @@ interface Uses {
   status: Status;
   conversation: Conversation;
   turns: Turns;
-  supervisor: Supervisor;
-  switcher: Switcher;
+  runner: ClaudeRunner;
+  modeAndModel: ModeAndModel;
   receipts: Receipts;
 }
 
@@ -58,7 +58,7 @@ export class PromptSender {
 
   /** Sends a message into the running turn. If there is none, or it ends first, the message begins one of its own. */
   steer(request: Request): void {
-    const { turns, supervisor, conversation, receipts } = this.#uses;
+    const { turns, runner, conversation, receipts } = this.#uses;
     const turn = turns.current;
     const enqueue = (): void => turns.enqueue({ ...request, promptId: undefined });
     if (!turn) {
@@ -68,7 +68,7 @@ export class PromptSender {
     this.#steering++;
     turn.unqueued++;
     this.#inOrder(async () => {
-      const { claude } = supervisor;
+      const { claude } = runner;
       turn.mayHaveQueued = true;
       if (claude && !turn.signal.aborted && (await this.#send(claude, request, turn))) return;
       if (turn.signal.reason === 'ended') enqueue();
@@ -93,7 +93,7 @@ export class PromptSender {
   /** Gets words to a Claude that sits in its question picker, with no key sent to that: by resuming in a new Claude. */
   sendPastPicker(text: string): void {
     this.#sendInTurn(async (turn) => {
-      await this.#uses.supervisor.stop();
+      await this.#uses.runner.stop();
       const claude = await this.#ready(turn.signal);
       if (claude) await this.#send(claude, { prompt: [{ type: 'text', text }] }, turn);
     });
@@ -118,13 +118,13 @@ export class PromptSender {
   }
 
   async #deliver(request: Request, turn: Turn): Promise<void> {
-    const { spec, supervisor, turns } = this.#uses;
+    const { spec, runner, turns } = this.#uses;
     const command = parseCommand(promptText(request.prompt));
     turn.isUnsent = true;
     turn.isCommand = command !== undefined;
     turn.wordsAfterName = command?.argument && !request.isHidden ? request : undefined;
     if (command && answerHere(this.#uses, command, request)) return turns.tell({ type: 'abort', outcome: END_TURN });
-    if (!supervisor.claude?.hasStarted() && !isOnboarded(claudeEnvironment(spec))) {
+    if (!runner.claude?.hasStarted() && !isOnboarded(claudeEnvironment(spec))) {
       throw new TandemError(
         'unavailable',
         'Claude Code has not been set up yet. Run "claude" in a terminal once, and finish its first-run screens.',
@@ -158,14 +158,14 @@ export class PromptSender {
 
   /** A Claude that has its input box up, its MCP servers and the user's choices, unless `signal` aborts first. */
   async #ready(signal: AbortSignal): Promise<Claude | undefined> {
-    const { supervisor, switcher } = this.#uses;
+    const { runner, modeAndModel } = this.#uses;
     while (!signal.aborted) {
-      await switcher.applyWhileIdle();
-      const claude = await supervisor.ensure();
+      await modeAndModel.applyWhileIdle();
+      const claude = await runner.ensure();
       const isUp = (await becomeReady(claude, signal)) && (await this.#mcpServers.awaitOnce(claude, signal));
       if (!isUp) await this.#failIfGone(claude, signal);
       // A turn that Claude began by itself goes on. The mode then changes under its next hook.
-      else if (!switcher.isPending || !(await becomesIdle(claude, signal))) return claude;
+      else if (!modeAndModel.isPending || !(await becomesIdle(claude, signal))) return claude;
     }
     return undefined;
   }
@@ -193,7 +193,7 @@ export class PromptSender {
   }
 
   async #failIfGone(claude: Claude, signal: AbortSignal): Promise<void> {
-    if (!signal.aborted && !this.#uses.supervisor.wasStopped(claude))
+    if (!signal.aborted && !this.#uses.runner.wasStopped(claude))
       throw await explainExit(claude, await claude.terminal.exited);
   }
 

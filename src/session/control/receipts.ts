@@ -4,10 +4,10 @@ import { type Pending, pending } from '../../lib/waiting.ts';
 import type { TurnOutcome } from '../../model/events.ts';
 import type { SessionSpec } from '../../model/session.ts';
 import type { Conversation } from '../conversation/conversation.ts';
-import type { Feed } from '../state/event-log.ts';
+import type { EventLog } from '../state/event-log.ts';
 import type { Request } from '../turn/turn.ts';
 import type { Turns } from '../turn/turns.ts';
-import type { Supervisor } from './claude-runner.ts';
+import type { ClaudeRunner } from './claude-runner.ts';
 
 /** A sender asks only about its last few messages. */
 const REMEMBERED = 200;
@@ -17,10 +17,10 @@ const IGNORED = 'Claude Code did not take it.';
 
 interface Uses {
   spec: SessionSpec;
-  feed: Feed;
+  eventLog: EventLog;
   conversation: Conversation;
   turns: Turns;
-  supervisor: Supervisor;
+  runner: ClaudeRunner;
 }
 
 /** Tells the sender of a message with an id whether Claude has it, or never will. */
@@ -35,7 +35,7 @@ export class Receipts {
   #unanswered: string | undefined;
 
   constructor(uses: Uses) {
-    const { feed, conversation, turns } = uses;
+    const { eventLog, conversation, turns } = uses;
     this.#uses = uses;
     turns.due.on(({ request }) => {
       this.endWithTurn(request);
@@ -51,7 +51,7 @@ export class Receipts {
     turns.changed.on(() => this.#takeIfAtWork());
     conversation.promptRecorded.on(() => this.#take(this.#unrecorded.shift()));
     conversation.markers.on(({ type }) => type === 'interrupted' && this.#answered());
-    feed.added.on(({ type }) => ['text', 'thought', 'tool'].includes(type) && this.#answered());
+    eventLog.added.on(({ type }) => ['text', 'thought', 'tool'].includes(type) && this.#answered());
   }
 
   expect({ messageId }: Request): void {
@@ -77,17 +77,17 @@ export class Receipts {
 
   /** Call once the transcript has been read to the turn's end. */
   endTurn(outcome: TurnOutcome): void {
-    const { feed, supervisor } = this.#uses;
+    const { eventLog, runner } = this.#uses;
     const error = 'error' in outcome ? outcome.error : undefined;
     const wasStopped = 'stopReason' in outcome && outcome.stopReason === 'cancelled';
-    const hasClaudeGone = error && (error.code === 'host-lost' || supervisor.claude?.terminal.gone.aborted !== false);
+    const hasClaudeGone = error && (error.code === 'host-lost' || runner.claude?.terminal.gone.aborted !== false);
     const reason = wasStopped ? STOPPED : (error?.message ?? IGNORED);
 
     // Claude Code takes a prompt back that is stopped before any reply, and records none that a hook has blocked.
     const opening = this.#unanswered;
     const isUndone = !this.#unsent.has(opening) && (wasStopped || this.#unrecorded.includes(opening));
     const lost = new Set([...(isUndone ? [opening] : []), ...(wasStopped || hasClaudeGone ? this.#unrecorded : [])]);
-    for (const messageId of lost) if (messageId) feed.add({ type: 'message-returned', messageId, reason });
+    for (const messageId of lost) if (messageId) eventLog.add({ type: 'message-returned', messageId, reason });
     for (const messageId of [...lost, ...this.#unsent]) this.giveBack(messageId, reason);
     for (const messageId of this.#unrecorded) this.#take(messageId);
     this.#unsent = new Set();
@@ -97,10 +97,10 @@ export class Receipts {
 
   /** The record can be as late as the first output. Where no hook can block a prompt, being at work is proof enough. */
   #takeIfAtWork(): void {
-    const { spec, supervisor, turns } = this.#uses;
+    const { spec, runner, turns } = this.#uses;
     const opening = this.#unanswered;
-    if (!opening || turns.phase !== 'working' || this.#unsent.has(opening) || !supervisor.claude) return;
-    if (!mayBlockPrompts(spec, supervisor.claude.env)) this.#take(opening);
+    if (!opening || turns.phase !== 'working' || this.#unsent.has(opening) || !runner.claude) return;
+    if (!mayBlockPrompts(spec, runner.claude.env)) this.#take(opening);
   }
 
   #answered(): void {

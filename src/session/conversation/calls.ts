@@ -7,7 +7,7 @@ import { Emitter } from '../../lib/waiting.ts';
 import type { SessionEvent } from '../../model/events.ts';
 import type { StoredAnswer } from '../../model/questions.ts';
 import { hasEnded, type ToolCall, type ToolStatus } from '../../model/tools.ts';
-import type { Feed } from '../state/event-log.ts';
+import type { EventLog } from '../state/event-log.ts';
 
 /** `asking`: it waits for a person. `released`: nothing of ours holds it. `over`: it has run. */
 type Stage = 'held' | 'released' | 'asking' | 'allowed' | 'over';
@@ -27,7 +27,7 @@ export class Calls {
   /** A call's last state. */
   readonly ended = new Emitter<ToolCall>();
   readonly #cwd: () => string;
-  readonly #feed: Feed;
+  readonly #eventLog: EventLog;
   readonly #announced = new Map<string, Announced>();
   readonly #recorded = new Map<string, ToolCall>();
   readonly #answered = new Set<string>();
@@ -35,9 +35,9 @@ export class Calls {
   #givenUp = new Set<string>();
   #hasBackgroundWork = false;
 
-  constructor(cwd: () => string, feed: Feed) {
+  constructor(cwd: () => string, eventLog: EventLog) {
     this.#cwd = cwd;
-    this.#feed = feed;
+    this.#eventLog = eventLog;
   }
 
   /** Whether a subagent was sent into the background in this turn. */
@@ -72,7 +72,7 @@ export class Calls {
     const notice: SessionEvent = { type: 'notice', level: 'info', text, stored: answers && { callId: id, answers } };
     const announced = this.#announced.get(id);
     if (announced && !this.#recorded.has(id)) announced.notice = notice;
-    else this.#feed.add(notice);
+    else this.#eventLog.add(notice);
   }
 
   record(written: ToolCall): void {
@@ -82,9 +82,9 @@ export class Calls {
     const call = told.status === 'pending' ? { ...told, status: this.#statusOf(told.id) } : told;
     // An ended call is kept until the turn ends, without what makes it large.
     this.#recorded.set(call.id, hasEnded(call) ? { ...call, details: [], result: [], shell: undefined } : call);
-    this.#feed.add({ type: 'tool', call });
+    this.#eventLog.add({ type: 'tool', call });
     if (announced?.notice) {
-      this.#feed.add(announced.notice);
+      this.#eventLog.add(announced.notice);
       announced.notice = undefined;
     }
     if (hasEnded(call)) this.ended.emit(call);

@@ -1,6 +1,6 @@
 import { RECORD_STALLED_MS } from '../../claude/timing.ts';
 import { Debounce, Emitter } from '../../lib/waiting.ts';
-import type { Feed } from '../state/event-log.ts';
+import type { EventLog } from '../state/event-log.ts';
 import { type Delta, type Piece, TextMerger } from './text-merger.ts';
 
 /** A card carries this much of the text before it: about a screenful. */
@@ -23,15 +23,15 @@ export class ClaudesWords {
   #said: Piece = { messageId: '', text: '' };
   #reply: { hasCall: boolean; end?: StreamEnd } = { hasCall: false };
 
-  constructor(feed: Feed, readTranscript: () => void) {
+  constructor(eventLog: EventLog, readTranscript: () => void) {
     this.#merger = new TextMerger({
       send: (piece) => {
         this.#keep(piece);
-        feed.add({ type: 'text', ...piece });
+        eventLog.add({ type: 'text', ...piece });
       },
       discard: () => {
         this.forgetExplanation();
-        feed.add({ type: 'notice', level: 'warning', text: DISCARDED });
+        eventLog.add({ type: 'notice', level: 'warning', text: DISCARDED });
       },
     });
     this.#stall = new Debounce(() => {

@@ -8,7 +8,7 @@ import type { ConversationEvent } from '../../model/events.ts';
 import { type Prompt, promptText } from '../../model/prompt.ts';
 import type { ToolCall } from '../../model/tools.ts';
 import type { TranscriptSpan } from '../../store/history.ts';
-import type { Feed } from '../state/event-log.ts';
+import type { EventLog } from '../state/event-log.ts';
 import { Calls } from './calls.ts';
 import { ClaudesWords } from './claudes-words.ts';
 import { Echoes } from './echoes.ts';
@@ -16,7 +16,7 @@ import { Transcripts } from './transcripts.ts';
 
 const CAUSE_RECORD = 'cause';
 
-/** Puts what hooks and the transcript tell into one order, and gives it to the feed. It drops none of it. */
+/** Puts what hooks and the transcript tell into one order, and gives it to the event log. It drops none of it. */
 export class Conversation {
   readonly markers = new Emitter<TranscriptMarker>();
   /** The transcript has shown a message of the user's. */
@@ -26,7 +26,7 @@ export class Conversation {
   readonly calls: Calls;
   readonly words: ClaudesWords;
   readonly transcripts: Transcripts;
-  readonly #feed: Feed;
+  readonly #eventLog: EventLog;
   readonly #echoes = new Echoes();
   /** Whether the transcript has shown what Claude is working on, since it last stopped. */
   #hasCause = false;
@@ -34,14 +34,18 @@ export class Conversation {
   /** Subagents whose reports the main conversation has yet to get. */
   readonly #subagents = new Set<string>();
 
-  constructor(session: { id: string; cwd: string; workingFolder(): string }, stored: TranscriptSpan[], feed: Feed) {
-    this.#feed = feed;
-    this.calls = new Calls(session.workingFolder, feed);
-    this.words = new ClaudesWords(feed, () => this.transcripts.read());
+  constructor(
+    session: { id: string; cwd: string; workingFolder(): string },
+    stored: TranscriptSpan[],
+    eventLog: EventLog,
+  ) {
+    this.#eventLog = eventLog;
+    this.calls = new Calls(session.workingFolder, eventLog);
+    this.words = new ClaudesWords(eventLog, () => this.transcripts.read());
     const onEntry = (entry: TranscriptEntry): void => this.#take(entry);
     const { id: sessionId, cwd, workingFolder } = session;
     this.transcripts = new Transcripts({ sessionId, cwd, workingFolder, stored, onEntry });
-    feed.markHistory(this.transcripts.spans);
+    eventLog.markHistory(this.transcripts.spans);
   }
 
   /** Whether Claude has yet to take up a message that it was sent. */
@@ -65,7 +69,7 @@ export class Conversation {
 
   follow(path: string): void {
     if (!this.transcripts.follow(path)) return;
-    this.#feed.markHistory(this.transcripts.spans);
+    this.#eventLog.markHistory(this.transcripts.spans);
     if (this.transcripts.isRemembered) this.#remember();
   }
 
@@ -126,20 +130,20 @@ export class Conversation {
 
   /** Claude Code's own output, such as a panel, as a message. */
   say(text: string): void {
-    this.#feed.add({ type: 'text', text, messageId: randomUUID() });
+    this.#eventLog.add({ type: 'text', text, messageId: randomUUID() });
   }
 
   notice(level: 'info' | 'warning' | 'error', text: string): void {
-    this.#feed.add({ type: 'notice', level, text });
+    this.#eventLog.add({ type: 'notice', level, text });
   }
 
   beginCompaction(): void {
     this.#compactionId ??= randomUUID();
-    this.#feed.add({ type: 'compaction', id: this.#compactionId, status: 'running' });
+    this.#eventLog.add({ type: 'compaction', id: this.#compactionId, status: 'running' });
   }
 
   cleared(): void {
-    this.#feed.add({ type: 'tasks', tasks: [] });
+    this.#eventLog.add({ type: 'tasks', tasks: [] });
     this.say('The conversation was cleared.');
   }
 
@@ -154,11 +158,11 @@ export class Conversation {
     this.words.endTurn();
     this.#hasCause = false;
     this.calls.endTurn(wasCutShort);
-    if (this.#compactionId) this.#feed.add({ type: 'compaction', id: this.#compactionId, status: 'failed' });
+    if (this.#compactionId) this.#eventLog.add({ type: 'compaction', id: this.#compactionId, status: 'failed' });
     this.#compactionId = undefined;
     this.#subagents.clear();
     if (!wasCutShort) this.#echoes.forget();
-    this.#feed.markHistory(this.transcripts.spans);
+    this.#eventLog.markHistory(this.transcripts.spans);
   }
 
   #take(entry: TranscriptEntry): void {
@@ -174,13 +178,13 @@ export class Conversation {
         this.#takeCall(entry.call);
         break;
       case 'compaction':
-        this.#feed.add({ ...entry, id: this.#compactionId ?? entry.id });
+        this.#eventLog.add({ ...entry, id: this.#compactionId ?? entry.id });
         this.#compactionId = undefined;
         break;
       case 'thought':
       case 'tasks':
       case 'notice':
-        this.#feed.add(entry);
+        this.#eventLog.add(entry);
         break;
       default:
         this.#takeMarker(entry);
@@ -218,7 +222,7 @@ export class Conversation {
 
   #showUser(event: ConversationEvent): void {
     this.words.forgetExplanation();
-    this.#feed.add(event);
+    this.#eventLog.add(event);
     this.#remember();
   }
 

@@ -1,5 +1,5 @@
 import { CommandOutput } from '../../claude/process/command-output.ts';
-import type { Feed } from '../state/event-log.ts';
+import type { EventLog } from '../state/event-log.ts';
 import type { Calls } from './calls.ts';
 
 /** Often enough to look live, and seldom enough that a fast command sends only its result. */
@@ -8,13 +8,13 @@ const READ_EVERY_MS = 200;
 /** Sends the output of running commands as it grows. */
 export class LiveOutput {
   readonly #calls: Calls;
-  readonly #feed: Feed;
+  readonly #eventLog: EventLog;
   readonly #commands = new Map<string, CommandOutput>();
   #timer: NodeJS.Timeout | undefined;
 
-  constructor(calls: Calls, feed: Feed) {
+  constructor(calls: Calls, eventLog: EventLog) {
     this.#calls = calls;
-    this.#feed = feed;
+    this.#eventLog = eventLog;
   }
 
   /** Call it before the command can start. */
@@ -33,7 +33,7 @@ export class LiveOutput {
     if (others.length === 0) unfound?.[1].find();
     for (const [callId, output] of this.#commands) {
       const data = calls.get(callId) && output.read();
-      if (data) this.#feed.add({ type: 'tool-output', callId, data });
+      if (data) this.#eventLog.add({ type: 'tool-output', callId, data });
     }
     if (this.#commands.size > 0) return;
     clearInterval(this.#timer);

@@ -6,8 +6,8 @@ import { log } from '../../lib/log.ts';
 import type { Asking } from '../asking/asking.ts';
 import type { Background } from '../control/background.ts';
 import type { Canceller } from '../control/cancel.ts';
-import type { Supervisor } from '../control/claude-runner.ts';
-import type { Switcher } from '../control/mode-and-model.ts';
+import type { ClaudeRunner } from '../control/claude-runner.ts';
+import type { ModeAndModel } from '../control/mode-and-model.ts';
 import type { PromptSender } from '../control/prompt-sender.ts';
 import type { Conversation } from '../conversation/conversation.ts';
 import type { LiveOutput } from '../conversation/live-output.ts';
@@ -22,8 +22,8 @@ interface Uses {
   liveOutput: LiveOutput;
   background: Pick<Background, 'noteHook' | 'hasTeammate'>;
   turns: Turns;
-  supervisor: Supervisor;
-  switcher: Switcher;
+  runner: ClaudeRunner;
+  modeAndModel: ModeAndModel;
   sender: PromptSender;
   canceller: Canceller;
   asking: Asking;
@@ -62,7 +62,7 @@ export class HookRouter {
   }
 
   #route(happening: Happening, hungUp: AbortSignal): HookReply | Promise<HookReply> | undefined {
-    const { asking, conversation, supervisor } = this.#uses;
+    const { asking, conversation, runner } = this.#uses;
     switch (happening.type) {
       case 'prompted':
         return this.#prompted(happening);
@@ -70,7 +70,7 @@ export class HookRouter {
         return this.#beforeCall(happening);
       case 'call-asks':
       case 'form-asked':
-        return supervisor.claude && asking.hold(happening, supervisor.claude, hungUp);
+        return runner.claude && asking.hold(happening, runner.claude, hungUp);
       case 'call-ended':
         return this.#afterCall(happening);
       case 'calls-ended':
@@ -111,14 +111,14 @@ export class HookRouter {
   }
 
   #prompted({ prompt, isOwn, noting }: HappeningOf<'prompted'>): HookReply {
-    const { asking, conversation, status, supervisor, turns } = this.#uses;
+    const { asking, conversation, status, runner, turns } = this.#uses;
     const wasIdle = turns.phase === 'idle';
     if (turns.phase !== 'working') conversation.words.beginTurn();
     turns.tell({ type: wasIdle ? 'progress' : 'submitted' });
     if (wasIdle || isOwn) conversation.expectCause();
     if (isOwn) return passThrough();
     if (turns.current) turns.current.isCommand = false;
-    supervisor.claude?.input.noteAccepted();
+    runner.claude?.input.noteAccepted();
     status.awaitMessage(false);
     status.suggestTitle(prompt);
     const context = turns.current?.contexts.shift() ?? [];
@@ -126,15 +126,15 @@ export class HookRouter {
   }
 
   async #beforeCall(announced: HappeningOf<'call-announced'>): Promise<HookReply> {
-    const { asking, conversation, liveOutput, supervisor, switcher, turns } = this.#uses;
+    const { asking, conversation, liveOutput, runner, modeAndModel, turns } = this.#uses;
     const { id, attempt } = announced;
     if (turns.phase === 'cancelling') return denyCall('The user cancelled the turn.');
     if (!attempt.agentId || turns.phase === 'idle') turns.tell({ type: 'progress' });
     conversation.announceCall(id, attempt);
     const reply = asking.route(announced);
-    await switcher.applyUnderHook(false);
+    await modeAndModel.applyUnderHook(false);
     const { path } = conversation.transcripts;
-    if (hasLiveOutput(attempt) && path && supervisor.claude) liveOutput.watch(id, path, supervisor.claude.env);
+    if (hasLiveOutput(attempt) && path && runner.claude) liveOutput.watch(id, path, runner.claude.env);
     conversation.calls.advance(id, 'released');
     return reply;
   }
@@ -148,7 +148,7 @@ export class HookRouter {
   }
 
   async #afterCalls({ calls, agentId }: HappeningOf<'calls-ended'>): Promise<HookReply> {
-    const { conversation, sender, switcher, turns } = this.#uses;
+    const { conversation, sender, modeAndModel, turns } = this.#uses;
     for (const { id } of calls) conversation.calls.advance(id, 'over');
     if (!agentId) {
       // After a stream that failed, Claude goes on with the calls that it had.
@@ -156,7 +156,7 @@ export class HookRouter {
       conversation.expectResults(calls);
       await sender.awaitSteering();
     }
-    await switcher.applyUnderHook(!agentId);
+    await modeAndModel.applyUnderHook(!agentId);
     return passThrough();
   }
 

@@ -1,13 +1,13 @@
 import type { Claude } from '../../claude/process/instance.ts';
-import type { Sight } from '../../claude/screen/observation.ts';
+import type { Observation } from '../../claude/screen/observation.ts';
 import { LOOK_AGAIN_MS } from '../../claude/screen/terminal.ts';
 import { saysThinking } from '../../claude/screen/waiting.ts';
 import { FRAME_MS, STATUS_LAG_MS, UNANNOUNCED_WORK_MS } from '../../claude/timing.ts';
 import { log } from '../../lib/log.ts';
 import type { Asking } from '../asking/asking.ts';
 import type { Canceller } from '../control/cancel.ts';
-import type { Supervisor } from '../control/claude-runner.ts';
-import type { Switcher } from '../control/mode-and-model.ts';
+import type { ClaudeRunner } from '../control/claude-runner.ts';
+import type { ModeAndModel } from '../control/mode-and-model.ts';
 import type { PromptSender } from '../control/prompt-sender.ts';
 import type { Conversation } from '../conversation/conversation.ts';
 import type { Status } from '../state/status.ts';
@@ -20,8 +20,8 @@ interface Uses {
   status: Status;
   conversation: Pick<Conversation, 'notice'>;
   turns: Turns;
-  supervisor: Supervisor;
-  switcher: Switcher;
+  runner: ClaudeRunner;
+  modeAndModel: ModeAndModel;
   sender: PromptSender;
   canceller: Canceller;
   asking: Asking;
@@ -36,7 +36,7 @@ export class ScreenWatcher {
 
   constructor(uses: Uses) {
     this.#uses = uses;
-    uses.supervisor.started.on(({ terminal }) =>
+    uses.runner.started.on(({ terminal }) =>
       terminal.changed.on(() => {
         this.#changedAt = performance.now();
         this.#lookIn(FRAME_MS);
@@ -50,8 +50,8 @@ export class ScreenWatcher {
     else if (this.#timer) return;
     this.#timer = setTimeout(() => {
       this.#timer = undefined;
-      const { supervisor, turns, asking } = this.#uses;
-      const { claude } = supervisor;
+      const { runner, turns, asking } = this.#uses;
+      const { claude } = runner;
       if (!claude) return;
       try {
         this.#look(claude);
@@ -65,26 +65,26 @@ export class ScreenWatcher {
   }
 
   #look(claude: Claude): void {
-    const { asking, canceller, sender, switcher, turns } = this.#uses;
-    const sight = claude.terminal.look();
-    switcher.observe(sight);
-    asking.observe(claude, sight);
-    canceller.observe(claude, sight);
-    this.#noteSpinner(sight);
-    this.#noteRetry(sight);
-    this.#noteUnannouncedWork(claude, sight);
-    turns.observe(sight, sender.isBusy || claude.keyboard.isBorrowed || asking.isWaiting);
-    if (sight.box && !claude.keyboard.isBorrowed)
+    const { asking, canceller, sender, modeAndModel, turns } = this.#uses;
+    const observation = claude.terminal.look();
+    modeAndModel.observe(observation);
+    asking.observe(claude, observation);
+    canceller.observe(claude, observation);
+    this.#noteSpinner(observation);
+    this.#noteRetry(observation);
+    this.#noteUnannouncedWork(claude, observation);
+    turns.observe(observation, sender.isBusy || claude.keyboard.isBorrowed || asking.isWaiting);
+    if (observation.box && !claude.keyboard.isBorrowed)
       claude.input.restoreDraft().catch((error: unknown) => log.error('a draft was not put back', error));
   }
 
-  #noteSpinner({ spinner }: Sight): void {
+  #noteSpinner({ spinner }: Observation): void {
     const { status, turns } = this.#uses;
     if (turns.current) status.update({ doing: spinner, thinking: saysThinking(spinner) || undefined });
   }
 
   /** Retries show on the screen and nowhere else. Each is told once, not at every tick of its countdown. */
-  #noteRetry({ box }: Sight): void {
+  #noteRetry({ box }: Observation): void {
     const { turns, conversation } = this.#uses;
     const retry = box?.retry?.replace(/\bin [\dhms. ]+/i, '');
     if (!turns.current || !box?.retry || retry === turns.current.retry) return;
@@ -92,7 +92,7 @@ export class ScreenWatcher {
     conversation.notice('warning', box.retry);
   }
 
-  #noteUnannouncedWork({ keyboard }: Claude, { activity }: Sight): void {
+  #noteUnannouncedWork({ keyboard }: Claude, { activity }: Observation): void {
     const { turns } = this.#uses;
     const isUnexplained = activity === 'busy' && !turns.current && !keyboard.isBorrowed;
     this.#busySince = isUnexplained ? (this.#busySince ?? performance.now()) : undefined;

@@ -8,14 +8,14 @@ const MAX_KEPT_SIZE = 32 * 1024 * 1024;
 /** One read gives about this much, so that a viewer which catches up does not hold up the others. */
 const MAX_BATCH_SIZE = 1024 * 1024;
 
-/** A moment at which the transcripts and the feed agreed: all before event `next` is in these spans. */
+/** A moment at which the transcripts and the event log agreed: all before event `next` is in these spans. */
 export interface HistoryMark {
   transcripts: TranscriptSpan[];
   next: number;
 }
 
 /** A session's numbered events. Viewers pull from it, so a slow one is never waited for. */
-export class Feed {
+export class EventLog {
   readonly id: string = randomUUID();
   readonly added = new Emitter<SessionEvent>();
   readonly #kept = new Map<number, { event: SessionEvent; size: number }>();

@@ -4,7 +4,7 @@ import { Debounce } from '../../lib/waiting.ts';
 import { type Card, cardSummary } from '../../model/cards.ts';
 import type { SessionEvent, TurnOutcome } from '../../model/events.ts';
 import type { SessionStatus } from '../../model/session.ts';
-import type { Feed } from './event-log.ts';
+import type { EventLog } from './event-log.ts';
 import { NotifyCommand } from './notify-command.ts';
 
 /** Someone who is watching answers sooner than this. */
@@ -25,21 +25,21 @@ export type Notification = Occasion & { version: 1; sessionId: string; title: st
 
 export interface NotifierOptions {
   command: string;
-  feed: Feed;
+  eventLog: EventLog;
   lifetime: Lifetime;
   /** For a session that is under way. */
   present?: { status: SessionStatus; cards: Card[] };
 }
 
 /** Runs the user's `--notify` command whenever the session needs them. */
-export function startNotifier({ command, feed, lifetime, present }: NotifierOptions): void {
+export function startNotifier({ command, eventLog, lifetime, present }: NotifierOptions): void {
   const runner = new NotifyCommand(command);
   lifetime.onEnd(() => runner.stop());
   const watcher = new Watcher((notification) => runner.run(notification));
   lifetime.onEnd(() => watcher.stop());
   for (const card of present?.cards ?? []) watcher.see({ type: 'card', card });
   if (present) watcher.see({ type: 'status', status: present.status });
-  lifetime.onEnd(feed.added.on((event) => watcher.see(event)));
+  lifetime.onEnd(eventLog.added.on((event) => watcher.see(event)));
 }
 
 /** Decides from a session's events when its user is needed. */

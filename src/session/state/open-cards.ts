@@ -3,7 +3,7 @@ import { log } from '../../lib/log.ts';
 import { quoted } from '../../lib/text.ts';
 import { Emitter } from '../../lib/waiting.ts';
 import type { Card } from '../../model/cards.ts';
-import type { Feed } from './event-log.ts';
+import type { EventLog } from './event-log.ts';
 
 /** How many closed cards can still tell a late reply what their answer was. */
 const REMEMBERED_OUTCOMES = 500;
@@ -11,12 +11,12 @@ const REMEMBERED_OUTCOMES = 500;
 /** The cards that viewers see, and what came of the earlier ones. Only the reconciler changes them. */
 export class OpenCards {
   readonly changed = new Emitter();
-  readonly #feed: Feed;
+  readonly #eventLog: EventLog;
   readonly #open = new Map<string, Card>();
   readonly #outcomes = new Map<string, string>();
 
-  constructor(feed: Feed) {
-    this.#feed = feed;
+  constructor(eventLog: EventLog) {
+    this.#eventLog = eventLog;
   }
 
   get all(): Card[] {
@@ -32,7 +32,7 @@ export class OpenCards {
   raise(card: Card): void {
     log.info(`raised ${card.kind} card ${card.id}${card.warning ? ', with a warning' : ''}`);
     this.#open.set(card.id, card);
-    this.#feed.add({ type: 'card', card });
+    this.#eventLog.add({ type: 'card', card });
     this.changed.emit();
   }
 
@@ -41,7 +41,7 @@ export class OpenCards {
     const card = this.#open.get(cardId);
     if (!card?.warning || (card.explanation === explanation && !isWhole)) return;
     this.#open.set(cardId, { ...card, explanation, warning: isWhole ? undefined : card.warning });
-    this.#feed.add({ type: 'card-text', cardId, explanation, isWhole });
+    this.#eventLog.add({ type: 'card-text', cardId, explanation, isWhole });
   }
 
   withdraw(cardId: string, outcome: string, viewerId?: string): void {
@@ -49,14 +49,14 @@ export class OpenCards {
     log.info(`closed card ${cardId}`);
     this.#outcomes.set(cardId, outcome);
     for (const old of [...this.#outcomes.keys()].slice(0, -REMEMBERED_OUTCOMES)) this.#outcomes.delete(old);
-    this.#feed.add({ type: 'card-closed', cardId, outcome, viewerId });
+    this.#eventLog.add({ type: 'card-closed', cardId, outcome, viewerId });
     this.changed.emit();
   }
 
   /** The reply that closed this card did not get to Claude. */
   retract(cardId: string, problem: string): void {
     this.#outcomes.set(cardId, problem);
-    this.#feed.add({ type: 'notice', level: 'warning', text: problem });
+    this.#eventLog.add({ type: 'notice', level: 'warning', text: problem });
   }
 
   /** The error for a reply to a card that is not open. */

@@ -1,21 +1,21 @@
 import { parseCommand } from '../../claude/install/slash-commands.ts';
 import { oneLine } from '../../lib/text.ts';
 import type { SessionStatus } from '../../model/session.ts';
-import type { Feed } from './event-log.ts';
+import type { EventLog } from './event-log.ts';
 
 const TITLE_LENGTH = 80;
 
 type Facts = Omit<SessionStatus, 'state'>;
 
-/** The session's status, sent to the feed whenever it changes. */
+/** The session's status, sent to the event log whenever it changes. */
 export class Status {
-  readonly #feed: Feed;
+  readonly #eventLog: EventLog;
   #status: SessionStatus;
   #activity = { isInTurn: false, hasCards: false };
   #awaitsMessage = false;
 
-  constructor(facts: Facts, feed: Feed) {
-    this.#feed = feed;
+  constructor(facts: Facts, eventLog: EventLog) {
+    this.#eventLog = eventLog;
     this.#status = { ...facts, title: facts.name ?? facts.title, state: 'idle' };
   }
 
@@ -31,7 +31,7 @@ export class Status {
     status.title = status.name ?? status.title;
     if (JSON.stringify(status) === JSON.stringify(this.#status)) return;
     this.#status = status;
-    this.#feed.add({ type: 'status', status });
+    this.#eventLog.add({ type: 'status', status });
   }
 
   /** The first prompt is the title until Claude has a better one. */

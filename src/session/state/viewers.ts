@@ -9,7 +9,7 @@ interface Member {
 }
 
 /** The connected viewers, and how each can be asked. */
-export class Audience {
+export class Viewers {
   readonly changed = new Emitter();
   readonly #members = new Map<string, Member>();
 

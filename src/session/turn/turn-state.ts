@@ -1,4 +1,4 @@
-import type { Sight } from '../../claude/screen/observation.ts';
+import type { Observation } from '../../claude/screen/observation.ts';
 import { FLASH_MS, HIDDEN_DIALOG_MS, SETTLE_MS, SILENT_END_MS, SLOW_START_MS } from '../../claude/timing.ts';
 import type { TurnOutcome } from '../../model/events.ts';
 
@@ -78,8 +78,8 @@ export function advance(turn: TurnState, signal: Signal): Step {
   }
 }
 
-/** For how long Claude must look idle to end the turn, or `undefined` where this sight ends nothing. */
-export function patience(turn: TurnState, { activity, isScreenAlone, status }: Sight): number | undefined {
+/** For how long Claude must look idle to end the turn, or `undefined` where this observation ends nothing. */
+export function patience(turn: TurnState, { activity, isScreenAlone, status }: Observation): number | undefined {
   if (activity !== 'idle') return undefined;
   switch (turn.phase) {
     case 'submitted':

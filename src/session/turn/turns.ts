@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Sight } from '../../claude/screen/observation.ts';
+import type { Observation } from '../../claude/screen/observation.ts';
 import { log } from '../../lib/log.ts';
 import { Emitter } from '../../lib/waiting.ts';
 import type { TurnOutcome } from '../../model/events.ts';
-import type { Feed } from '../state/event-log.ts';
+import type { EventLog } from '../state/event-log.ts';
 import { type Request, Turn } from './turn.ts';
 import { advance, patience, type Signal, type TurnState } from './turn-state.ts';
 
@@ -18,12 +18,12 @@ export class Turns {
   readonly due = new Emitter<{ request: Request; turn: Turn }>();
   /** Comes before the `turn-end` event, so that listeners can close what is still open. */
   readonly ending = new Emitter<TurnOutcome>();
-  readonly #feed: Feed;
+  readonly #eventLog: EventLog;
   readonly #queue: Request[] = [];
   #current: Turn | undefined;
 
-  constructor(feed: Feed) {
-    this.#feed = feed;
+  constructor(eventLog: EventLog) {
+    this.#eventLog = eventLog;
   }
 
   get current(): Turn | undefined {
@@ -68,11 +68,11 @@ export class Turns {
   }
 
   /** Takes each look at Claude. Only looks that were really taken count, so a stalled host ends nothing. */
-  observe(sight: Sight, isOccupied: boolean): void {
-    if (sight.activity === 'busy') this.tell({ type: 'busy' });
+  observe(observation: Observation, isOccupied: boolean): void {
+    if (observation.activity === 'busy') this.tell({ type: 'busy' });
     const turn = this.#current;
     if (!turn) return;
-    const needed = isOccupied ? undefined : patience(turn.state, sight);
+    const needed = isOccupied ? undefined : patience(turn.state, observation);
     const now = performance.now();
     turn.idleSince = needed === undefined ? undefined : (turn.idleSince ?? now);
     if (needed !== undefined && now - (turn.idleSince ?? now) >= needed) this.tell({ type: 'quiet' });
@@ -94,8 +94,8 @@ export class Turns {
     this.ending.emit(outcome);
     this.changed.emit();
     const end = { type: 'turn-end', outcome, tokens: turn.tokens } as const;
-    if (turn.promptIds.length === 0) this.#feed.add(end);
-    for (const promptId of turn.promptIds) this.#feed.add({ ...end, promptId });
+    if (turn.promptIds.length === 0) this.#eventLog.add(end);
+    for (const promptId of turn.promptIds) this.#eventLog.add({ ...end, promptId });
     this.#startNext();
   }
 
