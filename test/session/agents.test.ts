@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
-import { hold, type ModelRequest, replies, type Script, text, toolUse } from '../../src/testing/index.ts';
+import { hold, type ModelRequest, pause, replies, type Script, text, toolUse } from '../../src/testing/index.ts';
 import { IS_THOROUGH, type Scene, type Session, scene, until } from '../support/index.ts';
 
 /** A line for each call: its parent's title, its own, its status and its last words. */
@@ -120,6 +120,24 @@ test("a teammate's card stays when the lead's own dialog is answered in a termin
   });
   await until(() => session.text().includes('Done.'));
   expect([world.read('main'), world.read('a'), teammates.withdrawn]).toEqual(['', undefined, false]);
+});
+
+test("an agent's card has its words, although an earlier call of that message has its result", async () => {
+  const world = await scene(
+    cast(
+      replies([toolUse('Agent', { description: 'Make a file', prompt: 'sub-job' })]),
+      replies([
+        text('I need a.'),
+        toolUse('Read', { file_path: 'notes' }),
+        pause(900),
+        toolUse('Bash', { command: 'touch a' }),
+      ]),
+    ),
+    { files: { notes: 'Some notes.' } },
+  );
+  const session = await world.session();
+  session.prompt('Go').catch(() => {});
+  expect(JSON.stringify((await session.nextCard()).toolCall)).toContain('I need a.');
 });
 
 test.each(IS_THOROUGH ? ['default', 'auto'] : ['auto'])(

@@ -23,7 +23,7 @@ export class Subagent {
   /** Whether the last thing read of it can be its end: its report, as text or handed back. */
   looksComplete = false;
   #words = '';
-  #isMessageOver = false;
+  #messageId: unknown;
 
   constructor(place: SubagentPlace, tail: TranscriptTail, cwd: string) {
     this.place = place;
@@ -39,8 +39,9 @@ export class Subagent {
   /** Its new records, less those of a run that began after the time `until`. */
   *records(until: number): Generator<TranscriptRecord> {
     for (const record of this.tail.read((next) => isPrompt(next) && timeOf(next) > until)) {
-      if (record.type === 'assistant' && this.#isMessageOver) [this.#words, this.#isMessageOver] = ['', false];
-      this.#isMessageOver ||= record.type === 'user';
+      // A quick call's result can be written between two blocks of its message.
+      const { id } = asFields(record.message);
+      if (record.type === 'assistant' && id !== this.#messageId) [this.#words, this.#messageId] = ['', id];
       if (isPrompt(record)) this.looksComplete = false;
       yield record;
     }
