@@ -1,6 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
-import { hold, type ModelRequest, pause, replies, type Script, text, toolUse } from '../../src/testing/index.ts';
+import {
+  apiError,
+  hold,
+  type ModelRequest,
+  pause,
+  replies,
+  type Script,
+  text,
+  toolUse,
+} from '../../src/testing/index.ts';
 import { IS_THOROUGH, type Scene, type Session, scene, until } from '../support/index.ts';
 
 /** A line for each call: its parent's title, its own, its status and its last words. */
@@ -204,16 +213,18 @@ describe('a turn that Claude starts itself shows its cause before its text', () 
     await expectShown(world, session, /Started\.\s*Background command "Wait" completed.*\s*On it\./);
   });
 
-  test('a schedule', async () => {
+  test('a schedule, also after a turn that failed', async () => {
     const world = await scene(
       replies(
         [toolUse('CronCreate', { cron: '0 0 1 1 *', prompt: 'Later', durable: true })],
         [text('Set.')],
+        apiError(400, 'No good'),
         [text('On it.')],
       ),
     );
     const session = await world.session({ onCard: (card) => card.choose('allow_once') });
     await session.prompt('Go');
+    await expect(session.prompt('Fail')).rejects.toThrow('No good');
     // One that is overdue fires at once, where a new one would wait for the next minute.
     const file = '.claude/scheduled_tasks.json';
     const [task] = JSON.parse(world.read(file) ?? '').tasks;
@@ -225,7 +236,7 @@ describe('a turn that Claude starts itself shows its cause before its text', () 
       createdAt: Date.now() - 600_000,
     };
     world.write(file, JSON.stringify({ tasks: [overdue] }));
-    await expectShown(world, session, /Set\.\s*Running a scheduled prompt:\s*Check the build\s*On it\./);
+    await expectShown(world, session, /No good\s*Running a scheduled prompt:\s*Check the build\s*On it\./);
   });
 
   test("another session's message", async () => {
