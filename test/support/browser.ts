@@ -3,9 +3,12 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import axe from 'axe-core';
 import { type Browser, type BrowserContextOptions, chromium, type Locator, type Page } from 'playwright-core';
-import { afterAll, expect, inject, onTestFinished, test } from 'vitest';
+import { afterAll, expect, inject, onTestFinished, test, vi } from 'vitest';
 import { IS_THOROUGH } from './paths.ts';
 import { until } from './until.ts';
+
+// A story on the page has dozens of steps, each with its own limit. On a busy machine their sum outlasts the usual one.
+vi.setConfig({ testTimeout: 300_000 });
 
 export const PHONE = { viewport: { width: 390, height: 800 }, isMobile: true, hasTouch: true };
 export const DESKTOP = { viewport: { width: 1280, height: 800 } };
