@@ -26,6 +26,8 @@ export type ConversationEvent =
       level: 'info' | 'warning' | 'error';
       text: string;
       stored?: { callId: string; answers: StoredAnswer[] };
+      /** The card whose accepted reply did not count after all. */
+      lostReplyTo?: string;
     }
   | { type: 'compaction'; id: string; status: 'running' | 'completed' | 'failed'; summary?: string };
 

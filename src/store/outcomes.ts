@@ -23,9 +23,10 @@ const outcome = z.object({
     z.object({ type: z.literal('card-closed'), cardId: z.string(), outcome: z.string() }),
     z.object({
       type: z.literal('notice'),
-      level: z.literal('info'),
+      level: z.enum(['info', 'warning']),
       text: z.string(),
-      stored: z.object({ callId: z.string(), answers: z.array(answer) }),
+      stored: z.optional(z.object({ callId: z.string(), answers: z.array(answer) })),
+      lostReplyTo: z.optional(z.string()),
     }),
   ]),
 });

@@ -1,3 +1,5 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { cardOutcome } from '../../src/host/client/connect.ts';
 import { ask, KEYS, replies, scene, text, toolUse, until, WHICH_DATABASE } from '../support/index.ts';
@@ -27,6 +29,8 @@ test("an approval that loses to a refusal in Claude's own dialog is told so", as
     if (world.read(`make-${round}`) === undefined) break;
   }
   await until(() => session.text().includes('It was refused there.'));
+  const keptForReload = readFileSync(join(world.home.home, `.tandem/outcomes/${session.id}.json`), 'utf8');
+  expect(keptForReload).toContain('It was refused there.');
 });
 
 test('a question that Claude times out says so, on its card and in its result, live and on load', async () => {

@@ -5,7 +5,7 @@ import { storeOutcome } from '../../store/outcomes.ts';
 /** An outcome can quote a whole message, which the transcript has. */
 const OUTCOME_LENGTH = 1000;
 
-/** Stores how each card was closed and which stored answers were used, for a viewer that loads the session later. */
+/** Stores what came of each card and which stored answers were used, for a viewer that loads the session later. */
 export function keepOutcomes(sessionId: string, eventLog: EventLog): void {
   /** A form or a dialog has no call of its own, and belongs after the last one before it. */
   const callIds = new Map<string, string | undefined>();
@@ -17,10 +17,12 @@ export function keepOutcomes(sessionId: string, eventLog: EventLog): void {
     else if (event.type === 'notice' && event.stored) {
       const { text, stored } = event;
       storeOutcome(sessionId, { callId: stored.callId, event: { type: 'notice', level: 'info', text, stored } });
+    } else if (event.type === 'notice' && event.lostReplyTo) {
+      const callId = callIds.get(event.lostReplyTo);
+      if (callId) storeOutcome(sessionId, { callId, event: { ...event, level: 'warning' } });
     } else if (event.type === 'card-closed') {
       const { type, cardId } = event;
       const callId = callIds.get(cardId);
-      callIds.delete(cardId);
       if (callId)
         storeOutcome(sessionId, { callId, event: { type, cardId, outcome: oneLine(event.outcome, OUTCOME_LENGTH) } });
     }

@@ -48,7 +48,9 @@ export class LostReplies {
     const needsWords = card.kind === 'question' || (decision.behavior === 'deny' && reply.type === 'refuse');
     if (needsWords) this.#sender.sendPastPicker(asMessage(card, reply, decision));
     else
-      this.#conversation.notice('warning', `Claude Code did not take the answer to "${card.title}", and asks again.`);
+      this.#conversation.notice('warning', `Claude Code did not take the answer to "${card.title}", and asks again.`, {
+        lostReplyTo: card.id,
+      });
     return needsWords;
   }
 
@@ -76,10 +78,11 @@ export class LostReplies {
     return given;
   }
 
-  #warn({ title }: CallCard, what: string): void {
+  #warn({ id, title }: CallCard, what: string): void {
     this.#conversation.notice(
       'warning',
       `"${title}" was answered in Claude's own dialog first, so the card's answer did not count. ${what}`,
+      { lostReplyTo: id },
     );
   }
 }

@@ -133,8 +133,8 @@ export class Conversation {
     this.#eventLog.add({ type: 'text', text, messageId: randomUUID() });
   }
 
-  notice(level: 'info' | 'warning' | 'error', text: string): void {
-    this.#eventLog.add({ type: 'notice', level, text });
+  notice(level: 'info' | 'warning' | 'error', text: string, about?: { lostReplyTo: string }): void {
+    this.#eventLog.add({ type: 'notice', level, text, ...about });
   }
 
   beginCompaction(): void {

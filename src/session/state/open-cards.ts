@@ -56,7 +56,7 @@ export class OpenCards {
   /** The reply that closed this card did not get to Claude. */
   retract(cardId: string, problem: string): void {
     this.#outcomes.set(cardId, problem);
-    this.#eventLog.add({ type: 'notice', level: 'warning', text: problem });
+    this.#eventLog.add({ type: 'notice', level: 'warning', text: problem, lostReplyTo: cardId });
   }
 
   /** The error for a reply to a card that is not open. */

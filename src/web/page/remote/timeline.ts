@@ -50,6 +50,8 @@ export class Timeline {
     else if (event.type === 'turn-end') this.#endTurn(event.outcome);
     else if (event.type === 'notice' && event.stored)
       this.entries[this.#rowFor(`stored ${event.stored.callId}`)] = event;
+    else if (event.type === 'notice' && event.lostReplyTo)
+      this.entries[this.#rowFor(`lost ${event.lostReplyTo} ${event.text}`)] = event;
     else if (event.type === 'notice' || event.type === 'user') this.entries.push(event);
   }
 
