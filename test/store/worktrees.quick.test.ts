@@ -63,4 +63,6 @@ test("a new worktree's name is a plain word, and never that of a branch which is
     '3f2a0000',
     'old-3f2a0000',
   ]);
+  // Another session's name may differ only in what is left out, and its worktree may not be there yet.
+  expect(['fix 登录', `${'a'.repeat(40)} one`].map(nameFor)).toEqual(['fix-3f2a0000', `${'a'.repeat(40)}-3f2a0000`]);
 });

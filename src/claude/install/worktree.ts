@@ -19,10 +19,15 @@ export function newWorktreeName({ id, cwd, name = '' }: { id: string; cwd: strin
   // With this hook Claude makes worktrees for other version control systems too.
   if (!checkout && !asFields(readSettings(cwd, process.env).merged.hooks).WorktreeCreate)
     throw invalidInput(`A worktree needs a Git repository, and ${cwd} is in none. Go to one, or leave out --worktree.`);
-  const words = name.normalize('NFKD').replace(/\p{M}/gu, '').toLowerCase().slice(0, MAX_SLUG_LENGTH);
-  const slug = words.match(/[a-z\d]+/g)?.join('-');
+  const words = name.normalize('NFKD').replace(/\p{M}/gu, '').toLowerCase();
+  const slug = words
+    .slice(0, MAX_SLUG_LENGTH)
+    .match(/[a-z\d]+/g)
+    ?.join('-');
   if (!slug) return shortSessionId(id);
-  return checkout && !wasUsed(checkout.repository, slug) ? slug : `${slug}-${shortSessionId(id)}`;
+  // Two sessions whose names differ only in what is left out may start before either has its worktree.
+  const isWhole = words.length <= MAX_SLUG_LENGTH && !/(?![a-z\d])[\p{L}\p{N}]/u.test(words);
+  return checkout && isWhole && !wasUsed(checkout.repository, slug) ? slug : `${slug}-${shortSessionId(id)}`;
 }
 
 /** A branch outlasts its worktree, and may be all that holds its commits. Claude would reset it. */
