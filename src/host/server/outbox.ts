@@ -1,6 +1,7 @@
 import { checkPrompt } from '../../claude/keyboard/prompt-text.ts';
 import { failureOf, TandemError } from '../../lib/errors.ts';
 import { oneLine } from '../../lib/text.ts';
+import { promptText } from '../../model/prompt.ts';
 import type { Session } from '../../session/session.ts';
 import type { Request } from '../../session/turn/turn.ts';
 import type { Delivery } from '../protocol.ts';
@@ -44,7 +45,7 @@ export class Outbox {
 
   /** Resolves as soon as Claude has the message or something stands in its way. Fails if Claude did not take it. */
   async send(given: Request & { promptId: string }): Promise<Delivery> {
-    const { cards, receipts, status, turns } = this.#session;
+    const { cards, conversation, receipts, status, turns } = this.#session;
     const { promptId } = given;
     const request = { ...given, messageId: promptId };
     checkPrompt(request.prompt);
@@ -58,7 +59,13 @@ export class Outbox {
     const reported = new AbortController();
     const held = cards.changed.until(() => isBehindTurn || cards.all.length > 0, { signal: reported.signal });
     const deliveries = [taken.then((): Delivery => 'sent'), held.then((): Delivery => 'queued')];
-    return Promise.race(deliveries).finally(() => reported.abort());
+    const delivery = await Promise.race(deliveries).finally(() => reported.abort());
+    // Its sender has gone by then, and nothing else would tell that it ever was.
+    taken.catch(() => {
+      const words = oneLine(promptText(request.prompt), NOTICE_LENGTH);
+      conversation.notice('warning', `A queued message was not sent: ${words}`);
+    });
+    return delivery;
   }
 
   #notSent(error: unknown): never {

@@ -47,10 +47,16 @@ export async function log(operand: string | undefined, flags: LogFlags): Promise
 async function logLive(viewer: Viewer, flags: LogFlags): Promise<void> {
   const output = new LogOutput(viewer.status, flags);
   await output.printPast((handle) => viewer.replay(handle));
-  if (flags.follow) await viewer.follow((event) => output.print(event));
+  if (flags.follow) await viewer.follow((event) => output.print(withReturnAsNotice(event)));
   else for (const card of viewer.cardsAtJoin) await output.print({ type: 'card', card });
   output.end();
   if (flags.follow) console.error(printable(lastProblem(viewer.status.id) ?? 'The session has ended.'));
+}
+
+/** A follower has been shown the message, and would take it for sent. */
+function withReturnAsNotice(event: SessionEvent): SessionEvent {
+  if (event.type !== 'message-returned') return event;
+  return { type: 'notice', level: 'warning', text: `A message was not sent. ${event.reason}` };
 }
 
 async function logStored(id: string, flags: LogFlags): Promise<void> {

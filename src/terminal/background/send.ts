@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { hostLost } from '../../host/channel.ts';
 import type { Viewer } from '../../host/client/viewer.ts';
 import { invalidInput, TandemError } from '../../lib/errors.ts';
@@ -33,10 +34,16 @@ export async function send(options: TargetOptions, { prompt: words, wait, timeou
     const viewer = await openWithoutViewer(target);
     lifetime.onEnd(() => viewer.leave());
     const promptId = randomUUID();
-    const delivery = await viewer.send(prompt, promptId);
+    // A slow start or a hook of the user's can hold the message up, and that counts too.
+    const deadline = timeout === undefined ? undefined : sleep(timeout, 'late' as const, { ref: false });
+    const delivery = await Promise.race([viewer.send(prompt, promptId), ...(deadline ? [deadline] : [])]);
+    if (delivery === 'late') {
+      console.error(`${sessionLabel(viewer.status)} has yet to take the message, which is still on its way.`);
+      return EXIT.timedOut;
+    }
     if (delivery === 'queued') console.error(await queuedNote(target.spec.id));
     else if (!wait) console.error(`Sent to ${sessionLabel(viewer.status)}.`);
-    return wait ? printReply(viewer, promptId, timeout, lifetime) : EXIT.done;
+    return wait ? printReply(viewer, promptId, deadline, lifetime) : EXIT.done;
   });
 }
 
@@ -44,7 +51,7 @@ export async function send(options: TargetOptions, { prompt: words, wait, timeou
 async function printReply(
   viewer: Viewer,
   promptId: string,
-  timeoutMs: number | undefined,
+  deadline: Promise<unknown> | undefined,
   lifetime: Lifetime,
 ): Promise<ExitCode> {
   const output = new ScriptOutput(viewer, lifetime);
@@ -73,10 +80,9 @@ async function printReply(
     }
   };
   viewer.follow(handle).then(() => over.reject(hostLost()), over.reject);
-  if (timeoutMs !== undefined) {
-    const note = `${sessionLabel(viewer.status)} is still working.`;
-    setTimeout(() => over.resolve({ code: EXIT.timedOut, note }), timeoutMs).unref();
-  }
+  void deadline?.then(() =>
+    over.resolve({ code: EXIT.timedOut, note: `${sessionLabel(viewer.status)} is still working.` }),
+  );
 
   const { code, note } = await over.promise.finally(() => {
     isOver = true;

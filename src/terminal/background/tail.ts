@@ -12,7 +12,7 @@ export class Tail {
   add(event: SessionEvent): void {
     const { entries } = this;
     const last = entries.at(-1);
-    if (event.type === 'tool-output') return;
+    if (event.type === 'tool-output' || event.type === 'message-returned') return;
     if (event.type === 'text' && last?.type === 'text' && last.messageId === event.messageId) {
       entries.splice(-1, 1, { ...last, text: last.text + event.text });
       return;

@@ -112,6 +112,26 @@ test('a prompt that Claude does not take is never reported as sent', async () =>
   expect(world.model.requests.map((request) => request.prompt)).toEqual(['from stdin']);
 });
 
+test('send keeps to its timeout before Claude has the message, and log tells of those that it never got', async () => {
+  const slow = { type: 'command', command: 'if grep -q slow; then touch reached; sleep 20; fi' };
+  const world = await scene(echo, { settings: { hooks: { UserPromptSubmit: [{ hooks: [slow] }] } } });
+  const id = await ok(world, 'start', 'first');
+  await ok(world, 'wait');
+  const follower = world.terminal(['log', id, '--follow']);
+  await follower.shows('Heard: first');
+  const taken = refused(world, 'send', id, 'slow');
+  await until(() => world.read('reached') !== undefined);
+  expect((await world.tandem(['send', id, 'and the docs'])).stderr).toContain('queued');
+  await ok(world, 'cancel');
+  expect(await taken).toContain('not sent');
+  await follower.shows(/› slow\n[\s\S]*A message was not sent\. Stopped/);
+  expect(await ok(world, 'log', '--tail', '2')).toBe('Heard: first\nA queued message was not sent: and the docs');
+
+  const late = await world.tandem(['send', id, 'slow again', '--wait', '--timeout', '0.2']);
+  expect(late).toMatchObject({ code: 4, stderr: expect.stringContaining('has yet to take the message') });
+  await follower.shows('slow again');
+});
+
 test('a message outlives the editor whose session it was queued in, and a flag that cannot apply says so', async () => {
   const slow = hold();
   const world = await scene(replies([text('First.\n'), slow], [ask(WHICH_DATABASE)]));
