@@ -87,7 +87,9 @@ export function checkAgentText({ id, explanation, message, card }: Call, cardTex
 function checkDiscardIsNamed({ passages }: Message, lines: string[]) {
   const last = lines.findLastIndex((line) => passages.some(({ label }) => line.includes(label)));
   const after = lines.slice(last + 1);
-  const retry = after.findIndex((line) => line.search(LABEL) === 0);
+  // A turn that is cut off before its retry has no answer for the text to pass for.
+  const turn = passages[0]?.label.match(/^t\d+p/)?.[0] ?? '';
+  const retry = after.findIndex((line) => line.search(LABEL) === 0 && line.startsWith(turn));
   const isNamed = after.slice(0, retry).some((line) => SAYS_DISCARDED.test(line));
   check(retry < 0 || isNamed, 'text', `${passages[0]?.label} was discarded, and reads as part of the answer`);
 }
