@@ -214,13 +214,13 @@ describe('a turn that Claude starts itself shows its cause before its text', () 
   });
 
   test('a schedule, also after a turn that failed', async () => {
-    const world = await scene(
-      replies(
-        [toolUse('CronCreate', { cron: '0 0 1 1 *', prompt: 'Later', durable: true })],
-        [text('Set.')],
-        apiError(400, 'No good'),
-        [text('On it.')],
-      ),
+    const script = replies(
+      [toolUse('CronCreate', { cron: '0 0 1 1 *', prompt: 'Later', durable: true })],
+      [text('Set.')],
+      [text('On it.')],
+    );
+    const world = await scene((request) =>
+      request.prompt.endsWith('Fail') ? apiError(400, 'No good') : script(request),
     );
     const session = await world.session({ onCard: (card) => card.choose('allow_once') });
     await session.prompt('Go');

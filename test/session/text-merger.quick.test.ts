@@ -130,3 +130,19 @@ test("a cancelled turn's late record is not repeated, and the next turn may say 
   expect(merge([...cut, record('same\n'), ...next, record('same\n')])).toBe('same\nsame\n');
   expect(merge([...cut, ...next, record('same\n')])).toBe('same\nsame\n');
 });
+
+test('the next reply does not overtake text that follows a quick call, whose result is written before that text', () => {
+  const rest = [whole('b', 'Next.'), record('After.'), record('Next.')];
+  expect(merge([record('Before.'), whole('a', 'Before.After.'), ...rest])).toBe('Before.After.Next.');
+  const lines: Happening[] = [
+    (merger) => merger.streamed({ messageId: 'a', index: 0, text: 'Before.\n' }),
+    record('Before.\n'),
+    (merger) => merger.streamed({ messageId: 'a', index: 1, text: 'After.', isLast: true }),
+  ];
+  expect(merge([...lines, ...rest])).toBe('Before.\nAfter.Next.');
+});
+
+test('a reply streams at once when the transcript has all of the one before', () => {
+  expect(merge([record('One.'), record('Two.'), whole('a', 'One.Two.'), whole('b', 'Next.')])).toBe('One.Two.Next.');
+  expect(merge([whole('a', 'One.'), record('One.'), whole('b', 'One.')])).toBe('One.One.');
+});

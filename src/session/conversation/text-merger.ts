@@ -32,6 +32,8 @@ interface StreamedMessage {
   sent: number;
   /** The part that was sent and that the transcript has yet to show. */
   ahead: string;
+  /** How many of its characters the transcript has shown, not counting white space. */
+  recorded: number;
   hasEnded: boolean;
   /** No more of it is streamed. */
   isSilent: boolean;
@@ -70,7 +72,7 @@ export class TextMerger {
   /** False if the transcript has told this already. */
   streamed({ messageId, index, text, isLast = false }: Delta): boolean {
     if (index === 0) {
-      const blank = { nextIndex: 0, text: '', sent: 0, ahead: '', hasEnded: false, isSilent: false };
+      const blank = { nextIndex: 0, text: '', sent: 0, ahead: '', recorded: 0, hasEnded: false, isSilent: false };
       this.#queue.push({ ...blank, id: messageId, request: this.#request });
     }
     if (isLast) this.#unstreamed = this.#unstreamed.filter(({ streamId }) => streamId !== messageId);
@@ -85,7 +87,8 @@ export class TextMerger {
   }
 
   recorded(block: Piece): void {
-    const fits = (message: StreamedMessage): boolean => overlaps(message.ahead || message.text, block.text);
+    const fits = (message: StreamedMessage): boolean =>
+      overlaps(message.ahead || (message.recorded > 0 ? '' : message.text), block.text);
     const message = [...this.#leftOver, ...this.#overtaken].find(fits) ?? this.#skipTo(fits);
     const ahead = message?.ahead ?? '';
     const rest = ahead.trim() ? block.text.trimStart().slice(ahead.trimStart().length) : block.text;
@@ -93,7 +96,9 @@ export class TextMerger {
     const own = message && !this.#isTold(message) ? message : undefined;
     if (!own?.hasEnded || own.text.trim().length < block.text.trim().length)
       this.#unstreamed.push({ text: block.text, streamId: own?.id });
+    const [first] = this.#queue;
     if (message) this.#catchUp(message, block.text);
+    else if (first?.recorded) first.recorded += squeezed(block.text).length;
     // A message that waited and reads the same may be this block's, streamed again by a retry.
     for (const waiting of this.#queue.filter(fits)) waiting.isSilent = true;
     this.#flush();
@@ -151,7 +156,7 @@ export class TextMerger {
     const position = this.#queue.findIndex(fits);
     const [first] = this.#queue;
     // With no fit, a message that still streams is not dropped: the block may be a command's output.
-    const dropped = this.#queue.splice(0, position >= 0 ? position : Number(!!first?.hasEnded && first.sent > 0));
+    const dropped = this.#queue.splice(0, position >= 0 ? position : Number(!!first?.hasEnded && first.ahead !== ''));
     if (dropped.some(({ ahead }) => ahead.trim())) this.#out.discard();
     return position < 0 ? undefined : this.#queue[0];
   }
@@ -159,10 +164,11 @@ export class TextMerger {
   #catchUp(message: StreamedMessage, blockText: string): void {
     // The hook joins a message's blocks, so what is left belongs to the next one.
     message.ahead = message.ahead.trimStart().slice(blockText.trimStart().length);
+    message.recorded += squeezed(blockText).length;
     message.isSilent = true;
     if (message.ahead.trim()) return;
+    message.ahead = '';
     const isOther = (other: StreamedMessage): boolean => other !== message;
-    this.#queue = this.#queue.filter(isOther);
     this.#overtaken = this.#overtaken.filter(isOther);
     this.#leftOver = this.#leftOver.filter(isOther);
   }
@@ -172,22 +178,36 @@ export class TextMerger {
     return sent === 0 && this.#unstreamed.some((block) => overlaps(text, block.text));
   }
 
+  /** Counts the blocks that the transcript gave before a stream that has now ended. */
+  #account(message: StreamedMessage): void {
+    const text = squeezed(message.text);
+    const own = this.#unstreamed.find((block) => block.text.trim() === message.text.trim());
+    this.#unstreamed = this.#unstreamed.filter((block) => block !== own);
+    const blocks = own ? [text] : this.#unstreamed.map((block) => squeezed(block.text));
+    message.recorded = blocks.reduce((at, block) => (overlaps(text.slice(at), block) ? at + block.length : at), 0);
+    message.isSilent = true;
+  }
+
   #flush(): void {
     const message = this.#queue[0];
     if (!message) return;
-    const told = this.#isTold(message);
-    if (told && message.hasEnded) {
-      const own = this.#unstreamed.find((block) => block.text.trim() === message.text.trim());
-      this.#unstreamed = this.#unstreamed.filter((block) => block !== own);
+    const isTold = message.recorded === 0 && this.#isTold(message);
+    if (isTold && message.hasEnded) this.#account(message);
+    // A quick call's result can be written before the text after that call, which the next message must not overtake.
+    if (message.hasEnded && message.recorded > 0 && message.recorded >= squeezed(message.text).length) {
       this.#queue.shift();
       this.#flush();
     }
-    if (told || message.isSilent || this.#barriers.size > 0 || !message.text.trim()) return;
+    if (isTold || message.isSilent || this.#barriers.size > 0 || !message.text.trim()) return;
     const text = message.text.slice(message.sent);
     message.sent += text.length;
     message.ahead += text;
     if (text) this.#out.send({ messageId: message.id, text });
   }
+}
+
+function squeezed(text: string): string {
+  return text.replace(/\s/g, '');
 }
 
 /** Whether one text is the beginning of the other. */
