@@ -214,17 +214,12 @@ describe('a turn that Claude starts itself shows its cause before its text', () 
   });
 
   test('a schedule, also after a turn that failed', async () => {
-    const script = replies(
-      [toolUse('CronCreate', { cron: '0 0 1 1 *', prompt: 'Later', durable: true })],
-      [text('Set.')],
-      [text('On it.')],
-    );
-    const world = await scene((request) =>
-      request.prompt.endsWith('Fail') ? apiError(400, 'No good') : script(request),
-    );
+    const world = await scene(({ prompt, results }) => {
+      if (prompt === 'Go') return [toolUse('CronCreate', { cron: '0 0 1 1 *', prompt: 'Later', durable: true })];
+      return results.length > 0 && !prompt ? apiError(400, 'No good') : [text('On it.')];
+    });
     const session = await world.session({ onCard: (card) => card.choose('allow_once') });
-    await session.prompt('Go');
-    await expect(session.prompt('Fail')).rejects.toThrow('No good');
+    await expect(session.prompt('Go')).rejects.toThrow('No good');
     // One that is overdue fires at once, where a new one would wait for the next minute.
     const file = '.claude/scheduled_tasks.json';
     const [task] = JSON.parse(world.read(file) ?? '').tasks;
