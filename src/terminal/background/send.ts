@@ -28,6 +28,8 @@ export interface SendFlags {
 export async function send(options: TargetOptions, { prompt: words, wait, timeout }: SendFlags): Promise<number> {
   if (timeout !== undefined && !wait) throw invalidInput('--timeout says how long to wait. Give --wait with it.');
   const target = await findTarget({ ...options, session: await findSession(options.session, 'any') });
+  // The shell's default is for sessions that start here, and must not change how a live one asks.
+  if (target.isLive && !options.typed.includes('--questions')) target.spec.questions = 'auto';
   const prompt = await readPipedPrompt(words ?? target.prompt);
   sayTextIgnored(options);
   return untilInterrupted(async (lifetime) => {

@@ -199,3 +199,12 @@ test.each([
   await chat.shows('At last.');
   await until(() => !chat.screen().includes('…'));
 });
+
+test("send leaves a live session's way of asking alone, whatever the shell's default", async () => {
+  const world = await scene(replies([text('Hello.')], [ask(WHICH_DATABASE)]));
+  const session = await world.session();
+  const sent = await world.tandem(['send', session.id, 'hi', '--wait'], { env: { TANDEM_QUESTIONS: 'card' } });
+  expect(sent).toMatchObject({ code: 0, stdout: 'Hello.\n' });
+  await ok(world, 'chat', '--session', session.id, 'ask');
+  expect([session.cards(), world.lastResult()?.text]).toEqual([[], expect.stringContaining('plain text')]);
+});
