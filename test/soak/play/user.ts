@@ -155,9 +155,9 @@ export class User {
     const isStreaming = last && !last.request.endedAt && !last.request.hungUp;
     const goesOn = last && isOwed(last) && last.calls.length > 0;
     const status = claude.read()?.status;
-    return (
-      !isStreaming && !goesOn && status !== 'busy' && status !== 'waiting' && desk.open.length === 0 && !desk.showsOffer
-    );
+    // An offer stays for the terminal if the prompt that would have declined it was cancelled first.
+    const isAtRest = desk.showsOffer ? status === 'waiting' : status !== 'busy' && status !== 'waiting';
+    return !isStreaming && !goesOn && isAtRest && desk.open.length === 0;
   }
 
   /** No response marks the end of a turn that Claude began, so its text may still be on its way. */
