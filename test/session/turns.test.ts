@@ -132,7 +132,7 @@ test("the user's own hooks and status line keep working, and the editor sees wha
   expect(world.read(join(world.home.configDir, 'settings.json'))).toBe(JSON.stringify(settings));
 });
 
-test("a card goes when the user's own hook answers its request", async () => {
+test.each(['later', 'at once'])("a card goes when the user's own hook answers its request %s", async (when) => {
   const allow = { hookSpecificOutput: { hookEventName: 'PermissionRequest', decision: { behavior: 'allow' } } };
   const hooks = hook('PermissionRequest', `until [ -e go ]; do sleep 0.05; done; echo '${JSON.stringify(allow)}'`);
   const world = await scene(
@@ -140,10 +140,14 @@ test("a card goes when the user's own hook answers its request", async () => {
     { settings: { hooks } },
   );
   const session = await world.session();
+  if (when === 'at once') world.write('go', '');
   const turn = session.prompt('Go');
-  const card = await session.nextCard();
+  if (when === 'later') await session.nextCard();
   world.write('go', '');
-  await until(() => card.withdrawn);
+  await until(() => world.read('made') === '');
+  // Claude may have had the hook's answer before there was a card, or a dialog.
+  if (when === 'at once') await new Promise((resolve) => setTimeout(resolve, 2000));
+  await until(() => session.cards().every(({ withdrawn }) => withdrawn));
   world.write('stop', '');
   expect(await turn).toMatchObject(END_TURN);
   expect(world.read('made')).toBe('');

@@ -7,6 +7,7 @@ export class DialogPresence {
   readonly #strokesAtFirst: number;
   #wasUp = false;
   #wasSeen = false;
+  #hasStatus = false;
   #absentSince: number | undefined;
 
   /** `strokes` counts what people have typed. */
@@ -20,6 +21,7 @@ export class DialogPresence {
     const isUp = status ? status.status === 'waiting' : !box;
     this.#wasSeen ||= isUp && !this.#wasUp && !mayBeAnothers;
     this.#wasUp = isUp;
+    this.#hasStatus = status !== undefined;
     this.#absentSince = isUp || !box ? undefined : (this.#absentSince ?? performance.now());
   }
 
@@ -28,9 +30,9 @@ export class DialogPresence {
     return this.#wasSeen && this.#absentSince !== undefined && this.#strokes() > this.#strokesAtFirst;
   }
 
-  /** It was there, and has not been for a while. */
+  /** It can come and go between two looks. Only without a status can one that was never seen be still to come. */
   get hasGone(): boolean {
-    return this.#wasSeen && this.isAbsent;
+    return (this.#wasSeen || this.#hasStatus) && this.isAbsent;
   }
 
   /** It has not been there for a while. The request of a teammate or a background agent never has one. */
