@@ -7,7 +7,7 @@ import { inScene } from '../support/scene.ts';
 import { run } from './routes.ts';
 
 const SHIPPED =
-  /^(package\.json|README\.md|LICENSE|bin\/.+\.js(on)?|dist\/.+\.(c?js|css|html|svg|d\.ts|txt|webmanifest))$/;
+  /^(package\.json|README\.md|LICENSE|bin\/.+\.js(on)?|dist\/.+\.(c?js|css|html|svg|png|d\.ts|txt|webmanifest))$/;
 
 /** The package holds only what runs, brings no Claude Code, and needed no compiler. */
 export function checkContents(tandem: string) {
