@@ -146,3 +146,8 @@ test('a reply streams at once when the transcript has all of the one before', ()
   expect(merge([record('One.'), record('Two.'), whole('a', 'One.Two.'), whole('b', 'Next.')])).toBe('One.Two.Next.');
   expect(merge([whole('a', 'One.'), record('One.'), whole('b', 'One.')])).toBe('One.One.');
 });
+
+test('a reply that begins like the one before is streamed, although it came before the record of that one', () => {
+  const nextRequest: Happening = (merger) => merger.beginRequest();
+  expect(merge([whole('a', 'Same'), nextRequest, whole('b', 'Same again'), record('Same')])).toBe('SameSame again');
+});

@@ -99,8 +99,9 @@ export class TextMerger {
     const [first] = this.#queue;
     if (message) this.#catchUp(message, block.text);
     else if (first?.recorded) first.recorded += squeezed(block.text).length;
-    // A message that waited and reads the same may be this block's, streamed again by a retry.
-    for (const waiting of this.#queue.filter(fits)) waiting.isSilent = true;
+    // A message that waited and reads the same may be this block's, streamed again by a retry of the same request.
+    const mayBeRetry = (waiting: StreamedMessage): boolean => !message || waiting.request === message.request;
+    for (const waiting of this.#queue.filter(fits).filter(mayBeRetry)) waiting.isSilent = true;
     this.#flush();
   }
 
