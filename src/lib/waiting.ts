@@ -25,6 +25,12 @@ export class Emitter<T = void> {
     }
   }
 
+  /** Resolves at the next emit, or on giving up. */
+  async next(options?: WaitOptions): Promise<void> {
+    let tries = 0;
+    await this.until(() => ++tries > 1, options);
+  }
+
   /** Resolves with the first truthy result of `test`, tried now and at each emit, or `undefined` on giving up. */
   until<R>(test: () => R | undefined | false, { timeoutMs, signal }: WaitOptions = {}): Promise<R | undefined> {
     const already = test();

@@ -80,7 +80,7 @@ export function readDialog({ lines, cursor }: Frame): Dialog | undefined {
       above: body.some((line) => /^\s*↑ \d/.test(line)),
       below: body.some((line) => /^\s*↓ \d/.test(line)),
     },
-    isCut: top < 0 || !hints || /to scroll/.test(hints) || (described.isPanel && body.some((line) => MORE.test(line))),
+    isCut: top < 0 || !hints || scrolls(text) || (described.isPanel && body.some((line) => MORE.test(line))),
     looksUnfinished: described.looksUnfinished || (row < 0 && /\benter to confirm/i.test(hints)),
     // Some texts leave the cursor under the input box, whose footer names keys too.
     isDistinct: described.isDistinct || (top >= 0 && hints !== '' && !body.some((line) => MODE_LINE.test(line))),
@@ -117,6 +117,11 @@ export function dialogIdentity({ title, items, actions }: Dialog): string {
 export function withoutKeyHints(text: string): string {
   const lines = text.split('\n');
   return KEY_HINT.test(lines.at(-1) ?? '') ? lines.slice(0, -1).join('\n').trimEnd() : text;
+}
+
+/** Whether its key hints say that there is more to scroll to. */
+export function scrolls(text: string): boolean {
+  return footerOf(text.split('\n')).includes('to scroll');
 }
 
 /** The key hints, which a narrow terminal wraps. */

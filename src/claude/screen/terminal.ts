@@ -5,6 +5,7 @@ import type { TerminalSize } from '../../model/session.ts';
 import { EXIT_GRACE_MS, HALF_DRAWN_MS } from '../timing.ts';
 import type { Screen } from './emulator.ts';
 import { hidesBox, type Observation, observationOf, readStatusFile, withPresumedBox } from './observation.ts';
+import { Room } from './room.ts';
 
 /** Nothing announces a change of the status file, so whoever waits looks again this often. */
 export const LOOK_AGAIN_MS = 50;
@@ -39,9 +40,7 @@ export class ClaudeTerminal {
   readonly #pty: IPty;
   readonly #alive = new AbortController();
   #kill: NodeJS.Timeout | undefined;
-  #size: TerminalSize;
-  /** What each exchange that is under way needs. */
-  readonly #leastSizes = new Set<TerminalSize>();
+  readonly #room: Room;
   #boxHiddenSince: number | undefined;
 
   static async start({ file, args, cwd, env, configFolder, size }: Command): Promise<ClaudeTerminal> {
@@ -60,7 +59,7 @@ export class ClaudeTerminal {
 
   private constructor(pty: IPty, screen: Screen, exited: Promise<Exit>, configFolder: string) {
     this.#pty = pty;
-    this.#size = { cols: pty.cols, rows: pty.rows };
+    this.#room = new Room({ cols: pty.cols, rows: pty.rows }, screen, (size) => this.#setSize(size));
     this.screen = screen;
     this.configFolder = configFolder;
     pty.onData((data) => screen.write(data));
@@ -121,25 +120,17 @@ export class ClaudeTerminal {
   }
 
   resize(size: TerminalSize): void {
-    this.#size = size;
-    const cols = Math.max(...[size, ...this.#leastSizes].map((each) => each.cols));
-    const rows = Math.max(...[size, ...this.#leastSizes].map((each) => each.rows));
-    if (this.gone.aborted || (cols === this.#pty.cols && rows === this.#pty.rows)) return;
-    this.#boxHiddenSince = undefined;
-    this.screen.resize({ cols, rows });
-    this.#pty.resize(cols, rows);
+    this.#room.setViewers(size);
   }
 
   /** Runs a short exchange at no less than this size. A smaller terminal that is attached is redrawn afterwards. */
   async enlarged<T>(leastSize: TerminalSize, exchange: () => Promise<T>): Promise<T> {
     const claim = { ...leastSize };
-    this.#leastSizes.add(claim);
-    this.resize(this.#size);
     try {
+      await this.#room.claim(claim);
       return await exchange();
     } finally {
-      this.#leastSizes.delete(claim);
-      this.resize(this.#size);
+      this.#room.release(claim);
     }
   }
 
@@ -150,10 +141,8 @@ export class ClaudeTerminal {
 
   /** Keeps that room for as long as a dialog has to be read for someone who does not see it. */
   keepRoom(isNeeded: boolean): void {
-    if (isNeeded === this.#leastSizes.has(ROOMY)) return;
-    if (isNeeded) this.#leastSizes.add(ROOMY);
-    else this.#leastSizes.delete(ROOMY);
-    this.resize(this.#size);
+    if (isNeeded) void this.#room.claim(ROOMY);
+    else this.#room.release(ROOMY);
   }
 
   /** Ends it as closing its terminal would. */
@@ -169,6 +158,13 @@ export class ClaudeTerminal {
     if (!this.#kill || this.gone.aborted) return false;
     this.#killIn(ms + EXIT_GRACE_MS);
     return true;
+  }
+
+  #setSize(size: TerminalSize): void {
+    if (this.gone.aborted) return;
+    this.#boxHiddenSince = undefined;
+    this.screen.resize(size);
+    this.#pty.resize(size.cols, size.rows);
   }
 
   #killIn(ms: number): void {
