@@ -68,7 +68,7 @@ browserTest.each(sizes())(
     await press(page.getByRole('tab', { name: 'Changes' }));
     const changes = page.getByRole('tabpanel', { name: 'Changes' });
     await changes.getByText(/not in a git repository. 1 file edited/).waitFor();
-    expect(await changes.locator('ins').innerText()).toBe('twenty');
+    await changes.locator('ins', { hasText: /^twenty$/ }).waitFor();
     await review(page, 'own-edits');
   },
 );
