@@ -16,8 +16,7 @@ module.exports = function runBundle(name, job = '') {
   const key = [name, job, process.version, process.arch, statSync(filename).ctimeMs].join('-');
   const cache = join(dirname(filename), 'cache', key);
   const cachedData = attempt(() => readFileSync(cache));
-  const source = `(function (require, __filename, __dirname) {${readFileSync(filename, 'utf8')}\n})`;
-  const script = new Script(source, { filename, cachedData });
+  const script = new Script(readFileSync(filename, 'utf8'), { filename, cachedData });
   if (!cachedData || script.cachedDataRejected) saveLater(script, cache);
   script.runInThisContext()(createRequire(filename), filename, dirname(filename));
 };

@@ -1,4 +1,4 @@
-import { readFile } from 'node:fs/promises';
+import { readFile, writeFile } from 'node:fs/promises';
 
 const SCHEMA = /^(export const z\w+ =) ([\s\S]+?);(?=\n(?:\/|export |$))/gm;
 
@@ -24,13 +24,25 @@ const lazyAcpSchemas = {
   },
 };
 
+/** One character past Latin-1 doubles the memory that V8 needs for a source, and esbuild leaves them in patterns. */
+const asciiOnly = {
+  name: 'ascii-only',
+  setup({ onEnd }) {
+    const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+    onEnd(async ({ metafile }) => {
+      for (const path of Object.keys(metafile?.outputs ?? {}))
+        await writeFile(path, (await readFile(path, 'utf8')).replace(/[\u0080-\uffff]/g, escaped));
+    });
+  },
+};
+
 function misfit(cause) {
   return { errors: [{ text: `Cannot make ACP's schemas lazy: ${cause}. Mend scripts/command-bundle.mjs.` }] };
 }
 
 /**
- * How esbuild makes a file for `bin/run-bundle.js`. It is CommonJS, which starts sooner and can be cached on every
- * version of Node. What the source imports lazily is in the same file, and still runs only when it is needed.
+ * How esbuild makes a file for `bin/run-bundle.js`. It is the function of a CommonJS module, which starts sooner and
+ * can be cached on every version of Node. What the source imports lazily is in the same file, and still runs only when it is needed.
  */
 export const COMMAND_BUNDLE = {
   outdir: 'dist',
@@ -41,5 +53,13 @@ export const COMMAND_BUNDLE = {
   external: ['node-pty'],
   supported: { 'dynamic-import': false },
   define: { 'import.meta.dirname': '__dirname', 'import.meta.filename': '__filename' },
-  plugins: [lazyAcpSchemas],
+  // The source stays in memory. Names are kept, for the stack traces in logs.
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 400,
+  legalComments: 'none',
+  // To wrap it as it is run would leave a second copy.
+  banner: { js: '(function (require, __filename, __dirname) {' },
+  footer: { js: '})' },
+  plugins: [lazyAcpSchemas, asciiOnly],
 };

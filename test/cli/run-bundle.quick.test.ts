@@ -11,7 +11,7 @@ function installed(word: string) {
   const [dist, cache] = [join(root, 'dist'), join(root, 'dist/cache')];
   cpSync(join(PROJECT_ROOT, 'bin'), join(root, 'bin'), { recursive: true });
   mkdirSync(dist);
-  const install = (next: string) => writeFileSync(join(dist, 'cli.cjs'), `process.stdout.write('${next}');`);
+  const install = (next: string) => writeFileSync(join(dist, 'cli.cjs'), `(() => process.stdout.write('${next}'))`);
   install(word);
   const run = () => execFileSync(process.execPath, [join(root, 'bin/tandem.js'), 'ls'], { env: {}, encoding: 'utf8' });
   return { cache, install, run };

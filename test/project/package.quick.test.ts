@@ -26,7 +26,7 @@ describe("the build's rewrite of the ACP library", () => {
   }
 
   test('makes a schema lazy', async () => {
-    expect(await bundled('zod.gen.js', SCHEMA)).toContain('z.lazy(() => z.string())');
+    expect(await bundled('zod.gen.js', SCHEMA)).toContain('z.lazy(()=>z.string())');
   });
 
   test.each([

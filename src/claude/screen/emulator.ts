@@ -34,6 +34,8 @@ export class Screen {
   readonly #settings = new Map<string, string>();
   #title = '';
   #isFlat = false;
+  /** Many look at the screen between two of its changes. */
+  #frame: Frame | undefined;
 
   static async open(size: TerminalSize): Promise<Screen> {
     const CharacterWidths = await loadCharacterWidths();
@@ -61,7 +63,10 @@ export class Screen {
 
   write(data: string): void {
     if (this.keyboardClaims === 0) this.#isFlat ||= data.includes(SCREEN_READER_BANNER);
-    this.#terminal.write(data, () => this.drawn.emit(data));
+    this.#terminal.write(data, () => {
+      this.#frame = undefined;
+      this.drawn.emit(data);
+    });
   }
 
   /** Resolves once all that was written is on the screen. */
@@ -71,17 +76,19 @@ export class Screen {
 
   resize({ cols, rows }: TerminalSize): void {
     this.#terminal.resize(cols, rows);
+    this.#frame = undefined;
   }
 
   frame(): Frame {
     const buffer = this.#terminal.buffer.active;
     const line = (y: number): string => buffer.getLine(buffer.baseY + y)?.translateToString(true) ?? '';
-    return {
+    this.#frame ??= {
       lines: Array.from({ length: this.#terminal.rows }, (_, y) => line(y).replaceAll('\u00a0', ' ').trimEnd()),
       cursor: { x: buffer.cursorX, y: buffer.cursorY },
       title: this.#title,
       isFlat: this.#isFlat,
     };
+    return this.#frame;
   }
 
   /** What brings a fresh terminal to this state. */
