@@ -23,6 +23,7 @@ const SIGNALS = {
   busy: { type: 'busy' },
   progress: { type: 'progress' },
   stop: { type: 'stop', outcome: END_TURN },
+  'all-out': { type: 'all-out' },
   failure: { type: 'stop', outcome: FAILED },
   'interruption-record': { type: 'stop', outcome: CANCELLED },
   'last-record': { type: 'recorded', outcome: END_TURN, isMoreComing: false },

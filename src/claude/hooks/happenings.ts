@@ -31,7 +31,8 @@ export type Happening =
   | { type: 'form-asked'; server: string; message: string; url?: string; schema: Record<string, unknown> }
   | { type: 'subagent-started'; agentId: string }
   | { type: 'compacting' }
-  | { type: 'stopped' }
+  /** `lastWords` is its last message, unless background work may start it again. */
+  | { type: 'stopped'; lastWords?: string }
   | { type: 'failed'; kind: ApiErrorKind; message?: string; isUsageLimit: boolean };
 
 export type HappeningOf<Type extends Happening['type']> = Extract<Happening, { type: Type }>;
@@ -110,7 +111,10 @@ function inMainConversation(hook: Hook, ownPrompts: OwnPrompts): Happening | und
       return { type: 'compacting' };
     case 'Stop':
       ownPrompts.noteSchedules(hook);
-      return { type: 'stopped' };
+      return {
+        type: 'stopped',
+        lastWords: hook.background_tasks?.length === 0 ? hook.last_assistant_message : undefined,
+      };
     case 'StopFailure':
       return {
         type: 'failed',

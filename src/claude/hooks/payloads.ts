@@ -57,6 +57,7 @@ const hookSchema = z.discriminatedUnion('hook_event_name', [
   z.object({
     hook_event_name: z.literal('Stop'),
     ...common,
+    last_assistant_message: maybeText,
     session_crons: z.catch(z.array(z.object({ prompt: z.catch(text, '') })), []),
     background_tasks: z.catch(z.optional(z.array(object)), undefined),
   }),

@@ -64,3 +64,8 @@ export function saysThinking(spinner: string | undefined): boolean {
 export function hasBackgroundCommands({ status }: Observation): boolean {
   return status?.status === 'shell';
 }
+
+/** Whether Claude's own status, and not only its screen, says that it works. */
+export function saysBusy({ status }: Observation): boolean {
+  return status?.status === 'busy';
+}

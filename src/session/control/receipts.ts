@@ -1,4 +1,4 @@
-import { mayBlockPrompts } from '../../claude/process/prompt-hooks.ts';
+import { mayBlockPrompts } from '../../claude/process/users-hooks.ts';
 import { TandemError } from '../../lib/errors.ts';
 import { type Pending, pending } from '../../lib/waiting.ts';
 import type { TurnOutcome } from '../../model/events.ts';

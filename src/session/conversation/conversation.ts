@@ -30,6 +30,8 @@ export class Conversation {
   readonly #echoes = new Echoes();
   /** Whether the transcript has shown what Claude is working on, since it last stopped. */
   #hasCause = false;
+  /** The newest thing that the transcript has shown, if that is Claude's text. */
+  #closingText = '';
   #compactionId: string | undefined;
   /** Subagents whose reports the main conversation has yet to get. */
   readonly #subagents = new Set<string>();
@@ -55,6 +57,11 @@ export class Conversation {
 
   get hasBackgroundSubagent(): boolean {
     return this.#subagents.size > 0 && this.calls.hasBackgroundWork;
+  }
+
+  /** Whether the transcript has shown all that was sent, and has got to the end of this reply. */
+  endsWith(reply: string): boolean {
+    return !this.awaitsEcho && this.#closingText !== '' && reply.trimEnd().endsWith(this.#closingText);
   }
 
   /** The end of what this subagent last wrote, or else the main conversation. */
@@ -157,6 +164,7 @@ export class Conversation {
     this.transcripts.read();
     this.words.endTurn();
     this.#hasCause = false;
+    this.#closingText = '';
     this.calls.endTurn(wasCutShort);
     if (this.#compactionId) this.#eventLog.add({ type: 'compaction', id: this.#compactionId, status: 'failed' });
     this.#compactionId = undefined;
@@ -167,11 +175,13 @@ export class Conversation {
 
   #take(entry: TranscriptEntry): void {
     this.words.noteRecord();
+    if (['user', 'tool', 'thought'].includes(entry.type)) this.#closingText = '';
     switch (entry.type) {
       case 'user':
         this.#takeUser(entry);
         break;
       case 'text':
+        this.#closingText = entry.text.trim();
         this.words.recorded(entry);
         break;
       case 'tool':

@@ -1,8 +1,11 @@
 import { type Happening, type HappeningOf, HookReader, transcriptNamedBy } from '../../claude/hooks/happenings.ts';
 import type { Hook } from '../../claude/hooks/payloads.ts';
 import { denyCall, type HookReply, passThrough } from '../../claude/hooks/replies.ts';
+import { mayAddToTurns } from '../../claude/process/users-hooks.ts';
+import { saysBusy } from '../../claude/screen/waiting.ts';
 import { hasLiveOutput } from '../../claude/tools/roles.ts';
 import { log } from '../../lib/log.ts';
+import type { SessionSpec } from '../../model/session.ts';
 import type { Asking } from '../asking/asking.ts';
 import type { Background } from '../control/background.ts';
 import type { Canceller } from '../control/cancel.ts';
@@ -17,6 +20,7 @@ import { END_TURN } from '../turn/turn-state.ts';
 import type { Turns } from '../turn/turns.ts';
 
 interface Uses {
+  spec: SessionSpec;
   status: Status;
   conversation: Conversation;
   liveOutput: LiveOutput;
@@ -75,6 +79,9 @@ export class HookRouter {
         return this.#afterCall(happening);
       case 'calls-ended':
         return this.#afterCalls(happening);
+      case 'stopped':
+        if (happening.lastWords) this.#stoppedWith(happening.lastWords);
+        break;
       case 'started':
         if (happening.by === 'clear') this.#cleared();
         break;
@@ -97,6 +104,15 @@ export class HookRouter {
       if (happening.isUsageLimit) canceller.noteUsageLimit();
       turns.tell({ type: 'stop', outcome: apiErrorOutcome(happening.kind, happening.message) });
     }
+  }
+
+  /** Claude shows as idle some 50 ms before it writes the turn's last record. */
+  #stoppedWith(lastWords: string): void {
+    const { spec, conversation, runner, turns } = this.#uses;
+    const { claude } = runner;
+    if (!claude || !conversation.endsWith(lastWords) || mayAddToTurns(spec, claude.env)) return;
+    // A status that lags would still tell of the time before this turn.
+    if (saysBusy(claude.terminal.look())) turns.tell({ type: 'all-out' });
   }
 
   #streamed(delta: HappeningOf<'streamed'>): HookReply {

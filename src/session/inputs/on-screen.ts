@@ -15,6 +15,8 @@ import type { Turns } from '../turn/turns.ts';
 
 /** A card can stay open for hours, and a reply to it brings a look of its own. */
 const WHILE_WAITING_MS = 250;
+/** The response to a prompt waits for nothing but the next look. */
+const WHILE_ENDING_MS = 5;
 
 interface Uses {
   status: Status;
@@ -60,6 +62,7 @@ export class ScreenWatcher {
       }
       const isUnsettled = this.#busySince !== undefined || performance.now() - this.#changedAt < STATUS_LAG_MS;
       if (asking.isWaiting) this.#lookIn(WHILE_WAITING_MS);
+      else if (turns.current?.isAllOut) this.#lookIn(WHILE_ENDING_MS);
       else if (turns.current || isUnsettled) this.#lookIn(LOOK_AGAIN_MS);
     }, ms);
   }

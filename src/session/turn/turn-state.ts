@@ -11,7 +11,7 @@ export type TurnState =
   | { phase: 'submitted' }
   | { phase: 'working' }
   /** Claude has said that it stops. A user's Stop hook may yet send it on. */
-  | { phase: 'stopping'; outcome: TurnOutcome; isFromRecord?: true }
+  | { phase: 'stopping'; outcome: TurnOutcome; isFromRecord?: true; isAllOut?: true }
   /** The main conversation has stopped, and a subagent's report or a queued message will start it again. */
   | { phase: 'background' }
   /** `told`: Claude has been told to stop. `recorded`: it has written that it did, after all else of the turn. */
@@ -25,6 +25,8 @@ export type Signal =
   | { type: 'progress' }
   /** A hook or a record says that the turn stops, which does not yet mean that all of it is written. */
   | { type: 'stop'; outcome: TurnOutcome }
+  /** All of the turn has been shown but for its last record, so the next sign of idleness is its end. */
+  | { type: 'all-out' }
   /** The turn's last record. `isMoreComing` if Claude will start again by itself. */
   | { type: 'recorded'; outcome: TurnOutcome; isMoreComing: boolean }
   | { type: 'cancel'; outcome: TurnOutcome }
@@ -65,6 +67,8 @@ export function advance(turn: TurnState, signal: Signal): Step {
       // The hook for an error whose record, which says more, has overtaken it.
       if (turn.phase === 'stopping' && turn.isFromRecord && 'error' in signal.outcome) return turn;
       return { phase: 'stopping', outcome: signal.outcome };
+    case 'all-out':
+      return turn.phase === 'stopping' ? { ...turn, isAllOut: true } : turn;
     case 'recorded':
       // A record counts only after its hook. With an error and no hook, Claude may go on with the calls that it has.
       if (turn.phase !== 'stopping')
@@ -89,7 +93,7 @@ export function patience(turn: TurnState, { activity, isScreenAlone, status }: O
     case 'background':
       return isScreenAlone ? undefined : SILENT_END_MS;
     case 'stopping':
-      return SETTLE_MS;
+      return turn.isAllOut ? 0 : SETTLE_MS;
     case 'cancelling':
       return { asked: SILENT_END_MS, told: SETTLE_MS, recorded: FLASH_MS }[turn.stage];
     default:

@@ -46,6 +46,10 @@ export class Turn {
     this.state = state;
   }
 
+  get isAllOut(): boolean {
+    return this.state.phase === 'stopping' && !!this.state.isAllOut;
+  }
+
   /** Aborts with the reason `cancelled` or `ended`, whichever it is first. */
   get signal(): AbortSignal {
     return this.#life.signal;
