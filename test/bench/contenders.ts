@@ -2,7 +2,6 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { queryClaude } from '../../src/claude/install/catalog-query.ts';
 import { EditorBridge } from '../../src/claude/keyboard/editor-bridge.ts';
-import { TranscriptTail } from '../../src/claude/transcript/file/tail.ts';
 import { bareClaude, CLAUDE, KEYS, type Scene, WHICH_DATABASE } from '../support/index.ts';
 
 /** One way to talk to Claude Code. Times are on this process's clock. */
@@ -70,7 +69,7 @@ const listed = new WeakSet<Scene>();
 
 /**
  * The bare terminal, doing no more than Tandem needs of it: it lists the models once, takes the prompt through its
- * external editor, confirms it with a hook, gives its usage to a status line, and ends the turn with its last record.
+ * external editor, confirms it with a hook, gives its usage to a status line, and ends the turn when it says it is idle.
  */
 export async function floor(world: Scene): Promise<Contender> {
   const { root, cwd, env } = world.home;
@@ -79,15 +78,13 @@ export async function floor(world: Scene): Promise<Contender> {
   const bridge = new EditorBridge(join(root, 'editor'), undefined);
   const settings = { env: { VISUAL: bridge.command }, statusLine: { type: 'command', command: 'cat >/dev/null' } };
   const { claude, nextStop, times } = await timedTerminal(world, settings, ['UserPromptSubmit']);
-  let tail: TranscriptTail | undefined;
   async function say(prompt: string) {
     bridge.offer(prompt);
     claude.type(KEYS.ctrlG);
     while (!claude.lines()[claude.cursor().y]?.includes(prompt)) await sleep(1);
     claude.type(`\x18${KEYS.enter}`);
     await nextStop();
-    tail ??= new TranscriptTail(claude.transcriptPath() ?? '');
-    while (![...tail.read()].some(({ subtype }) => subtype === 'turn_duration')) await sleep(1);
+    while (claude.status() !== 'idle') await sleep(1);
     return performance.now();
   }
   return { ...times, say };

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ask, type Scene, type Script, text, WHICH_DATABASE } from '../support/index.ts';
+import { ask, pause, type Scene, type Script, text, toolUse, WHICH_DATABASE } from '../support/index.ts';
 import { inScene } from '../support/scene.ts';
 import { adapter, bareTerminal, type Contender, floor } from './contenders.ts';
 import { median, ownPids, pssMb, type Row, type Section } from './measure.ts';
@@ -56,18 +56,39 @@ function measureRound(start: (world: Scene) => Promise<Contender>) {
   });
 }
 
+/** A permission whose message goes on. Claude Code's own dialog comes before that has ended, so only Tandem is timed. */
+function cardAmongCalls() {
+  const calls = () => [
+    toolUse('Bash', { command: 'touch made' }),
+    pause(600),
+    toolUse('Read', { file_path: 'notes.txt' }),
+  ];
+  const several: Script = ({ results }) => (results.length > 0 ? [text('Done.')] : [text('Here is why.'), ...calls()]);
+  return inScene(several, { files: { 'notes.txt': 'A note.' } }, async (world) => {
+    const editor = await world.editor({ profile: 'zed', onCard: (card) => card.choose('Allow once') });
+    const session = await editor.newSession();
+    return medianOf(3, async () => {
+      await session.prompt('go');
+      return between(world.model.requests.at(-2)?.endedAt, editor.frames[editor.cards.at(-1)?.index ?? -1]?.at);
+    });
+  });
+}
+
 type Round = Awaited<ReturnType<typeof measureRound>>;
 
 export const conversation: Section = async ({ rounds }) => {
   const officialCommand = [process.execPath, officialAdapter()];
   const results: Record<'tandem' | 'official' | 'bare' | 'floor', Round>[] = [];
+  const amongCalls: number[] = [];
   // The first round fills the caches, this process's included, and does not count.
   for (let round = 0; round <= rounds; round++) {
     const official = await measureRound((world) => adapter(world, officialCommand));
     const bare = await measureRound(bareTerminal);
     const least = await measureRound(floor);
     const tandem = await measureRound(adapter);
-    if (round > 0) results.push({ official, bare, floor: least, tandem });
+    if (round === 0) continue;
+    results.push({ official, bare, floor: least, tandem });
+    amongCalls.push(await cardAmongCalls());
   }
   const of = (who: keyof (typeof results)[0], key: keyof Round) => median(results.map((result) => result[who][key]));
   const row = (what: string, key: keyof Round, target: Row['target']): Row => ({
@@ -85,13 +106,15 @@ export const conversation: Section = async ({ rounds }) => {
     row(what, key, { rule: `${share} × official`, most: share * of('official', key) });
   const overBare = (what: string, key: keyof Round, extra: number) =>
     row(what, key, { rule: `bare + ${extra} ms`, most: of('bare', key) + extra });
+  const card = overBare("Model's last frame to the card", 'card', 50);
   return [
     ofOfficial('Launch to `initialize` reply', 'initialize', 0.35),
     ofOfficial('Launch to first text, the first time ever', 'firstText', 0.75),
-    ofOfficial('Launch to first text, from then on', 'laterText', 0.75),
-    overBare('A warm turn', 'turn', 150),
+    ofOfficial('Launch to first text, from then on', 'laterText', 0.65),
+    overBare('A warm turn', 'turn', 120),
     overBare('A line, from the API to the editor', 'line', 5),
-    overBare("Model's last frame to the card", 'card', 150),
-    ofOfficial("The adapter's own memory (PSS)", 'memory', 0.9),
+    card,
+    { ...card, what: 'The same, in a message of several calls', value: median(amongCalls), beside: {} },
+    ofOfficial("The adapter's own memory (PSS)", 'memory', 0.7),
   ];
 };

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import type { Frame } from '../../src/claude/screen/emulator.ts';
+import type { Frame } from '../../src/claude/screen/frame.ts';
 import { observationOf } from '../../src/claude/screen/observation.ts';
 import { readDialog } from '../../src/claude/screen/read-dialog.ts';
 import { runs } from '../support/property-runs.ts';

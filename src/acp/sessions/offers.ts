@@ -18,7 +18,7 @@ import { McpPrompts } from './mcp-prompts.ts';
 /** Asking takes a tenth of this. Some clients read the models only from the response that opens a session. */
 const FIRST_ANSWER_TIMEOUT_MS = 3000;
 /** Asking is a second Claude Code, which would slow the start of the session's own. */
-const AFTER_START_MS = 1000;
+const AFTER_START_MS = 2000;
 /** Most MCP servers have connected by now. A slower one's prompts are looked for after each turn. */
 const SERVERS_UP_MS = 4000;
 /** A skill is several files, written one after another. */

@@ -3,22 +3,13 @@ import xterm from '@xterm/headless';
 import { Emitter } from '../../lib/waiting.ts';
 import type { TerminalSize } from '../../model/session.ts';
 import { loadCharacterWidths } from './character-widths.ts';
+import { type Frame, SCREEN_READER_BANNER } from './frame.ts';
 
 /** Only Claude's inline renderer scrolls. A terminal that attaches gets this much of the past. */
 const SCROLLBACK_LINES = 1000;
 const BRACKETED_PASTE = 2004;
 /** Cursor visibility, the mouse's encoding and theme reports, which the serialiser leaves out. */
 const UNSERIALISED_MODES = [25, 1006, 2031];
-/** Claude says this before it takes the keyboard, whichever of its setting, variable and flag asked for the mode. */
-export const SCREEN_READER_BANNER = '[Screen Reader Mode: on';
-
-export interface Frame {
-  lines: string[];
-  cursor: { x: number; y: number };
-  title: string;
-  /** Claude draws for a screen reader: plain lines, with no rules, glyphs or highlight. */
-  isFlat?: boolean;
-}
 
 /** What Claude's terminal shows. */
 export class Screen {

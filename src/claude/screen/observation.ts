@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { asText, isRecord } from '../../lib/fields.ts';
 import { readJsonIfAny } from '../../lib/files.ts';
-import type { Frame } from './emulator.ts';
+import type { Frame } from './frame.ts';
 import { type Dialog, readDialog } from './read-dialog.ts';
 import { readFlatDialog } from './read-flat-dialog.ts';
 import { type InputBox, PRESUMED_BOX, readInputBox, titleLooksBusy } from './read-input-box.ts';

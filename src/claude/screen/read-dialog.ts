@@ -1,5 +1,5 @@
 import { oneLine } from '../../lib/text.ts';
-import type { Frame } from './emulator.ts';
+import type { Frame } from './frame.ts';
 import { MODE_LINE } from './read-input-box.ts';
 
 const TOP_RULE = /^[─▔]{20}/;

@@ -1,4 +1,4 @@
-import type { Frame } from './emulator.ts';
+import type { Frame } from './frame.ts';
 import { type Dialog, describeDialog, KEY_HINT } from './read-dialog.ts';
 import { FLAT_SPEAKER } from './read-spinner.ts';
 

@@ -1,5 +1,5 @@
 import type { Mode } from '../../model/session.ts';
-import type { Frame } from './emulator.ts';
+import type { Frame } from './frame.ts';
 import { readFlatSpinner, readSpinner, type Spinner } from './read-spinner.ts';
 
 /** A rule may carry a history position, a count of hidden lines, or the session's name, which can take all but its end. */

@@ -1,4 +1,4 @@
-import { type Frame, SCREEN_READER_BANNER } from './emulator.ts';
+import { type Frame, SCREEN_READER_BANNER } from './frame.ts';
 import type { Observation } from './observation.ts';
 import type { Dialog } from './read-dialog.ts';
 

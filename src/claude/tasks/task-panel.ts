@@ -1,4 +1,4 @@
-import type { Frame } from '../screen/emulator.ts';
+import type { Frame } from '../screen/frame.ts';
 import type { RunningTask } from './running-tasks.ts';
 
 const TOP_RULE = /^[─▔]{20}/;

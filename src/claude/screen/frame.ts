@@ -1,0 +1,11 @@
+/** Claude says this before it takes the keyboard, whichever of its setting, variable and flag asked for the mode. */
+export const SCREEN_READER_BANNER = '[Screen Reader Mode: on';
+
+/** The screen at one moment. */
+export interface Frame {
+  lines: string[];
+  cursor: { x: number; y: number };
+  title: string;
+  /** Claude draws for a screen reader: plain lines, with no rules, glyphs or highlight. */
+  isFlat?: boolean;
+}
