@@ -1,14 +1,19 @@
+import { createHash } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import * as z from 'zod/mini';
 import { readJsonIfAny, writePrivateFile } from '../lib/files.ts';
 import { statePath } from '../lib/paths.ts';
 import type { SessionEvent } from '../model/events.ts';
 
-// A transcript does not say what the user chose on a card, or that a stored answer spared them one.
+// A transcript does not say what the user chose on a card, that a stored answer spared them one, or that Claude let go
+// of a message.
 
 const FORMAT_VERSION = 1;
 /** The file is rewritten for each one. */
 const MAX_KEPT = 500;
+
+/** The place of what belongs to no call and no message. */
+export const START = '';
 
 const answer = z.object({
   question: z.string(),
@@ -17,10 +22,11 @@ const answer = z.object({
   text: z.optional(z.string()),
 });
 const outcome = z.object({
-  /** The call that it is shown after. */
-  callId: z.string(),
+  /** What it is shown after: a call's id, a `messagePlace`, or `START`. */
+  place: z.string(),
   event: z.discriminatedUnion('type', [
     z.object({ type: z.literal('card-closed'), cardId: z.string(), outcome: z.string() }),
+    z.object({ type: z.literal('message-returned'), messageId: z.string(), reason: z.string() }),
     z.object({
       type: z.literal('notice'),
       level: z.enum(['info', 'warning']),
@@ -34,11 +40,16 @@ const file = z.object({ version: z.literal(FORMAT_VERSION), outcomes: z.array(ou
 
 export type Outcome = z.infer<typeof outcome>;
 
-/** By the call that they are shown after, oldest first. */
+/** A user's message has no id in a replay. The last call before it, if known, tells apart those that read the same. */
+export function messagePlace(text: string, lastCallId = ''): string {
+  return `${lastCallId} ${createHash('sha256').update(text.trim()).digest('base64url').slice(0, 16)}`;
+}
+
+/** By their place, oldest first. */
 export function readOutcomes(sessionId: string): Map<string, SessionEvent[]> {
-  const byCall = new Map<string, SessionEvent[]>();
-  for (const { callId, event } of read(sessionId)) byCall.set(callId, [...(byCall.get(callId) ?? []), event]);
-  return byCall;
+  const byPlace = new Map<string, SessionEvent[]>();
+  for (const { place, event } of read(sessionId)) byPlace.set(place, [...(byPlace.get(place) ?? []), event]);
+  return byPlace;
 }
 
 export function storeOutcome(sessionId: string, added: Outcome): void {

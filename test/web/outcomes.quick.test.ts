@@ -35,3 +35,26 @@ test('the warning that a reply never reached Claude is there once after a reload
   expect(noticesAfterReload([])).toEqual(expected);
   expect(noticesAfterReload(logged)).toEqual(expected);
 });
+
+test("a dialog's outcome is there after a reload, beside the message that it came with", () => {
+  vi.stubEnv('TANDEM_HOME', temporaryFolder());
+  const eventLog = new EventLog();
+  keepOutcomes('session', eventLog);
+  const cards = new OpenCards(eventLog);
+  const answerDialog = (id: string, outcome: string) => {
+    cards.raise({ kind: 'dialog', id, title: id, text: id, explanation: '', options: [] });
+    cards.withdraw(id, outcome);
+  };
+  const again = { type: 'user', text: 'again' } as const;
+  const call = { type: 'tool', call: permissionCard({}).call } as const;
+  answerDialog('trust', 'Trusted.');
+  for (const event of [again, call, again]) eventLog.add(event);
+  answerDialog('limit', 'Waits for the reset.');
+
+  const history = new HistoryTail(readOutcomes('session'));
+  for (const event of [again, call, again, again]) history.add(event);
+  const shown = history
+    .parts()
+    .flatMap((part) => part.map((event) => ('outcome' in event ? event.outcome : event.type)));
+  expect(shown).toEqual(['user', 'Trusted.', 'tool', 'user', 'Waits for the reset.', 'user']);
+});

@@ -60,6 +60,19 @@ browserTest.each(sizes())(
     await press(button(page, 'Stop'));
     await boxHolds(page, 'Think');
 
+    // Also where that happens while the page is away.
+    await reachesState(page, 'Idle');
+    await say(page, 'Away, Think');
+    await until(async () => (await sent(page)).includes('Away, Think'));
+    const here = page.url();
+    await page.goto('about:blank');
+    await world.tandem(['cancel', session.id]);
+    await page.goto(here);
+    await boxHolds(page, 'Away, Think');
+    await page.reload();
+    await reachesState(page, 'Idle');
+    await boxHolds(page, 'Away, Think');
+
     await reachesState(page, 'Idle');
     for (const refused of ['Forbidden', '/login']) {
       await messageBox(page).fill(refused);

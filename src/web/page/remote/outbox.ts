@@ -42,7 +42,11 @@ export class Outbox extends Observable {
   }
 
   /** Asks what came of each. None is sent again: by now that may no longer be what the user wants. */
-  catchUp(): void {
+  catchUp(returned: ReadonlyMap<string, string>): void {
+    for (const message of [...this.#lastTaken, ...this.waiting]) {
+      const reason = returned.get(message.messageId);
+      if (reason) this.giveBack(message, reason);
+    }
     for (const message of this.waiting) void this.#await(message, { type: 'receipt', messageId: message.messageId });
   }
 
@@ -50,6 +54,16 @@ export class Outbox extends Observable {
   giveBack(message: Message, reason: string): void {
     if (!this.#givenBack.has(message.messageId)) this.#options.giveBack(message, reason);
     this.#givenBack.add(message.messageId);
+    if (this.#lastTaken[0]?.messageId === message.messageId) this.forgetTaken();
+  }
+
+  /** Its turn is over, so it can no longer come back. */
+  forgetTaken(): void {
+    writeList(lastTakenKey(this.#options.sessionId), []);
+  }
+
+  get #lastTaken(): Message[] {
+    return readList(lastTakenKey(this.#options.sessionId));
   }
 
   async #await(message: Message, command: SessionCommand): Promise<void> {
@@ -57,6 +71,7 @@ export class Outbox extends Observable {
     this.#awaited.add(message.messageId);
     try {
       await this.#options.request(command);
+      if (!this.#givenBack.has(message.messageId)) writeList(lastTakenKey(this.#options.sessionId), wordsOf([message]));
     } catch (error) {
       if (error instanceof Disconnected) return;
       this.giveBack(message, messageOf(error));
@@ -77,8 +92,16 @@ function keyOf(sessionId: string): string {
   return `outbox:${sessionId}`;
 }
 
+/** A stop before any reply takes it back, maybe while the page is away. Its images are not kept for that. */
+function lastTakenKey(sessionId: string): string {
+  return `taken:${sessionId}`;
+}
+
+function wordsOf(messages: Message[]): Message[] {
+  return messages.map(({ messageId, text }) => ({ messageId, text }));
+}
+
 /** Where there is no room for the images, the words are still kept. */
 function store(sessionId: string, messages: Message[]): void {
-  const words = messages.map(({ messageId, text }) => ({ messageId, text }));
-  if (!writeList(keyOf(sessionId), messages)) writeList(keyOf(sessionId), words);
+  if (!writeList(keyOf(sessionId), messages)) writeList(keyOf(sessionId), wordsOf(messages));
 }

@@ -139,13 +139,14 @@ export class RemoteSession extends Observable {
         this.#end();
         this.phase = 'failed';
         this.problem = message.message;
-        this.outbox.catchUp();
+        this.outbox.catchUp(this.timeline.returned);
     }
     this.#drawSoon();
   }
 
   #take(event: SessionEvent): void {
     if (event.type === 'status') this.status = event.status;
+    if (event.type === 'turn-end') this.outbox.forgetTaken();
     if (event.type === 'message-returned') {
       const { messageId, reason } = event;
       const shown = this.timeline.entries.findLast((entry) => entry.type === 'user' && entry.messageId === messageId);
@@ -159,7 +160,8 @@ export class RemoteSession extends Observable {
   #arrive(viewerId: string | undefined): void {
     this.problem = undefined;
     this.hasDied = false;
-    this.outbox.catchUp();
+    this.outbox.catchUp(this.timeline.returned);
+    if (!this.status) this.outbox.forgetTaken();
     if (viewerId === undefined) this.#end();
     else {
       this.#viewerIds.add(viewerId);

@@ -28,8 +28,8 @@ export class Timeline {
   cards: Card[] = [];
   /** The cards whose explanation came after they did. */
   readonly explainedLate = new Set<string>();
-  /** The ids of messages that were shown, and that Claude never took up. */
-  readonly returned = new Set<string>();
+  /** The reason for each message that was shown and that Claude never took up, by its id. */
+  readonly returned = new Map<string, string>();
   tasks: Task[] = [];
   /** The row of each thing that has an id. A subagent's call is in the row of the call that started it. */
   readonly #rows = new Map<string, number>();
@@ -46,7 +46,7 @@ export class Timeline {
     else if (event.type === 'card') this.cards = [...this.#cardsBut(event.card.id), event.card];
     else if (event.type === 'card-text') this.#explain(event);
     else if (event.type === 'card-closed') this.#closeCard(event.cardId, event.outcome);
-    else if (event.type === 'message-returned') this.returned.add(event.messageId);
+    else if (event.type === 'message-returned') this.returned.set(event.messageId, event.reason);
     else if (event.type === 'turn-end') this.#endTurn(event.outcome);
     else if (event.type === 'notice' && event.stored)
       this.entries[this.#rowFor(`stored ${event.stored.callId}`)] = event;
