@@ -5,7 +5,7 @@ import axe from 'axe-core';
 import { type Browser, type BrowserContextOptions, chromium, type Locator, type Page } from 'playwright-core';
 import { afterAll, expect, inject, onTestFinished, test, vi } from 'vitest';
 import { IS_THOROUGH } from './paths.ts';
-import { until } from './until.ts';
+import { PATIENCE_MS, until } from './until.ts';
 
 // A story on the page has dozens of steps, each with its own limit. On a busy machine their sum outlasts the usual one.
 vi.setConfig({ testTimeout: 300_000 });
@@ -62,6 +62,11 @@ export async function openPage(url: URL | string, options: BrowserContextOptions
   });
   await page.goto(String(url));
   return page;
+}
+
+/** `expect` for what the page draws in its own time. */
+export function eventually<T>(read: () => Promise<T>) {
+  return expect.poll(read, { timeout: PATIENCE_MS });
 }
 
 export function button(scope: Page | Locator, name: string | RegExp) {

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
 /** Far more than anything takes, even on a busy machine. Only a failing test waits this long. */
-const PATIENCE_MS = 30_000;
+export const PATIENCE_MS = 30_000;
 const POLL_MS = 10;
 
 type Falsy = undefined | null | false | 0 | '';

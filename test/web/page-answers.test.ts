@@ -6,6 +6,7 @@ import {
   button,
   card,
   conversation,
+  eventually,
   messageBox,
   openPage,
   press,
@@ -75,7 +76,7 @@ browserTest.each(sizes())(
     );
     expect(refusal.text).not.toMatch(/another way/);
     expect(made()).toHaveLength(1);
-    expect(await cards.count()).toBe(1);
+    await eventually(() => cards.count()).toBe(1);
   },
 );
 

@@ -223,7 +223,7 @@ browserTest('questions follow the view: text with the switch on, the picker whil
   await card(page, 'Question').waitFor();
   await say(page, 'Neither, use files');
   await until(() => world.lastResult()?.text.includes('Neither, use files'));
-  await shows(page, 'Neither, use files');
+  await conversation(page).locator('.user-entry', { hasText: 'Neither, use files' }).waitFor();
 });
 
 browserTest("a startup dialog is a card, and the editor's answer withdraws one", async () => {

@@ -10,6 +10,7 @@ import {
   card,
   conversation,
   DESKTOP,
+  eventually,
   inSight,
   messageBox,
   openPage,
@@ -206,7 +207,7 @@ browserTest('across lost connections nothing is lost or repeated, in either dire
   await until(() => prompts(world).includes('Last'));
   await shows(page, 'Last');
   expect(prompts(world)).toEqual(['Count', 'Only once', 'Last']);
-  expect(await conversation(page).locator('.user-entry').allInnerTexts()).toEqual(prompts(world));
+  await eventually(() => conversation(page).locator('.user-entry').allInnerTexts()).toEqual(prompts(world));
 
   // A connection that died without closing is noticed by its silence.
   await reachesState(page, 'Idle');
@@ -255,7 +256,7 @@ browserTest('the list puts waiting sessions first, keeps none alive, and a messa
   await serveWeb(world, []);
   await say(page, 'Still there?');
   await shows(page, 'Re: Still there?');
-  expect(await conversation(page).locator('.user-entry').allInnerTexts()).toEqual([
+  await eventually(() => conversation(page).locator('.user-entry').allInnerTexts()).toEqual([
     'Remember the number 7',
     'What was it?',
     'Still there?',
@@ -303,6 +304,16 @@ browserTest("a plain claude's conversation of 5,000 messages is drawn a screenfu
   expect(await inSight(page, rows.last())).toBe(true);
   const drawn = await rows.count();
   expect(drawn).toBeLessThan(100);
+
+  const scrolledUp = await conversation(page).evaluate(async (element) => {
+    const from = element.scrollTop;
+    for (let step = 0; step < 20; step++) {
+      element.scrollBy(0, -10);
+      for (const _ of [1, 2]) await new Promise(requestAnimationFrame);
+    }
+    return from - element.scrollTop;
+  });
+  expect(scrolledUp, 'a slow scroll leaves the end').toBeGreaterThan(150);
 
   const topmost = conversation(page).getByText(await rows.first().innerText(), { exact: true });
   await conversation(page).evaluate((element) => element.scrollTo(0, 0));

@@ -5,6 +5,7 @@ import {
   browserTest,
   button,
   conversation,
+  eventually,
   messageBox,
   openPage,
   press,
@@ -44,11 +45,14 @@ browserTest.each(sizes())(
     await say(page, '/context');
     await page.reload();
     await shows(page, 'Working on it');
-    expect([await sent(page), await waiting(page)]).toEqual([['Work'], ['Also this', '/context']]);
+    await eventually(async () => [await sent(page), await waiting(page)]).toEqual([
+      ['Work'],
+      ['Also this', '/context'],
+    ]);
     await review(page, 'waiting-messages');
     await press(button(page, 'Stop'));
     await boxHolds(page, 'Also this\n\n/context');
-    expect([await sent(page), await waiting(page)]).toEqual([['Work'], []]);
+    await eventually(async () => [await sent(page), await waiting(page)]).toEqual([['Work'], []]);
     await review(page, 'returned-messages');
 
     // Stopped before any reply, Claude Code takes a prompt out of its conversation again.
@@ -93,7 +97,7 @@ browserTest.each(sizes())(
     await reachesState(page, 'Waiting');
     await press(button(page, 'Stop'));
     await reachesState(page, 'Idle');
-    expect(await sent(page)).toEqual(['Work', 'Ask']);
+    await eventually(() => sent(page)).toEqual(['Work', 'Ask']);
     expect(JSON.stringify(world.model.requests.at(-1)?.body.messages)).not.toMatch(/Also this|"Think|Forbidden/);
   },
 );
@@ -103,7 +107,7 @@ browserTest.each(sizes())(
   async ({ device }) => {
     const world = await scene(
       ({ prompt, firstPrompt }) => {
-        if (firstPrompt === 'Dig') return [hold()];
+        if (firstPrompt === 'Dig' || prompt.endsWith('Hang')) return [hold()];
         if (prompt === 'Serve') return [toolUse('Bash', { command: 'sleep 4242', run_in_background: true })];
         if (prompt === 'Delegate')
           return [toolUse('Agent', { description: 'Dig deep', prompt: 'Dig', subagent_type: 'general-purpose' })];
@@ -143,8 +147,12 @@ browserTest.each(sizes())(
     await say(page, 'Back?');
     await shows(page, 'Still here.');
 
+    await say(page, 'Hang');
+    await until(() => world.model.requests.at(-1)?.prompt.endsWith('Hang'));
     await world.tandem(['stop', session.id]);
     await reachesState(page, 'Ended');
+    await page.reload();
+    await shows(page, /The session was stopped/);
     rmSync(world.home.cwd, { recursive: true });
     await messageBox(page).fill('Anyone?');
     await press(button(page, 'Send'));

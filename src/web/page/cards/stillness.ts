@@ -1,5 +1,5 @@
-/** Longer than the gap in a double tap, and than a finger needs to stop once it is on its way down. */
-const STILL_MS = 450;
+import { STILL_MS } from '../state/use-settled.ts';
+
 /** A shift this small puts nothing else under a finger. */
 const TOLERANCE_PX = 4;
 

@@ -1,12 +1,14 @@
 import type { VNode } from 'preact';
 import type { RemoteSession } from '../remote/remote-session.ts';
+import { useSettled } from '../state/use-settled.ts';
 
 /** What the user had typed or picked on a card that closed without it. */
 export function LeftBehind({ session }: { session: RemoteSession }): VNode | null {
   const { cardDrafts, draft, timeline } = session;
   const left = cardDrafts.leftBehind(timeline.cards.map(({ id }) => id));
-  if (!session.isConnected || left.length === 0) return null;
   const text = left.map(({ words }) => words).join('\n');
+  const isSettled = useSettled(text);
+  if (!session.isConnected || left.length === 0) return null;
   const discard = (): void => {
     for (const { cardId } of left) cardDrafts.remove(cardId);
   };
@@ -21,7 +23,7 @@ export function LeftBehind({ session }: { session: RemoteSession }): VNode | nul
       <button type="button" onClick={keep}>
         Put in the message
       </button>
-      <button type="button" onClick={discard}>
+      <button type="button" disabled={!isSettled} onClick={discard}>
         Discard
       </button>
     </section>

@@ -1,5 +1,7 @@
 /** How near the end still counts as being there. */
 const SLACK_PX = 48;
+/** A position can be a fraction, and a height cannot. */
+const ROUNDING_PX = 2;
 /** A tall card stops this far down the screen, so that the text which explains it stays in sight. */
 const EXPLANATION_SHARE = 0.4;
 /** Earlier rows are drawn before the reader gets to the top. */
@@ -28,8 +30,8 @@ export class Scroller {
   scrolled(): void {
     const top = this.#element.scrollTop;
     if (top === this.#lastTop) return;
-    if (this.isAtEnd) this.following = true;
-    else if (top < this.#lastTop) this.following = false;
+    if (top < this.#lastTop && top < this.#end() - ROUNDING_PX) this.following = false;
+    else if (this.isAtEnd) this.following = true;
     this.#lastTop = top;
   }
 

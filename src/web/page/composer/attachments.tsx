@@ -6,6 +6,7 @@ import { Picture } from '../content/picture.tsx';
 import { Icon, type IconName } from '../controls/icons.tsx';
 import { Problem } from '../controls/messages.tsx';
 import type { Draft } from '../state/draft.ts';
+import { useSettled } from '../state/use-settled.ts';
 import { prepareImage } from './images.ts';
 
 const TOO_MANY = `A message takes at most ${IMAGE_LIMITS.count} images.`;
@@ -54,6 +55,7 @@ export function useAttaching(draft: Draft): Attaching {
 }
 
 function Tray({ draft, problems }: { draft: Draft; problems: string[] }): VNode {
+  const isSettled = useSettled(draft.images.length);
   return (
     <div class="tray">
       {draft.images.map((image, index) => (
@@ -62,7 +64,8 @@ function Tray({ draft, problems }: { draft: Draft; problems: string[] }): VNode 
           type="button"
           class="thumbnail"
           aria-label={`Remove image ${index + 1}`}
-          onClick={() => draft.setImages(draft.images.toSpliced(index, 1))}
+          aria-disabled={!isSettled}
+          onClick={() => isSettled && draft.setImages(draft.images.toSpliced(index, 1))}
         >
           <Picture {...image} />
           <Icon name="cross" />

@@ -28,9 +28,11 @@ export function Composer({ session }: { session: RemoteSession }): VNode {
     const carried = carriedDrafts(session);
     const text = paragraphs(draft.text, ...carried.map(({ words }) => words));
     session.report(undefined);
-    session.outbox.send({ messageId: newMessageId(), text, images: draft.images });
-    for (const { cardId } of carried) session.cardDrafts.remove(cardId);
+    const message = { messageId: newMessageId(), text, images: draft.images };
+    // First, as the browser may have room for only one copy of the images.
     draft.clear();
+    session.outbox.send(message);
+    for (const { cardId } of carried) session.cardDrafts.remove(cardId);
     attaching.dismissProblems();
   };
   const onKeyDown = (event: KeyboardEvent): void => {

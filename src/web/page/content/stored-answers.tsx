@@ -27,12 +27,12 @@ export function StoredAnswersUsed({ answers }: { answers: StoredAnswer[] }): VNo
   );
 }
 
-export function Forget({ answer }: { answer: StoredAnswer }): VNode {
+export function Forget({ answer, disabled }: { answer: StoredAnswer; disabled?: boolean }): VNode {
   const list = useList();
   const { isBusy, problem, run } = useAction();
   return (
     <>
-      <button type="button" class="quiet" disabled={isBusy} onClick={() => run(() => list.forget(answer))}>
+      <button type="button" class="quiet" disabled={disabled || isBusy} onClick={() => run(() => list.forget(answer))}>
         Forget
       </button>
       <Problem text={problem} />

@@ -27,12 +27,19 @@ export function ToolRow({ entry: { call, output, steps } }: { entry: ToolEntry }
           {steps.map((step) => (
             <ToolRow key={step.call.id} entry={step} />
           ))}
-          {printed ? <Code text={asOnTerminal(printed)} /> : <Contents contents={call.result} />}
+          {printed ? <Code text={asOnTerminal(printed)} /> : <Contents contents={call.result.map(redrawn)} />}
           {Boolean(call.shell?.exitCode) && <p class="notice">Exit code {call.shell?.exitCode}</p>}
         </>
       )}
     </Fold>
   );
+}
+
+/** A log that Claude reads can redraw its lines too. */
+function redrawn(content: ToolContent): ToolContent {
+  return content.type === 'code' && /\r(?!\n)/.test(content.text)
+    ? { ...content, text: asOnTerminal(content.text) }
+    : content;
 }
 
 /** A title ends with its file, if it is about one, unless it was too long and has been cut before that. */

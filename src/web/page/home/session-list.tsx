@@ -31,6 +31,8 @@ export function SessionList({ selected }: { selected: string }): VNode {
     const timer = setTimeout(() => list.search(search).catch(() => undefined), SEARCH_AFTER_MS);
     return () => clearTimeout(timer);
   }, [search, list.edits, list.offline]);
+  // On a phone the list is then hidden, and its dialog would keep the rest of the page inert.
+  useEffect(() => setManaged(undefined), [selected]);
 
   return (
     <nav class="sessions" aria-label="Sessions">

@@ -8,6 +8,7 @@ import { isPushOn, turnPushOff, turnPushOn, whyNoPush } from '../push/notificati
 import { useList } from '../remote/remote-list.ts';
 import { useAction } from '../state/use-action.ts';
 import { useAnswer } from '../state/use-answer.ts';
+import { useSettled } from '../state/use-settled.ts';
 
 export function SettingsScreen(): VNode {
   return (
@@ -41,6 +42,7 @@ function Notifications(): VNode {
 
 function StoredAnswers(): VNode {
   const { value: answers, problem } = useStoredAnswers();
+  const isSettled = useSettled(answers?.length ?? 0);
   return (
     <section aria-label="Stored answers">
       <h2>Stored answers</h2>
@@ -53,7 +55,7 @@ function StoredAnswers(): VNode {
             <strong>{[answerText(answer), answerNote(answer)].filter(Boolean).join(' · ')}</strong>
             <small>{answer.project ?? 'Everywhere'}</small>
           </p>
-          <Forget answer={answer} />
+          <Forget answer={answer} disabled={!isSettled} />
         </div>
       ))}
     </section>

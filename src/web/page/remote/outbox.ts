@@ -4,11 +4,14 @@ import { Observable } from '../state/observable.ts';
 import { readList, writeList } from '../state/stored.ts';
 import { Disconnected } from './link.ts';
 
+/** `lostImages` if it had some that were not stored. */
+type KeptMessage = Message & { lostImages?: boolean };
+
 export interface OutboxOptions {
   sessionId: string;
   request(command: SessionCommand): Promise<unknown>;
   /** Claude will never have this message. */
-  giveBack(message: Message, reason: string): void;
+  giveBack(message: KeptMessage, reason: string): void;
 }
 
 /** The messages that have left the box and that Claude does not have yet. They outlast a reload. */
@@ -18,6 +21,7 @@ export class Outbox extends Observable {
   sent = 0;
   readonly #options: OutboxOptions;
   readonly #awaited = new Set<string>();
+  readonly #taken = new Set<string>();
   readonly #givenBack = new Set<string>();
 
   /** For the first message of a session whose page is about to open. */
@@ -33,6 +37,11 @@ export class Outbox extends Observable {
 
   has(messageId: string): boolean {
     return this.waiting.some((message) => message.messageId === messageId);
+  }
+
+  /** Whether it came from this browser's box. */
+  isOwn(messageId: string): boolean {
+    return this.has(messageId) || this.#taken.has(messageId) || this.#lastTaken[0]?.messageId === messageId;
   }
 
   send(message: Message): void {
@@ -71,6 +80,7 @@ export class Outbox extends Observable {
     this.#awaited.add(message.messageId);
     try {
       await this.#options.request(command);
+      this.#taken.add(message.messageId);
       if (!this.#givenBack.has(message.messageId)) writeList(lastTakenKey(this.#options.sessionId), wordsOf([message]));
     } catch (error) {
       if (error instanceof Disconnected) return;
@@ -97,8 +107,8 @@ function lastTakenKey(sessionId: string): string {
   return `taken:${sessionId}`;
 }
 
-function wordsOf(messages: Message[]): Message[] {
-  return messages.map(({ messageId, text }) => ({ messageId, text }));
+function wordsOf(messages: KeptMessage[]): KeptMessage[] {
+  return messages.map(({ images, ...words }) => (images?.length ? { ...words, lostImages: true } : words));
 }
 
 /** Where there is no room for the images, the words are still kept. */

@@ -60,7 +60,9 @@ export class RemoteSession extends Observable {
       request: (command) => this.request(command),
       giveBack: (message, reason) => {
         this.draft.add(message);
-        this.report(`${reason} Your message is back in the box.`);
+        this.report(
+          `${reason} Your message is back in the box${message.lostImages ? ', but without its images' : ''}.`,
+        );
       },
     });
     for (const part of [this.cardDrafts, this.outbox]) part.subscribe(() => this.changed());
@@ -147,7 +149,7 @@ export class RemoteSession extends Observable {
   #take(event: SessionEvent): void {
     if (event.type === 'status') this.status = event.status;
     if (event.type === 'turn-end') this.outbox.forgetTaken();
-    if (event.type === 'message-returned') {
+    if (event.type === 'message-returned' && this.outbox.isOwn(event.messageId)) {
       const { messageId, reason } = event;
       const shown = this.timeline.entries.findLast((entry) => entry.type === 'user' && entry.messageId === messageId);
       if (shown?.type === 'user') this.outbox.giveBack({ messageId, text: shown.text, images: shown.images }, reason);

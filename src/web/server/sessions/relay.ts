@@ -1,7 +1,8 @@
 import type { Viewer } from '../../../host/client/viewer.ts';
 import type { FeedPosition } from '../../../host/protocol.ts';
-import type { SessionEvent } from '../../../model/events.ts';
+import { type SessionEvent, STOP_MESSAGES } from '../../../model/events.ts';
 import { replayHistory, type StoredConversation } from '../../../store/history.ts';
+import { lastProblem } from '../../../store/last-turn.ts';
 import { readOutcomes } from '../../../store/outcomes.ts';
 import type { PageSocket } from '../http/page-socket.ts';
 import { HistoryTail } from './history-tail.ts';
@@ -10,6 +11,7 @@ import { HistoryTail } from './history-tail.ts';
 export async function sendStored(page: PageSocket, { id, transcripts, cwd }: StoredConversation): Promise<void> {
   const history = new HistoryTail(readOutcomes(id));
   for await (const event of replayHistory(transcripts, cwd)) history.add(event);
+  addLastProblem(history, id);
   await sendHistory(page, history);
   await page.send({ type: 'loaded' });
 }
@@ -23,6 +25,7 @@ export async function catchUp(page: PageSocket, viewer: Viewer, cursor?: string)
   }
   const history = new HistoryTail(readOutcomes(viewer.status.id));
   await viewer.replay((event) => history.add(event));
+  if (viewer.status.state === 'idle') addLastProblem(history, viewer.status.id);
   await sendHistory(page, history);
   await page.send({ type: 'history', events: viewer.cardsAtJoin.map((card) => ({ type: 'card', card })) });
   await page.send({
@@ -41,6 +44,13 @@ export async function relay(page: PageSocket, viewer: Viewer, from: FeedPosition
     await (inStep ? page.send({ type: 'event', event, cursor: cursorOf(viewer.position) }) : viewer.drop());
   }, from);
   return inStep ? 'ended' : 'fell-behind';
+}
+
+/** No transcript says that Claude Code was killed, or that the session was stopped in mid-turn. */
+function addLastProblem(history: HistoryTail, sessionId: string): void {
+  const message = lastProblem(sessionId);
+  if (message && !Object.values(STOP_MESSAGES).includes(message))
+    history.add({ type: 'turn-end', outcome: { error: { code: 'claude-failed', message } } });
 }
 
 async function sendHistory(page: PageSocket, history: HistoryTail): Promise<void> {
