@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import type { Frame } from '../../src/claude/screen/frame.ts';
 import { observationOf } from '../../src/claude/screen/observation.ts';
-import { readDialog } from '../../src/claude/screen/read-dialog.ts';
+import { dialogIdentity, readDialog } from '../../src/claude/screen/read-dialog.ts';
 import { runs } from '../support/property-runs.ts';
 import { fixturePath } from '../support/recordings.ts';
 
@@ -107,4 +107,15 @@ test('any screen is read without an error, and a highlighted line is always one 
     }),
     { seed: 11, numRuns: runs(20_000) },
   );
+});
+
+test('two permissions with the same choices are two dialogs, and one that is wrapped anew is the same', () => {
+  const identityOf = (...command: string[]) => {
+    const question = [' Do you want to proceed?', ' ❯ 1. Yes', '   2. No', '', ' Esc to cancel'];
+    const lines = ['─'.repeat(40), ' Bash command', '', ...command, '', ...question];
+    const dialog = readDialog({ lines, cursor: { x: 1, y: lines.indexOf(' ❯ 1. Yes') }, title: '' });
+    return dialog && dialogIdentity(dialog);
+  };
+  expect(identityOf('   rm -r build')).not.toBe(identityOf('   rm -r src'));
+  expect(identityOf('   rm -r build')).toBe(identityOf('   rm -r', '   build'));
 });

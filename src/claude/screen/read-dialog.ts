@@ -9,6 +9,8 @@ const HIGHLIGHT = /^(\s*)❯ /;
 const MORE = /^\s*[↑↓] \d+ more/;
 export const KEY_HINT = /\b(?:enter|esc) to \w/i;
 const LOADING = /\bloading\b.*…/i;
+/** All of a permission's dialog up to the end of its question. */
+const PERMISSION_SUBJECT = /^[\s\S]*^\s*Do you want to [^?]*\?/m;
 const SESSION_ONLY_HINT = /\bs (?:to use|for) this session only/i;
 /** Known by its title too, since a short terminal cuts its footer off. */
 const MODEL_PICKER = 'Select model';
@@ -109,8 +111,10 @@ export function describeDialog(
 }
 
 /** The same for one dialog wherever its highlight is, and whatever ticks in its text. */
-export function dialogIdentity({ title, items, actions }: Dialog): string {
-  return JSON.stringify([title, items, actions]);
+export function dialogIdentity({ title, text, items, actions }: Dialog): string {
+  // Two permissions in a row differ only in what they are about, which a new size wraps in another way.
+  const subject = PERMISSION_SUBJECT.exec(text)?.[0].replace(/[\s│]/g, '');
+  return JSON.stringify([title, subject, items, actions]);
 }
 
 /** A panel's text for someone who gets it after the panel has closed. */
