@@ -183,12 +183,13 @@ test('on a subscription: a question, then the usage limit, whose menu is a card 
   expect([menu.withdrawn, world.model.requests.at(-1)?.prompt]).toEqual([true, expect.stringContaining('Try again')]);
 });
 
-test('cancel calls off the continue after a usage limit', async () => {
+test.each(['an editor', 'a shell'])('a cancel from %s calls off the continue after a usage limit', async (from) => {
   const world = await scene(replies(usageLimit(3600)), { subscription: true });
   const session = await world.session();
   await expect(session.prompt('Go')).rejects.toThrow(/hit your limit/);
   await until(() => session.text().includes('continue automatically'));
-  session.cancel();
+  if (from === 'an editor') session.cancel();
+  else await world.tandem(['cancel']);
   await until(() => session.text().includes('Automatic continue cancelled'));
   expect(await session.prompt('Again')).toMatchObject({ stopReason: 'end_turn' });
 });

@@ -8,8 +8,12 @@ export async function cancel(operand: string | undefined): Promise<void> {
   const session = await describeSession(await findSession(operand, 'live'));
   const { id, state, cards, queued = 0 } = session;
   const label = sessionLabel(session);
-  if (state !== 'working' && cards.length === 0) return console.log(`${label} has no turn to cancel.`);
   await withHost(id, async (host) => {
+    if (state !== 'working' && cards.length === 0) {
+      // After a usage limit Claude may be set to go on by itself.
+      await host.call('cancel');
+      return console.log(`${label} has no turn to cancel.`);
+    }
     try {
       await host.call('stopTurn');
     } catch (error) {
