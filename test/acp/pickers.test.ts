@@ -181,3 +181,22 @@ test('leaving a default of Bypass while Claude is starting spares the user its w
   expect(await session.prompt('Go')).toEqual({ stopReason: 'end_turn' });
   expect(JSON.stringify(session.cards().map(({ params }) => params))).not.toContain('WARNING');
 });
+
+test('a Claude that leaves Auto to plan is not said to lack Auto', async () => {
+  const world = await scene(replies([toolUse('EnterPlanMode', {})]));
+  const session = await world.session({ mode: 'auto', onCard: (card) => card.choose('allow_once') });
+  await session.prompt('Plan it');
+  await until(() => picker(session, 'mode')?.currentValue === 'plan');
+  expect(session.text()).not.toContain('does not offer');
+});
+
+test("/fast holds for the session, and leaves the user's settings alone", async () => {
+  const world = await scene(pong, { settings: {} });
+  const session = await world.session({ args: ['--', '--model', 'fable'] });
+  const speedAfter = async (command: string) => {
+    for (const prompt of [command, 'ping']) await session.prompt(prompt);
+    return world.model.requests.at(-1)?.body.speed;
+  };
+  expect([await speedAfter('/fast'), await speedAfter('/fast off')]).toEqual(['fast', undefined]);
+  expect(world.read(join(world.home.configDir, 'settings.json'))).toBe('{}');
+});

@@ -1,4 +1,6 @@
 import type { StatusLine } from '../../claude/hooks/status-line.ts';
+import { cachedCatalog } from '../../claude/install/catalog.ts';
+import { standsFor } from '../../claude/install/models.ts';
 import { forbiddenModes, userDefaults } from '../../claude/install/settings.ts';
 import { cycleToMode, needsLaunchFlag } from '../../claude/keyboard/mode-cycle.ts';
 import { pickModel } from '../../claude/keyboard/model-picker.ts';
@@ -44,7 +46,7 @@ export class ModeAndModel {
   /** A picker that is not recognised becomes a card, and would do so again at each try. */
   readonly #failedToPick = new WeakSet<Claude>();
   #presumedModel: string | undefined;
-  /** Set from a start or a change of model until the next turn ends. Claude then leaves Auto by itself if it must. */
+  /** Set from a start or a change of model until a turn ends or someone types. Claude then leaves Auto if it must. */
   #mayLoseAuto = false;
 
   constructor(uses: Uses, { chosen, presumedModel }: StartingChoices) {
@@ -55,6 +57,11 @@ export class ModeAndModel {
       this.#mayLoseAuto = false;
       this.#store();
     });
+    uses.runner.started.on(({ keyboard }) =>
+      keyboard.typed.on(() => {
+        this.#mayLoseAuto = false;
+      }),
+    );
   }
 
   /** A mode that waits, and that an approval could carry. */
@@ -118,10 +125,14 @@ export class ModeAndModel {
   }
 
   #follow(mode: Mode): void {
-    const { status, conversation } = this.#uses;
-    // With nothing chosen, Auto was only our guess at the user's default.
-    const expectedAuto = status.current.mode === 'auto' && (this.#chosen.mode ?? this.#chosen.model) !== undefined;
-    if (expectedAuto && mode !== 'auto' && this.#mayLoseAuto)
+    const { spec, status, conversation } = this.#uses;
+    // Claude enters Plan by a call of its own.
+    const hasLostAuto = this.#mayLoseAuto && status.current.mode === 'auto' && mode !== 'auto' && mode !== 'plan';
+    // With nothing chosen or set, Auto was only our guess at the user's default.
+    if (
+      hasLostAuto &&
+      (this.#chosen.mode ?? this.#chosen.model ?? userDefaults(spec.cwd, claudeEnvironment(spec)).mode)
+    )
       conversation.notice(
         'warning',
         `Claude Code does not offer Auto mode with this model or account, so the mode is ${MODE_LABELS[mode].name}.`,
@@ -136,19 +147,22 @@ export class ModeAndModel {
     this.#reported = line;
     if (this.#presumedModel && line.modelId && !this.#chosen.model) this.#uses.status.update({ model: line.modelId });
     this.#presumedModel = undefined;
-    if (!this.isPending) this.#followSpeed(line.fast);
+    if (!this.isPending) this.#followSpeed(line, before);
     if (!before || this.#wanted.model || this.#wanted.effort) return;
-    if (line.modelId && line.modelId !== before.modelId && !isAliasOf(this.#chosen.model, line.modelId))
+    if (line.modelId && line.modelId !== before.modelId) {
+      const { cwd, claudePath } = this.#uses.spec;
+      if (standsFor(this.#chosen.model, line.modelId, cachedCatalog({ cwd, claudePath }))) return;
       this.#set({ model: line.modelId });
-    else if (line.modelId === before.modelId && line.effort && line.effort !== before.effort)
-      this.#set({ effort: line.effort });
+    }
+    if (line.effort && line.effort !== before.effort) this.#set({ effort: line.effort });
   }
 
-  /** The choice stands, and holds again on a model that has it. */
-  #followSpeed(fast: boolean | undefined): void {
+  /** Where a model lacks it, the choice stands, and holds again on one that has it. */
+  #followSpeed({ fast, modelId }: StatusLine, before: StatusLine | undefined): void {
     const { status, conversation } = this.#uses;
     if (fast === undefined || fast === (status.current.fast ?? false)) return;
-    if (!fast && this.#chosen.fast)
+    if (before && before.modelId === modelId) this.#set({ fast });
+    else if (!fast && this.#chosen.fast)
       conversation.notice('info', 'Fast mode is off: Claude Code does not offer it with this model or account.');
     status.update({ fast });
   }
@@ -261,8 +275,4 @@ export class ModeAndModel {
       log.error('could not store the choices', error);
     }
   }
-}
-
-function isAliasOf(model: string | undefined, modelId: string): boolean {
-  return model !== undefined && modelId.includes(model.replace('[1m]', ''));
 }

@@ -17,13 +17,14 @@ interface Uses {
 }
 
 /**
- * Carries out a command that must not reach Claude, and is true if it was one. Claude's own `/model NAME` and
- * `/effort LEVEL` would write the user's settings.
+ * Carries out a command that must not reach Claude, and is true if it was one. Claude's own `/model NAME`,
+ * `/effort LEVEL` and `/fast` would write the user's settings.
  */
 export function answerHere(uses: Uses, { name, argument }: Command, request: Request): boolean {
   const { conversation, spec, status, modeAndModel } = uses;
   if (needsTerminal(name))
     throw invalidInput(`/${name} is Claude Code's own flow. Run "claude auth ${name}" in a terminal.`);
+  if (name === 'fast') return switchSpeed(uses, argument, request);
   if ((name !== 'model' && name !== 'effort') || !argument) return false;
   if (!/^[\w.:@/[\]-]+$/.test(argument))
     throw invalidInput(`/${name} takes one name, such as /${name} ${name === 'model' ? 'sonnet' : 'high'}.`);
@@ -40,5 +41,15 @@ export function answerHere(uses: Uses, { name, argument }: Command, request: Req
       'warning',
       'Claude Code does not list that model. If the name is wrong, the next message fails.',
     );
+  return true;
+}
+
+function switchSpeed({ conversation, status, modeAndModel }: Uses, argument: string, request: Request): true {
+  const word = argument.toLowerCase();
+  if (!['', 'on', 'off'].includes(word)) throw invalidInput('/fast takes "on", "off" or nothing.');
+  const fast = word ? word === 'on' : !status.current.fast;
+  conversation.sent(request, false);
+  modeAndModel.choose({ fast });
+  conversation.say(`Fast mode is now ${fast ? 'on' : 'off'}, for this session only.`);
   return true;
 }

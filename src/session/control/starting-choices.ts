@@ -1,3 +1,4 @@
+import { LARGE_CONTEXT } from '../../claude/install/models.ts';
 import { forbiddenModes, userDefaults } from '../../claude/install/settings.ts';
 import { needsLaunchFlag } from '../../claude/keyboard/mode-cycle.ts';
 import type { ClaudeArguments } from '../../claude/process/arguments.ts';
@@ -25,7 +26,11 @@ export function startingChoices(
   const { mode, model, effort } = spec;
   const path = stored?.transcripts.at(-1)?.path;
   const last = path ? lastChoices(path) : {};
-  const kept = stored && (choicesSince(spec.id, last.repliedAt) ?? lostOnResume(last));
+  // A Claude that resumes goes on with the model by itself, but not with its larger context, nor with the effort.
+  const kept = stored && {
+    ...(last.model?.endsWith(LARGE_CONTEXT) && { model: last.model }),
+    ...(choicesSince(spec.id, last.repliedAt) ?? (last.effort ? { effort: last.effort } : {})),
+  };
   const chosen = {
     ...kept,
     ...given.choices,
@@ -47,9 +52,4 @@ export function startingChoices(
     shown: { ...defaults, ...(presumedModel && { model: presumedModel }), ...chosen, mode: shownMode },
     presumedModel,
   };
-}
-
-/** A Claude that resumes goes on with the model by itself, but not with its larger context, nor with the effort. */
-function lostOnResume({ model, effort }: Choices): Choices {
-  return { ...(model?.endsWith('[1m]') && { model }), ...(effort && { effort }) };
 }
