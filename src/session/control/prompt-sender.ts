@@ -71,7 +71,8 @@ export class PromptSender {
       const { claude } = runner;
       turn.mayHaveQueued = true;
       if (claude && !turn.signal.aborted && (await this.#send(claude, request, turn))) return;
-      if (turn.signal.reason === 'ended') enqueue();
+      const wasReplaced = !turn.signal.aborted && !!claude && runner.wasStopped(claude);
+      if (turn.signal.reason === 'ended' || wasReplaced) enqueue();
       else receipts.giveBack(request.messageId);
     })
       .catch((error: unknown) => {
@@ -92,8 +93,12 @@ export class PromptSender {
 
   /** Gets words to a Claude that sits in its question picker, with no key sent to that: by resuming in a new Claude. */
   sendPastPicker(text: string): void {
+    const { runner, turns } = this.#uses;
+    // Not in its turn among the deliveries: a message before it may be waiting for that picker to go.
+    const stopped = runner.stop();
     this.#sendInTurn(async (turn) => {
-      await this.#uses.runner.stop();
+      await stopped;
+      if (turn.signal.reason === 'cancelled' && turns.current === turn) return turns.tell({ type: 'quiet' });
       const claude = await this.#ready(turn.signal);
       if (claude) await this.#send(claude, { prompt: [{ type: 'text', text }] }, turn);
     });
@@ -158,14 +163,15 @@ export class PromptSender {
 
   /** A Claude that has its input box up, its MCP servers and the user's choices, unless `signal` aborts first. */
   async #ready(signal: AbortSignal): Promise<Claude | undefined> {
-    const { runner, modeAndModel } = this.#uses;
+    const { runner, modeAndModel, turns } = this.#uses;
+    const canApply = (): boolean => modeAndModel.isPending && turns.phase === 'delivering';
     while (!signal.aborted) {
       await modeAndModel.applyWhileIdle();
       const claude = await runner.ensure();
       const isUp = (await becomeReady(claude, signal)) && (await this.#mcpServers.awaitOnce(claude, signal));
       if (!isUp) await this.#failIfGone(claude, signal);
       // A turn that Claude began by itself goes on. The mode then changes under its next hook.
-      else if (!modeAndModel.isPending || !(await becomesIdle(claude, signal))) return claude;
+      else if (!canApply() || !(await becomesIdle(claude, signal))) return claude;
     }
     return undefined;
   }
