@@ -36,6 +36,8 @@ export const UNANNOUNCED_WORK_MS = 1500;
 
 /** A frame is drawn in several writes, which have all come by now. */
 export const FRAME_MS = 15;
+/** Claude learns of a new size of its terminal in a fraction of this. */
+export const RESIZE_SEEN_MS = 100;
 /** The status file can follow the screen by this much. */
 export const STATUS_LAG_MS = 2000;
 /** A dialog is drawn over several frames, and a panel fills in after it opens. */

@@ -129,3 +129,11 @@ test('idleness counts only while it lasts and nothing is asked', () => {
     phaseAfter(SETTLE_MS),
   ]).toEqual(['stopping', 'stopping', 'stopping', 'stopping', 'stopping', 'idle']);
 });
+
+test('a turn that is all out ends at the first idleness, unless more was sent or done since', () => {
+  const patienceAfter = (story: string) =>
+    patience(after(story.split(' ').map((name) => SIGNALS[name as Name])) as TurnState, IDLE);
+  expect(patienceAfter('deliver submitted stop all-out')).toBe(0);
+  for (const story of ['all-out', 'stop all-out submitted', 'stop all-out progress', 'stop all-out stop'])
+    expect(patienceAfter(`deliver submitted ${story}`), story).toBeGreaterThan(0);
+});

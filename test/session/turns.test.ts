@@ -132,6 +132,27 @@ test("the user's own hooks and status line keep working, and the editor sees wha
   expect(world.read(join(world.home.configDir, 'settings.json'))).toBe(JSON.stringify(settings));
 });
 
+test("what a user's Stop hook reports comes before the prompt's response", async () => {
+  const world = await scene(replies(), { settings: { hooks: hook('Stop', 'echo "lint is red" >&2; exit 1') } });
+  const session = await world.session();
+  for (const turns of [1, 2, 3]) {
+    await session.prompt('Go');
+    expect(session.text().match(/lint is red/g)).toHaveLength(turns);
+  }
+});
+
+test("a skill's Stop hook, which is in no settings file, keeps the turn going", async () => {
+  const command = `[ -e once ] || { touch once; echo '{"decision":"block","reason":"run the tests"}'; }`;
+  const skill = `---\ndescription: Checks\nhooks: ${JSON.stringify(hook('Stop', command))}\n---\nCheck it.`;
+  const world = await scene(replies([text('warm')], [text('first')], [pause(600), text('second')]), {
+    files: { '.claude/skills/check/SKILL.md': skill },
+  });
+  const session = await world.session();
+  await session.prompt('Go');
+  expect(await session.prompt('/check')).toMatchObject(END_TURN);
+  expect(session.text()).toMatch(/first.*second/s);
+});
+
 test.each(['later', 'at once'])("a card goes when the user's own hook answers its request %s", async (when) => {
   const allow = { hookSpecificOutput: { hookEventName: 'PermissionRequest', decision: { behavior: 'allow' } } };
   const hooks = hook('PermissionRequest', `until [ -e go ]; do sleep 0.05; done; echo '${JSON.stringify(allow)}'`);

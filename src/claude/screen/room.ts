@@ -1,5 +1,6 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { TerminalSize } from '../../model/session.ts';
-import { HALF_DRAWN_MS } from '../timing.ts';
+import { HALF_DRAWN_MS, RESIZE_SEEN_MS } from '../timing.ts';
 import type { Screen } from './emulator.ts';
 
 /** The size of Claude's terminal: what its viewer has, or more while Tandem has to read something. */
@@ -45,8 +46,9 @@ export class Room {
     if (this.#redrawn) return this.#redrawn.then(() => this.#fit());
     this.#current = { cols, rows };
     this.#resize(this.#current);
-    // In screen reader mode some changes of size draw nothing.
-    this.#redrawn = this.#screen.drawn.next({ timeoutMs: HALF_DRAWN_MS }).then(() => {
+    // In screen reader mode some changes of size draw nothing, and what is drawn first may be a tick of the spinner.
+    const drawn = this.#screen.drawn.next({ timeoutMs: HALF_DRAWN_MS });
+    this.#redrawn = Promise.all([drawn, sleep(RESIZE_SEEN_MS)]).then(() => {
       this.#redrawn = undefined;
     });
   }

@@ -3,6 +3,7 @@ import type { Hook } from '../../claude/hooks/payloads.ts';
 import { denyCall, type HookReply, passThrough } from '../../claude/hooks/replies.ts';
 import { mayAddToTurns } from '../../claude/process/users-hooks.ts';
 import { saysBusy } from '../../claude/screen/waiting.ts';
+import { RECORD_DUE_MS } from '../../claude/timing.ts';
 import { hasLiveOutput } from '../../claude/tools/roles.ts';
 import { log } from '../../lib/log.ts';
 import type { SessionSpec } from '../../model/session.ts';
@@ -110,9 +111,16 @@ export class HookRouter {
   #stoppedWith(lastWords: string): void {
     const { spec, conversation, runner, turns } = this.#uses;
     const { claude } = runner;
-    if (!claude || !conversation.endsWith(lastWords) || mayAddToTurns(spec, claude.env)) return;
+    const turn = turns.current;
+    if (!claude || !conversation.endsWith(lastWords) || conversation.hasBackgroundSubagent) return;
     // A status that lags would still tell of the time before this turn.
-    if (saysBusy(claude.terminal.look())) turns.tell({ type: 'all-out' });
+    if (mayAddToTurns(spec, claude.env) || !saysBusy(claude.terminal.look())) return;
+    turns.tell({ type: 'all-out' });
+    // A hook that is in no settings file, such as a skill's, may be holding Claude or have sent it on.
+    setTimeout(
+      () => turn === turns.current && turn?.isAllOut && turns.tell({ type: 'stop', outcome: END_TURN }),
+      RECORD_DUE_MS,
+    );
   }
 
   #streamed(delta: HappeningOf<'streamed'>): HookReply {
