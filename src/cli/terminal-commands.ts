@@ -9,7 +9,7 @@ import {
   withTargetOptions,
 } from './session-options.ts';
 
-const NOT_FOR_DEMO = ['session', 'name', 'worktree', 'json', 'keepAlive', 'trust'];
+const NOT_FOR_DEMO = ['session', 'name', 'worktree', 'json'];
 
 const RUN_HELP = `
 Claude's own --name <name> and --worktree [name] name the session, and start it in a git worktree.
@@ -28,10 +28,8 @@ export function terminalCommands(program: Command): void {
     .action(async ({ json, demo }: { json?: boolean; demo?: boolean }, command: Command) => {
       const { options, operands } = readTargetOptions(command);
       const prompt = promptFrom(operands);
-      if (demo && (prompt || options.claudeArgs.length > 0 || options.typed.includes('--notify')))
-        throw invalidInput(
-          'The demo follows a script, so it takes no prompt, no --notify and no arguments for Claude.',
-        );
+      if (demo && (prompt || options.claudeArgs.length > 0))
+        throw invalidInput('The demo follows a script, so it takes no prompt and no arguments for Claude.');
       process.exitCode = demo
         ? await (await import('../testing/trials/demo.ts')).runDemo(options)
         : await (await import('../terminal/chat/chat-command.ts')).runChat(options, { prompt, json });

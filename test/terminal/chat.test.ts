@@ -182,7 +182,8 @@ describe('the demo', () => {
 
   test("with no terminal and no Claude Code installed, shows the question as text on the checkout's own", async () => {
     const s = await scene(undefined, { claude: undefined });
-    const { code, stdout } = await s.tandem(['chat', '--demo']);
+    const { code, stdout, stderr } = await s.tandem(['chat', '--demo', '--trust']);
+    expect(stderr).toContain('Ignored --trust');
     expect(stdout).toMatch(/I would take SQLite.*Where should the notes be stored\?\n1\. SQLite/s);
     expect(code).toBe(0);
   });

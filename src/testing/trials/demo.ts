@@ -6,19 +6,26 @@ import { askClaudeVersion, isSupported, OLDEST_SUPPORTED } from '../../claude/in
 import type { Viewer } from '../../host/client/viewer.ts';
 import { TandemError } from '../../lib/errors.ts';
 import { printable } from '../../lib/text.ts';
-import type { SessionOptions } from '../../model/session.ts';
 import { Chat } from '../../terminal/chat/chat.ts';
 import { openChatSession } from '../../terminal/chat/chat-command.ts';
 import { USER_PROMPT } from '../../terminal/chat/conversation-printer.ts';
 import { pipedChat } from '../../terminal/chat/piped-chat.ts';
+import { sayIgnored } from '../../terminal/sessions/open-target.ts';
+import type { TargetOptions } from '../../terminal/sessions/session-target.ts';
 import { untilInterrupted } from '../../terminal/tty/interruption.ts';
 import { hasTerminal } from '../../terminal/tty/raw-terminal.ts';
 import { painterFor } from '../../terminal/tty/style.ts';
 import { DEMO_FILE, DEMO_PROMPT, DemoScript } from './demo-script.ts';
 import { enterScratchHome } from './scratch-session.ts';
 
+const NO_EFFECT = ['--keep-alive', '--trust', '--notify'];
+
 /** `tandem chat --demo`. Gives the exit code. */
-export async function runDemo({ claudePath, questions }: SessionOptions): Promise<number> {
+export async function runDemo({ claudePath, questions, typed }: TargetOptions): Promise<number> {
+  sayIgnored(
+    typed.filter((flag) => NO_EFFECT.includes(flag)),
+    'the demo has a session and a folder of its own',
+  );
   const claude = await findClaude(claudePath);
   const paint = painterFor(process.stdout);
   const narrate = (lines: string): void => void process.stdout.write(`${paint('cyan', printable(lines))}\n`);
