@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { copyTranscript, removeTranscript } from '../claude/transcript/file/copy-and-remove.ts';
 import { claudesHolding } from '../claude/transcript/file/holders.ts';
-import { claudeIdOf, projectFolder, transcriptIn } from '../claude/transcript/file/locations.ts';
+import { claudeIdOf, configFolderOf, projectFolder, transcriptIn } from '../claude/transcript/file/locations.ts';
 import { replayTranscript } from '../claude/transcript/replay.ts';
 import { summarize, type TranscriptSummary } from '../claude/transcript/summary.ts';
 import { TandemError } from '../lib/errors.ts';
@@ -85,7 +85,8 @@ export async function forkConversation(sessionId: string, cwd: string): Promise<
   const original = await findConversation(sessionId);
   if (!original) throw new TandemError('not-found', `Session ${sessionId} has no conversation to fork.`);
   const forkId = randomUUID();
-  const folder = projectFolder(realFolder(cwd));
+  const [first] = original.transcripts;
+  const folder = projectFolder(realFolder(cwd), first && configFolderOf(first.path));
   const copies = withoutBranched(original.transcripts).map(({ path }, index, all) => ({
     from: path,
     path: transcriptIn(folder, index === all.length - 1 ? forkId : randomUUID()),

@@ -28,6 +28,8 @@ export interface Stage {
 /** The turn that this client's `session/prompt` waits for, as far as a card can affect it. */
 export interface OwnTurn {
   isRunning(): boolean;
+  /** No other prompt of this client's is queued behind it. */
+  isLast(): boolean;
   cancel(): void;
   /** Has it go on with the plan in an empty context, if the card takes the reply that ends it in this one. */
   carryOver(plan: string, replied: Promise<unknown>): void;

@@ -47,7 +47,7 @@ function refusalButtons({ options }: Card): Button<Reply>[] {
 }
 
 function planButtons({ turn }: Asking, { options, askedBy }: PlanCard): Button<Reply>[] {
-  const offersFreshStart = !askedBy && turn.isRunning();
+  const offersFreshStart = !askedBy && turn.isLast();
   // A client with one key for each kind of button takes the first or the last of them, so this one stands between.
   return options.flatMap((option) =>
     offersFreshStart && option.id === FRESH_START_MODE ? [optionButton(option), FRESH_START] : optionButton(option),

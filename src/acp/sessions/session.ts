@@ -37,6 +37,7 @@ export class AcpSession {
     this.#offers = new Offers(spec);
     this.#presenter = new Presenter(spec.id, client, showMenu, this.#offers, {
       isRunning: () => this.#turns.size > 0,
+      isLast: () => this.#turns.size === 1,
       cancel: () => this.cancel(),
       carryOver: (plan, replied) => {
         this.#planToCarry = replied.then(
@@ -101,9 +102,14 @@ export class AcpSession {
   async choose(picker: string, value: string): Promise<Pickers> {
     if (picker !== 'mode' && !this.#offers.catalog) await this.#offers.refresh();
     const viewer = await this.#link.connected();
-    const status = await viewer.choose(choiceFor(picker, value, viewer.status, this.#offers.catalog));
-    await this.#presenter.status(status);
-    return this.#presenter.pickers(status);
+    try {
+      const status = await viewer.choose(choiceFor(picker, value, viewer.status, this.#offers.catalog));
+      await this.#presenter.status(status);
+      return this.#presenter.pickers(status);
+    } catch (error) {
+      if (!this.#client.can.errors) await this.#presenter.say(messageOf(error));
+      throw error;
+    }
   }
 
   /** Takes a background task's id, or that of the call which began it. False if it is not running. */

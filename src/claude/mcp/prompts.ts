@@ -5,6 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { asFields, asFieldsList, asText, type Fields } from '../../lib/fields.ts';
 import { readJsonIfAny, realFolder, writePrivateFile } from '../../lib/files.ts';
 import { statePath } from '../../lib/paths.ts';
+import { platform } from '../../lib/platform.ts';
 import { checkoutOf } from '../../lib/repository.ts';
 import type { CatalogCommand } from '../install/catalog.ts';
 import { askingClaude } from '../install/catalog-query.ts';
@@ -27,7 +28,7 @@ export interface Place {
 export function serversWithPrompts(place: Place, given: Fields, claudeIds: string[]): Fields {
   const state = asFields(readJsonIfAny(claudeStateFile(place.env)));
   const folder = realFolder(place.cwd);
-  const local = asFields(asFields(state.projects)[checkoutOf(folder)?.root ?? folder]);
+  const local = asFields(asFields(state.projects)[platform.spellPath(checkoutOf(folder)?.repository ?? folder)]);
   // A project's server may be unapproved, so it never stands in for one of the user's own of the same name.
   const all = { ...projectServers(folder), ...asFields(state.mcpServers), ...asFields(local.mcpServers), ...given };
   return Object.fromEntries(Object.entries(all).filter(([name]) => offersPrompts(name, place, claudeIds)));

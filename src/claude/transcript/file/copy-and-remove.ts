@@ -1,9 +1,8 @@
 import { cp, mkdir, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { hasCode, messageOf, TandemError } from '../../../lib/errors.ts';
-import { claudeConfigFolder } from '../../install/locate.ts';
 import { readLines } from './lines.ts';
-import { claudeIdOf, companionFolder } from './locations.ts';
+import { claudeIdOf, companionFolder, configFolderOf } from './locations.ts';
 
 /** Writes are gathered up to this size, as a transcript can have a million lines. */
 const WRITE_BYTES = 1024 * 1024;
@@ -34,7 +33,7 @@ export async function removeTranscript(path: string): Promise<void> {
 
 /** Holds the copies of edited files that `/rewind` restores. */
 function checkpointFolder(transcriptPath: string): string {
-  return join(claudeConfigFolder(), 'file-history', claudeIdOf(transcriptPath));
+  return join(configFolderOf(transcriptPath), 'file-history', claudeIdOf(transcriptPath));
 }
 
 async function copyIfAny(from: string, to: string): Promise<void> {

@@ -24,8 +24,8 @@ export function transcriptIn(folder: string, claudeId: string): string {
 }
 
 /** Where Claude Code keeps the transcripts of a working folder, given by its real path. */
-export function projectFolder(cwd: string): string {
-  return join(projectsFolder(), chosenName(process.env) ?? folderName(cwd));
+export function projectFolder(cwd: string, configFolder?: string): string {
+  return join(projectsFolder(configFolder), chosenName(process.env) ?? folderName(cwd));
 }
 
 /** What Claude Code calls a working folder, given by its real path, in its own folders. */
@@ -60,8 +60,13 @@ export function chosenName({
   return CLAUDE_CONFIG_DIR && isPlain ? name : undefined;
 }
 
-function projectsFolder(): string {
-  return join(claudeConfigFolder(), 'projects');
+/** A session can have been given another than this process's. */
+export function configFolderOf(transcriptPath: string): string {
+  return join(transcriptPath, '../../..');
+}
+
+function projectsFolder(configFolder = claudeConfigFolder()): string {
+  return join(configFolder, 'projects');
 }
 
 function projectFolders(): string[] {
