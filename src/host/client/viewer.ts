@@ -185,6 +185,11 @@ export class Viewer {
     this.#host.notify('closeTerminal');
   }
 
+  /** Resolves once the host has taken all that was told to it, and all that it sent before that has come. */
+  async roundTrip(): Promise<void> {
+    await this.#host.call('describe');
+  }
+
   type(data: string): void {
     this.#host.notify('terminalInput', { data });
   }

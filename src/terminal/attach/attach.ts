@@ -52,16 +52,19 @@ async function relay(viewer: Viewer, lifetime: Lifetime): Promise<Ending> {
       .catch(ended.reject);
   };
   // Claude has no shell to bring it back from Ctrl+Z, so this process stops in its place.
-  const suspend = (): void => {
+  const suspend = async (): Promise<void> => {
     viewer.closeTerminal();
     terminal.restore({ midScreen: true });
+    // Output that is still on its way would be drawn over the shell's screen after `fg`.
+    await viewer.roundTrip();
+    if (lifetime.ended) return;
     process.kill(0, 'SIGTSTP');
     show();
   };
   const onInput = (data: string): void => {
     const { input, key } = keys.scan(data);
     if (input) viewer.type(input);
-    if (key === 'suspend') suspend();
+    if (key === 'suspend') suspend().catch(() => ended.resolve('host-lost'));
     if (key === 'detach') ended.resolve('detached');
   };
   const onResize = (): void => viewer.resize(terminalSize());
