@@ -3,6 +3,7 @@ import {
   browserTest,
   button,
   card,
+  conversation,
   DESKTOP,
   inSight,
   openPage,

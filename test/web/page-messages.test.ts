@@ -64,19 +64,6 @@ browserTest.each(sizes())(
     await press(button(page, 'Stop'));
     await boxHolds(page, 'Think');
 
-    // Also where that happens while the page is away.
-    await reachesState(page, 'Idle');
-    await say(page, 'Away, Think');
-    await until(async () => (await sent(page)).includes('Away, Think'));
-    const here = page.url();
-    await page.goto('about:blank');
-    await world.tandem(['cancel', session.id]);
-    await page.goto(here);
-    await boxHolds(page, 'Away, Think');
-    await page.reload();
-    await reachesState(page, 'Idle');
-    await boxHolds(page, 'Away, Think');
-
     await reachesState(page, 'Idle');
     for (const refused of ['Forbidden', '/login']) {
       await messageBox(page).fill(refused);
@@ -99,6 +86,18 @@ browserTest.each(sizes())(
     await reachesState(page, 'Idle');
     await eventually(() => sent(page)).toEqual(['Work', 'Ask']);
     expect(JSON.stringify(world.model.requests.at(-1)?.body.messages)).not.toMatch(/Also this|"Think|Forbidden/);
+
+    // A message also comes back where it was stopped while the page was away.
+    await say(page, 'Away, Think');
+    await until(async () => (await sent(page)).includes('Away, Think'));
+    const here = `${page.url()}#${session.id}`;
+    await page.goto('about:blank');
+    await world.tandem(['cancel', session.id]);
+    await page.goto(here);
+    await boxHolds(page, 'Away, Think');
+    await page.reload();
+    await reachesState(page, 'Idle');
+    await boxHolds(page, 'Away, Think');
   },
 );
 
