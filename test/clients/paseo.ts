@@ -69,6 +69,10 @@ export const paseo: RealClient = {
       /** With the command that the log shows: a dialog has one for each option, and a question an example. */
       async pick(label) {
         const log = await logs();
+        if (label === 'SQLite') {
+          expect(log.match(/Which database/g)).toHaveLength(1);
+          expect(await run('permit', 'ls')).toContain('Which database');
+        }
         const inputAfter = (line: string) =>
           new RegExp(`${line}:\\s+paseo permit allow \\w+ --input '(.*)'`).exec(log)?.[1];
         await permit(

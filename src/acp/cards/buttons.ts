@@ -43,8 +43,7 @@ export async function showAndJudge<Result>(
   const isOurs = !('call' in card) || card.call.id !== toolCallId;
   const end = (status: 'completed' | 'failed', outcome: string, title = withOutcome(toolCall.title, outcome)): void => {
     const told = [...content, textContent(plainText(`→ ${outcome}`))];
-    // Paseo names a row by its title unless it has a kind, and its log would then show the title twice.
-    if (isOurs) send(calls.end(toolCallId, { status, title, kind: toolCall.kind ?? 'other', content: told }));
+    if (isOurs) send(calls.end(toolCallId, { status, title, content: told }));
   };
   const withdraw = (): void => end('completed', signal.reason);
   const pressedIn = ({ outcome }: RequestPermissionResponse): PermissionOption | undefined =>

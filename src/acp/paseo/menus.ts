@@ -65,14 +65,20 @@ class PaseoMenus {
 
   #showOnce(asking: Asking, isFirstRound: boolean, menu: Menu): Promise<Outcome | undefined> {
     const shown = { at: performance.now(), state: this.#link.state };
-    return this.#link.watching(menu.toolCall.toolCallId, (watch) =>
-      showAndJudge(asking, menu, async (pressed) => {
+    const { toolCallId, kind } = menu.toolCall;
+    return this.#link.watching(toolCallId, (watch) => {
+      const outcome = showAndJudge(asking, menu, async (pressed) => {
         if (!mayBeCommand(pressed, menu.options)) return asPressed(pressed);
         const broadcast = await this.#broadcast(watch, shown, asking.signal);
         this.#reportOutage(asking);
         return judge(asking.card, pressed, broadcast, isFirstRound);
-      }),
-    );
+      });
+      // Without a kind Paseo names both the request and the row by the title, and its log shows that twice. By now it
+      // has named the request.
+      if (!kind && !asking.signal.aborted)
+        asking.send([{ sessionUpdate: 'tool_call_update', toolCallId, kind: 'other' }]);
+      return outcome;
+    });
   }
 
   async #broadcast(watch: Watch, shown: { at: number; state: LinkState }, signal: AbortSignal): Promise<Broadcast> {
