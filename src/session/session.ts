@@ -89,7 +89,7 @@ export class Session {
     const canceller = new Canceller({ conversation, turns, runner });
     const asking = new Asking({ spec, viewers, cards, status, conversation, turns, runner, modeAndModel, sender });
     const watched = { status, conversation, turns, runner, modeAndModel, sender, canceller, asking };
-    const hooks = new HookRouter({ ...watched, spec, liveOutput, background });
+    const hooks = new HookRouter({ ...watched, spec, liveOutput, background, receipts });
     new ScreenWatcher(watched);
     routeMarkers({ status, background, conversation, turns, sender });
 

@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { checkPrompt } from '../../claude/keyboard/prompt-text.ts';
 import { failureOf, TandemError } from '../../lib/errors.ts';
 import { oneLine } from '../../lib/text.ts';
@@ -58,7 +59,8 @@ export class Outbox {
 
     const reported = new AbortController();
     const held = cards.changed.until(() => isBehindTurn || cards.all.length > 0, { signal: reported.signal });
-    const deliveries = [taken.then((): Delivery => 'sent'), held.then((): Delivery => 'queued')];
+    // The card that a command opens is also its receipt, which must win.
+    const deliveries = [taken.then((): Delivery => 'sent'), held.then(() => setImmediate<Delivery>('queued'))];
     const delivery = await Promise.race(deliveries).finally(() => reported.abort());
     // Its sender has gone by then, and nothing else would tell that it ever was.
     taken.catch(() => {

@@ -1,7 +1,7 @@
 import { mayBlockPrompts } from '../../claude/process/users-hooks.ts';
 import { TandemError } from '../../lib/errors.ts';
 import { type Pending, pending } from '../../lib/waiting.ts';
-import type { TurnOutcome } from '../../model/events.ts';
+import type { SessionEvent, TurnOutcome } from '../../model/events.ts';
 import type { SessionSpec } from '../../model/session.ts';
 import type { Conversation } from '../conversation/conversation.ts';
 import type { EventLog } from '../state/event-log.ts';
@@ -14,6 +14,9 @@ const REMEMBERED = 200;
 
 const STOPPED = 'Stopped before Claude took it up.';
 const IGNORED = 'Claude Code did not take it.';
+
+const OUTPUTS: SessionEvent['type'][] = ['text', 'thought', 'tool'];
+const COMMAND_OUTPUTS: SessionEvent['type'][] = [...OUTPUTS, 'card', 'compaction'];
 
 interface Uses {
   spec: SessionSpec;
@@ -33,6 +36,8 @@ export class Receipts {
   #unrecorded: (string | undefined)[] = [];
   /** The one that began this turn, until Claude has made something of it. */
   #unanswered: string | undefined;
+  /** That one is a command, which may leave no record, and Claude Code has not warned that it is unknown or blocked. */
+  #mayLeaveNoRecord = false;
 
   constructor(uses: Uses) {
     const { eventLog, conversation, turns } = uses;
@@ -44,14 +49,13 @@ export class Receipts {
     conversation.shown.on(({ messageId, isEchoed }) => {
       this.#unsent.delete(messageId);
       if (isEchoed) this.#unrecorded.push(messageId);
-      // A command that Claude Code carries out itself may leave no record.
-      if (!isEchoed || turns.current?.isCommand) this.#take(messageId);
-      if (turns.current?.isCommand) this.#unanswered = undefined;
+      else this.#take(messageId);
+      this.#mayLeaveNoRecord = !!turns.current?.isCommand;
     });
-    turns.changed.on(() => this.#takeIfAtWork());
+    turns.changed.on(() => this.takeIfAtWork());
     conversation.promptRecorded.on(() => this.#take(this.#unrecorded.shift()));
     conversation.markers.on(({ type }) => type === 'interrupted' && this.#answered());
-    eventLog.added.on(({ type }) => ['text', 'thought', 'tool'].includes(type) && this.#answered());
+    eventLog.added.on((event) => this.#see(event));
   }
 
   expect({ messageId }: Request): void {
@@ -85,7 +89,8 @@ export class Receipts {
 
     // Claude Code takes a prompt back that is stopped before any reply, and records none that a hook has blocked.
     const opening = this.#unanswered;
-    const isUndone = !this.#unsent.has(opening) && (wasStopped || this.#unrecorded.includes(opening));
+    const lacksRecord = this.#unrecorded.includes(opening) && !this.#mayLeaveNoRecord;
+    const isUndone = !this.#unsent.has(opening) && (wasStopped || lacksRecord);
     const lost = new Set([...(isUndone ? [opening] : []), ...(wasStopped || hasClaudeGone ? this.#unrecorded : [])]);
     for (const messageId of lost) if (messageId) eventLog.add({ type: 'message-returned', messageId, reason });
     for (const messageId of [...lost, ...this.#unsent]) this.giveBack(messageId, reason);
@@ -96,11 +101,18 @@ export class Receipts {
   }
 
   /** The record can be as late as the first output. Where no hook can block a prompt, being at work is proof enough. */
-  #takeIfAtWork(): void {
+  takeIfAtWork(): void {
     const { spec, runner, turns } = this.#uses;
     const opening = this.#unanswered;
     if (!opening || turns.phase !== 'working' || this.#unsent.has(opening) || !runner.claude) return;
-    if (!mayBlockPrompts(spec, runner.claude.env)) this.#take(opening);
+    // Claude is also busy for a moment with a command that it does not know.
+    if (!turns.current?.isCommand && !mayBlockPrompts(spec, runner.claude.env)) this.#take(opening);
+  }
+
+  #see(event: SessionEvent): void {
+    const outputs = this.#uses.turns.current?.isCommand ? COMMAND_OUTPUTS : OUTPUTS;
+    if (outputs.includes(event.type)) this.#answered();
+    else if (event.type === 'notice' && event.level !== 'info') this.#mayLeaveNoRecord = false;
   }
 
   #answered(): void {

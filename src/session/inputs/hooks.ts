@@ -13,6 +13,7 @@ import type { Canceller } from '../control/cancel.ts';
 import type { ClaudeRunner } from '../control/claude-runner.ts';
 import type { ModeAndModel } from '../control/mode-and-model.ts';
 import type { PromptSender } from '../control/prompt-sender.ts';
+import type { Receipts } from '../control/receipts.ts';
 import type { Conversation } from '../conversation/conversation.ts';
 import type { LiveOutput } from '../conversation/live-output.ts';
 import type { Status } from '../state/status.ts';
@@ -30,6 +31,7 @@ interface Uses {
   runner: ClaudeRunner;
   modeAndModel: ModeAndModel;
   sender: PromptSender;
+  receipts: Pick<Receipts, 'takeIfAtWork'>;
   canceller: Canceller;
   asking: Asking;
 }
@@ -135,13 +137,14 @@ export class HookRouter {
   }
 
   #prompted({ prompt, isOwn, noting }: HappeningOf<'prompted'>): HookReply {
-    const { asking, conversation, status, runner, turns } = this.#uses;
+    const { asking, conversation, receipts, status, runner, turns } = this.#uses;
     const wasIdle = turns.phase === 'idle';
     if (turns.phase !== 'working') conversation.words.beginTurn();
     turns.tell({ type: wasIdle ? 'progress' : 'submitted' });
     if (wasIdle || isOwn) conversation.expectCause();
     if (isOwn) return passThrough();
     if (turns.current) turns.current.isCommand = false;
+    receipts.takeIfAtWork();
     runner.claude?.input.noteAccepted();
     status.awaitMessage(false);
     status.suggestTitle(prompt);

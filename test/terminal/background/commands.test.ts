@@ -98,7 +98,10 @@ test('wait tells a timeout, the first to be ready, a cancel, a failure and a dea
 
 test('a prompt that Claude does not take is never reported as sent', async () => {
   const block = { type: 'command', command: 'if grep -q secret; then echo "No secrets." >&2; exit 2; fi' };
-  const world = await scene(echo, { settings: { hooks: { UserPromptSubmit: [{ hooks: [block] }] } } });
+  const world = await scene(echo, {
+    settings: { hooks: { UserPromptSubmit: [{ hooks: [block] }] } },
+    files: { '.claude/commands/tell.md': 'Tell $ARGUMENTS' },
+  });
   const broken = await world.tandem(['start', 'go', '--', '--no-such-flag']);
   expect(broken).toMatchObject({ code: 1, stdout: '', stderr: expect.stringMatching(/not sent.*no-such-flag/) });
   expect(await listed(world, '--all')).toEqual([]);
@@ -108,8 +111,28 @@ test('a prompt that Claude does not take is never reported as sent', async () =>
   expect(prompt).toBe('sent');
   await ok(world, 'wait', id);
   expect(await refused(world, 'send', id, 'a secret')).toMatch(/not sent.*No secrets\./);
+  expect(await refused(world, 'send', id, '/tell a secret')).toMatch(/not sent.*No secrets\./);
   expect(await refused(world, 'send', id, ' ')).toContain('There is no prompt');
   expect(world.model.requests.map((request) => request.prompt)).toEqual(['from stdin']);
+});
+
+test('a command counts as sent if Claude Code knows it, whatever it leaves behind', async () => {
+  const slow = hold();
+  const world = await scene(replies([slow, text('A heron walks in.')], echo), {
+    files: { '.claude/commands/tell.md': 'Tell $ARGUMENTS' },
+  });
+  const id = await ok(world, 'start', '/tell a joke');
+  slow.release();
+  await ok(world, 'wait');
+  expect(await refused(world, 'send', id, '/tel')).toMatch(/not sent.*Unknown command: \/tel/);
+  for (const command of ['/tmp is full', '/help', '/rewind']) {
+    await world.tandem(['wait']);
+    expect(await world.tandem(['send', id, command])).toMatchObject({
+      code: 0,
+      stderr: expect.stringMatching(/^Sent/),
+    });
+  }
+  expect(world.model.requests.at(-1)?.prompt.trim()).toBe('/tmp is full');
 });
 
 test('send keeps to its timeout before Claude has the message, and log tells of those that it never got', async () => {
