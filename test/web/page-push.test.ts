@@ -1,7 +1,9 @@
+import { once } from 'node:events';
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Page } from 'playwright-core';
-import { expect } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
+import { WebSocket } from 'ws';
 import { browserTest, card, openPage, press, review, sizes } from '../support/browser.ts';
 import { ask, hold, pause, scene, text, until, WHICH_DATABASE } from '../support/index.ts';
 import { pushService } from '../support/push-service.ts';
@@ -31,6 +33,19 @@ async function subscribeAt(page: Page, target: { endpoint: string }) {
 async function flipSwitch(page: Page, checked: boolean) {
   await press(page.getByRole('switch', { name: /Notify this device/ }));
   await page.getByRole('switch', { name: /Notify this device/, checked, disabled: false }).waitFor();
+}
+
+/** A phone that was put away while it showed this session: its socket stays open, and answers nothing. */
+async function fallAsleepOn(url: URL, sessionId: string) {
+  const socket = new WebSocket(`ws://${url.host}/session${url.search}&id=${sessionId}`, { autoPong: false });
+  onTestFinished(() => socket.terminate());
+  const frames: string[] = [];
+  await once(
+    socket.on('message', (frame) => frames.push(String(frame))),
+    'open',
+  );
+  socket.send(JSON.stringify({ id: 1, command: { type: 'looking', isLooking: true } }));
+  await until(() => frames.includes('{"type":"done","id":1}'));
 }
 
 browserTest.each(sizes())(
@@ -77,6 +92,7 @@ browserTest.each(sizes())(
     expect(push.signedBy).toBe(key);
     await until(() => endpoints().length === 1);
     await other.goto('about:blank');
+    await fallAsleepOn(web.url, toiling.id);
     finish.release();
 
     const devtools = await page.context().newCDPSession(page);

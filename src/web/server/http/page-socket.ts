@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import type { WebSocket } from 'ws';
 import type { ZodMiniType } from 'zod/mini';
 import { failureOf, TandemError } from '../../../lib/errors.ts';
@@ -44,6 +45,15 @@ export class PageSocket {
   send(message: ServerMessage): Promise<void> {
     if (this.#socket.bufferedAmount > MAX_BACKLOG_BYTES) this.#socket.terminate();
     return new Promise((resolve) => this.#socket.send(JSON.stringify(message), () => resolve()));
+  }
+
+  /** Whether the other end is there now. A sleeping phone's socket stays open for a while. */
+  responds(): Promise<boolean> {
+    this.#socket.ping();
+    return once(this.#socket, 'pong', { signal: AbortSignal.timeout(BEAT_MS) }).then(
+      () => true,
+      () => false,
+    );
   }
 
   serve<Asked extends Command>(schema: ZodMiniType<Asked>, perform: (command: Asked) => Promise<unknown>): void {

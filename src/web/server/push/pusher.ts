@@ -48,13 +48,17 @@ export class Pusher {
 
   async #follow(sessionId: string): Promise<void> {
     const viewer = await observeSession(sessionId);
-    const watcher: Watcher = new Watcher((notification) => {
-      if (!this.#lookers.has(sessionId)) void sendPush(this.#subscriptions, messageFor(notification));
-      // A phone that was put away looks for a while yet, as far as anyone here can tell.
-      else watcher.repeat(notification);
-    });
+    const watcher: Watcher = new Watcher((notification) => void this.#tell(notification, watcher));
     watcher.see({ type: 'status', status: viewer.status });
     await viewer.follow((event) => watcher.see(event)).finally(() => watcher.stop());
+  }
+
+  /** What stays open can be told later, once nobody looks. A turn's end is told now or never. */
+  async #tell(notification: Notification, watcher: Watcher): Promise<void> {
+    const { event, sessionId } = notification;
+    const isSeen = event === 'turn-end' ? await this.#lookers.confirm(sessionId) : this.#lookers.has(sessionId);
+    if (isSeen) watcher.repeat(notification);
+    else await sendPush(this.#subscriptions, messageFor(notification));
   }
 }
 

@@ -138,7 +138,7 @@ export class Visit {
         this.#view = command.view;
         return this.#viewer?.setView(command.view);
       case 'looking':
-        return lookers.set(this, command.isLooking ? this.#id : undefined);
+        return lookers.set(this.#page, command.isLooking ? this.#id : undefined);
       case 'end':
         return stopSession(this.#id);
       case 'commands':
@@ -200,7 +200,7 @@ export class Visit {
   /** A glance at the list must not end work in progress, so only a session at rest hears the goodbye. */
   async #leave(): Promise<void> {
     const { departure } = this.#page;
-    this.#context.lookers.set(this, undefined);
+    this.#context.lookers.set(this.#page, undefined);
     if (departure === 'unloaded' && this.#viewer) {
       // Meanwhile a page that has gone must not steer how questions are asked, or size the terminal.
       this.#viewer.setView('cards');
