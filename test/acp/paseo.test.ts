@@ -99,6 +99,13 @@ test('the conversation shows a command that answers a dialog or a question, and 
   expect(session.text()).not.toContain('Which database?');
 });
 
+test("a refused choice's cause is in the conversation, as Paseo's log shows no error's", async () => {
+  const world = await scene(replies(), { settings: { permissions: { disableAutoMode: 'disable' } } });
+  const session = await world.session((await paseoDaemon(world)).launch);
+  await expect(session.setMode('auto')).rejects.toThrow();
+  expect(session.text()).toContain('turn off the mode "Auto"');
+});
+
 test('a daemon on a Unix socket that wants a subscription passes on edits and messages', async () => {
   const world = await scene(replies(touch('original'), touch('plain'), touch('denied'), touch('stopped')));
   const paseo = await paseoDaemon(world, { unixSocket: true, subscriptions: true });

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { PROFILES, picker } from '../support/clients.ts';
-import { hold, pong, replies, type Scene, type Session, scene, text, toolUse, until } from '../support/index.ts';
+import { hold, KEYS, pong, replies, type Scene, type Session, scene, text, toolUse, until } from '../support/index.ts';
 
 const set = (session: Session, configId: string, value: string) =>
   session.request('session/set_config_option', { configId, value });
@@ -199,4 +199,16 @@ test("/fast holds for the session, and leaves the user's settings alone", async 
   };
   expect([await speedAfter('/fast'), await speedAfter('/fast off')]).toEqual(['fast', undefined]);
   expect(world.read(join(world.home.configDir, 'settings.json'))).toBe('{}');
+});
+
+test("a change to the larger context in Claude's own terminal shows in the picker", async () => {
+  const world = await scene(pong);
+  const session = await world.session({ args: ['--', '--model', 'claude-sonnet-4-5'] });
+  await session.prompt('One');
+  const terminal = world.terminal(['attach']);
+  await terminal.shows('pong');
+  terminal.type('/model claude-sonnet-4-5[1m]');
+  await terminal.shows('[1m]');
+  terminal.type(KEYS.enter);
+  await until(() => picker(session, 'model')?.currentValue === 'claude-sonnet-4-5[1m]');
 });

@@ -1,11 +1,12 @@
 import { execFileSync } from 'node:child_process';
-import { chownSync } from 'node:fs';
+import { chownSync, cpSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import { dirname, join } from 'node:path';
+import type { NewSessionResponse } from '@agentclientprotocol/sdk';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { readSettings } from '../../src/claude/install/settings.ts';
 import { projectFolder } from '../../src/claude/transcript/file/locations.ts';
-import { CLAUDE, pong, replies, type Scene, scene, text, toolUse, until } from '../support/index.ts';
+import { CLAUDE, echo, pong, replies, type Scene, scene, text, toolUse, until } from '../support/index.ts';
 
 // Where Claude Code reads and writes, each held against the real one.
 
@@ -91,4 +92,16 @@ test("a session's defaults and policies are those of its own environment", async
   const session = await world.session({ mode: null, _meta });
   expect(session.info.modes?.currentModeId).toBe('plan');
   await expect(session.setMode('auto')).rejects.toThrow('turn off the mode "Auto"');
+});
+
+test('a fork stays in the config folder that its original was given', async () => {
+  const world = await scene(echo);
+  const other = world.path('../other');
+  cpSync(world.home.configDir, other, { recursive: true });
+  const _meta = { claudeCode: { options: { env: { CLAUDE_CONFIG_DIR: other } } } };
+  const session = await world.session({ _meta });
+  await session.prompt('first');
+  const { sessionId } = await session.request<NewSessionResponse>('session/fork', { cwd: world.home.cwd, _meta });
+  await session.editor.request('session/prompt', { sessionId, prompt: [{ type: 'text', text: 'second' }] });
+  expect(JSON.stringify(world.model.requests.at(-1)?.body.messages)).toMatch(/Heard: first.*second/);
 });

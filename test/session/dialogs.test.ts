@@ -12,6 +12,7 @@ import {
   message,
   pong,
   replies,
+  type Scene,
   scene,
   text,
   toolUse,
@@ -150,8 +151,8 @@ test("an MCP server's form is a card after its explanation, and cancel ends it",
   expect(await second).toMatchObject({ stopReason: 'cancelled' });
 });
 
-test('when Claude drops a held hook, an answer arrives as a message and a permission as a dialog', async () => {
-  const world = await scene(replies([ask(WHICH_DATABASE)], [toolUse('Bash', { command: 'touch made' })]));
+/** A turn at its first question, whose hook Claude has given up on. */
+async function questionWithoutHook(world: Scene) {
   const tandem = await mutant(world, [
     'claude/process/launch.ts',
     'HOOK_TIMEOUT_SECONDS = 20 * 24 * 60 * 60',
@@ -161,6 +162,12 @@ test('when Claude drops a held hook, an answer arrives as a message and a permis
   const turn = session.prompt('Go');
   const question = await session.nextCard();
   await until(() => world.read(join(world.home.home, `.tandem/logs/session-${session.id}.log`))?.includes('hung up'));
+  return { session, turn, question };
+}
+
+test('when Claude drops a held hook, an answer arrives as a message and a permission as a dialog', async () => {
+  const world = await scene(replies([ask(WHICH_DATABASE)], [toolUse('Bash', { command: 'touch made' })]));
+  const { session, turn, question } = await questionWithoutHook(world);
   question.submit({ question_0: 'DuckDB' });
 
   const permission = await session.nextCard();
@@ -171,4 +178,13 @@ test('when Claude drops a held hook, an answer arrives as a message and a permis
   dialog.choose('Yes');
   expect(await turn).toMatchObject({ stopReason: 'end_turn' });
   expect(world.read('made')).toBe('');
+});
+
+test('a message with an attachment gets past the picker of a dropped hook, though a choice waits too', async () => {
+  const world = await scene(replies([ask(WHICH_DATABASE)]));
+  const { session, turn } = await questionWithoutHook(world);
+  await session.request('session/set_config_option', { configId: 'model', value: 'sonnet' });
+  const notes = { type: 'resource', resource: { uri: 'file:///notes.txt', text: 'Use herons.' } };
+  await Promise.all([turn, session.request('session/prompt', { prompt: [{ type: 'text', text: 'See' }, notes] })]);
+  await until(() => JSON.stringify(world.model.requests.at(-1)?.body.messages).includes('notes.txt'));
 });

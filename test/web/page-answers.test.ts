@@ -1,5 +1,5 @@
 import { readdirSync } from 'node:fs';
-import type { Locator } from 'playwright-core';
+import type { Page } from 'playwright-core';
 import { expect } from 'vitest';
 import {
   browserTest,
@@ -21,17 +21,22 @@ import { serveWeb, serveWebThroughTunnel } from '../support/web.ts';
 
 const WHICH_NAME = question('Which name?\nIt goes on the box.', ['Alpha', 'Beta']);
 
-/** Presses at the very moment that the page has only this many cards left, which a test's own tap could not hit. */
-function pressWhenLeft(allow: Locator, count: number) {
-  return allow.page().evaluate((left) => {
-    const observer = new MutationObserver(() => {
-      const cards = document.querySelectorAll('.card');
-      if (cards.length !== left) return;
-      observer.disconnect();
-      for (const each of cards) each.querySelector<HTMLElement>('.actions .primary')?.click();
-    });
-    observer.observe(document.body, { childList: true, subtree: true });
-  }, count);
+const ALLOW = '.card .actions .primary';
+
+/** Presses these buttons at the very moment that only this many are left, which a test's own tap could not hit. */
+function pressWhenLeft(page: Page, selector: string, count: number) {
+  return page.evaluate(
+    ({ selector, count }) => {
+      const observer = new MutationObserver(() => {
+        const buttons = document.querySelectorAll<HTMLElement>(selector);
+        if (buttons.length !== count) return;
+        observer.disconnect();
+        for (const each of buttons) each.click();
+      });
+      observer.observe(document.body, { childList: true, subtree: true });
+    },
+    { selector, count },
+  );
 }
 
 browserTest.each(sizes())(
@@ -57,13 +62,13 @@ browserTest.each(sizes())(
     await review(page, 'permissions');
 
     await allow.last().evaluate((outOfView: HTMLElement) => outOfView.click());
-    await pressWhenLeft(allow, 3);
+    await pressWhenLeft(page, ALLOW, 3);
     await press(allow.first());
     await until(() => made().length === 1);
 
     // Another viewer refuses the card that is now first.
     await review(page, 'permissions-left');
-    await pressWhenLeft(allow, 2);
+    await pressWhenLeft(page, ALLOW, 2);
     const refused = String(await cards.first().getAttribute('data-card'));
     await world.tandem(['permit', 'deny', session.id, refused]);
     await shows(page, 'From another viewer: Refused.');
@@ -212,10 +217,17 @@ browserTest.each(sizes('desk'))(
     await press(button(conversation(page), 'Forget'));
     await shows(page, 'Forgotten');
     expect(await stored()).toMatchObject([{ picked: ['DuckDB'] }]);
+    await world.tandem(['prefs', 'set', 'Which name?', 'Alpha']);
     await page.evaluate(() => location.assign('#settings'));
     const listed = page.getByRole('region', { name: 'Stored answers' });
     await listed.getByText('Everywhere').waitFor();
     await review(page, 'settings');
+    // A double tap's second half lands on the row that moves up.
+    await pressWhenLeft(page, '[aria-label="Stored answers"] button', 1);
+    await press(button(listed, 'Forget').first());
+    await eventually(() => button(listed, 'Forget').count()).toBe(1);
+    await button(listed, 'Forget').click({ trial: true });
+    expect(await stored()).toHaveLength(1);
     await press(button(listed, 'Forget'));
     await listed.getByText(/None yet/).waitFor();
     expect(await stored()).toEqual([]);
