@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ask, pause, type Scene, type Script, text, toolUse, WHICH_DATABASE } from '../support/index.ts';
+import type { Frame } from '../support/acp-schema.ts';
+import { ask, pause, type Scene, type Script, text, thinking, toolUse, WHICH_DATABASE } from '../support/index.ts';
 import { inScene } from '../support/scene.ts';
 import { adapter, bareTerminal, type Contender, floor } from './contenders.ts';
 import { median, ownPids, pssMb, type Row, type Section } from './measure.ts';
@@ -74,6 +75,23 @@ function cardAmongCalls() {
   });
 }
 
+/** From the request that a long thought answers at once, to the row that says so. */
+function thinkingRow() {
+  return inScene(
+    () => [thinking('Herons…'), pause(1500), text('Done.')],
+    {},
+    async (world) => {
+      const session = await world.session({ profile: 'zed' });
+      const isRow = ({ params }: Frame) => (params?.update as { kind?: string })?.kind === 'think';
+      return medianOf(3, async () => {
+        const before = session.editor.frames.length;
+        await session.prompt('go');
+        return between(world.model.requests.at(-1)?.receivedAt, session.editor.frames.slice(before).find(isRow)?.at);
+      });
+    },
+  );
+}
+
 type Round = Awaited<ReturnType<typeof measureRound>>;
 
 export const conversation: Section = async ({ rounds }) => {
@@ -115,6 +133,13 @@ export const conversation: Section = async ({ rounds }) => {
     overBare('A line, from the API to the editor', 'line', 5),
     card,
     { ...card, what: 'The same, in a message of several calls', value: median(amongCalls), beside: {} },
+    {
+      what: 'A thought begins, to its row',
+      unit: 'ms',
+      value: await thinkingRow(),
+      beside: {},
+      target: { rule: 'fixed', most: 1000 },
+    },
     ofOfficial("The adapter's own memory (PSS)", 'memory', 0.7),
   ];
 };
