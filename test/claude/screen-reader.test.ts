@@ -64,3 +64,12 @@ test('in screen reader mode the mode, the model, panels and lists work in one Cl
   expect([session.cards().length, world.claudes()]).toEqual([2, claudes]);
   expect(world.read(`${world.home.configDir}/settings.json`)).toBe('{}');
 });
+
+test("Claude's pause for its banner is kept only where a terminal can read that out", async () => {
+  const note = { type: 'command', command: 'echo "pause $CLAUDE_AX_STARTUP_QUIET_MS." >> starts' };
+  const world = await scene(echo, { settings: { axScreenReader: true, hooks: { SessionStart: [{ hooks: [note] }] } } });
+  await (await world.session({ mode: null })).prompt('Hello');
+  world.terminal(['run']);
+  await until(() => world.read('starts')?.match(/pause/g)?.length === 2);
+  expect(world.read('starts')).toBe('pause 0.\npause .\n');
+});

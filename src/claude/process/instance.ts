@@ -15,7 +15,7 @@ import { Keyboard } from '../keyboard/keyboard.ts';
 import { Input } from '../keyboard/prompt-input.ts';
 import { ClaudeTerminal, type Exit } from '../screen/terminal.ts';
 import { temporaryFolder } from '../transcript/file/temporary-folder.ts';
-import { argumentsFor, claudeEnvironment, settingsFor, usersEditor } from './launch.ts';
+import { argumentsFor, claudeEnvironment, settingsFor, UNWATCHED_DEFAULTS, usersEditor } from './launch.ts';
 import { endOrphans, markDescendants, noteClaudePid } from './orphans.ts';
 import { findObstacle } from './preflight.ts';
 
@@ -29,6 +29,8 @@ export interface StartOptions {
   /** For this process's files, and removed with it. Its path has no spaces, at which Claude would split `VISUAL`. */
   folder: string;
   size: TerminalSize;
+  /** A person's terminal shows it from the start. */
+  isWatched: boolean;
   onHook: HookHandler;
   onStatusLine(line: StatusLine): void;
 }
@@ -109,7 +111,7 @@ async function start(options: StartOptions, lifetime: Lifetime): Promise<Claude>
     file: path,
     args: [...argumentsFor(spec, choices, settings, folder), ...options.args],
     cwd,
-    env: { ...env, ...markDescendants(folder) },
+    env: { ...(!options.isWatched && UNWATCHED_DEFAULTS), ...env, ...markDescendants(folder) },
     configFolder: claudeConfigFolder(env),
     size: options.size,
   }).catch((error: Error) => {

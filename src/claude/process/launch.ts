@@ -20,6 +20,9 @@ const NOT_INHERITED = [
   'PASEO_AGENT_ID',
 ];
 
+/** In screen reader mode Claude draws nothing for 3 s while its banner is read out, which without a terminal nobody hears. */
+export const UNWATCHED_DEFAULTS = { CLAUDE_AX_STARTUP_QUIET_MS: '0' };
+
 export interface Wiring {
   hooks: HookEndpoint;
   dropBox: DropBox;

@@ -104,6 +104,7 @@ export class ClaudeRunner {
       settings: given.settings,
       folder: join(folder, `claude-${++this.#starts}`),
       size: this.#size,
+      isWatched: this.#size !== UNSEEN_SIZE,
       onHook,
       onStatusLine,
     };
