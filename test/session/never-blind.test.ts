@@ -2,7 +2,9 @@ import { describe, expect, test } from 'vitest';
 import {
   ask,
   BOTH_CLAUDES,
+  CLAUDE,
   hold,
+  IS_THOROUGH,
   pause,
   replies,
   type Scene,
@@ -40,7 +42,8 @@ async function readBeforeCard(world: Scene, session: Session) {
 }
 
 describe.each(BOTH_CLAUDES)('on Claude Code $version', ({ path }) => {
-  test.each(['opus', 'sonnet'])('with %s, the explanation comes before the card in every mode', async (model) => {
+  const models = IS_THOROUGH || path === CLAUDE ? ['opus', 'sonnet'] : ['opus'];
+  test.each(models)('with %s, the explanation comes before the card in every mode', async (model) => {
     const modeLog = { type: 'command', command: 'cat >> hooks.jsonl' };
     const settings = { skipDangerousModePermissionPrompt: true, hooks: { UserPromptSubmit: [{ hooks: [modeLog] }] } };
     const world = await scene(explainAndAsk(400), { claude: path, env: { IS_SANDBOX: '1' }, settings });

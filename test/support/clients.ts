@@ -1,9 +1,10 @@
 import type { SessionConfigOption } from '@agentclientprotocol/sdk';
 import type { Card } from './card.ts';
+import { IS_THOROUGH } from './paths.ts';
 import type { Session } from './session.ts';
 
-/** For `describe.each(PROFILES)('in a %s client', (profile) => …)`. */
-export const PROFILES = ['bare', 'zed', '0.4.5'] as const;
+/** For `describe.each(PROFILES)('in a %s client', (profile) => …)`. Every other test has the bare one by default. */
+export const PROFILES = IS_THOROUGH ? (['bare', 'zed', '0.4.5'] as const) : (['zed', '0.4.5'] as const);
 
 /** An `onCard` that allows each call once. */
 export function allow(card: Card) {

@@ -24,7 +24,7 @@ const previous = installedClaude('claude-code-previous');
 
 export const CLAUDE = current.path;
 
-/** `npm run test:thorough` adds what would take `npm test` past a quarter of an hour on two cores. */
+/** `npm run test:thorough` adds what would take `npm test` past twenty minutes on two slow cores. */
 export const IS_THOROUGH = process.env.TANDEM_TEST_THOROUGH === '1';
 
 export const BOTH_CLAUDES = [current, previous];
