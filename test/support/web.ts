@@ -1,6 +1,8 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
+import { onTestFinished } from 'vitest';
+import { type ClientOptions, WebSocket } from 'ws';
 import { TANDEM } from './paths.ts';
 import type { Scene } from './scene.ts';
 import { until } from './until.ts';
@@ -24,6 +26,16 @@ export async function serveWeb(world: Scene, args = ['--port', '0']) {
     return exited;
   };
   return { url: new URL(address), printed, stop };
+}
+
+/** A page's WebSocket with no page, until the test ends. */
+export function socket(url: URL, path: string, options?: ClientOptions) {
+  const ws = new WebSocket(`ws://${url.host}${path}`, options);
+  onTestFinished(() => ws.terminate());
+  const messages: Record<string, unknown>[] = [];
+  ws.on('message', (data) => messages.push(JSON.parse(String(data))));
+  const outcome = new Promise((resolve) => ws.on('open', () => resolve('open')).on('error', (e) => resolve(e.message)));
+  return { ws, messages, outcome };
 }
 
 /** `tandem web` behind a TCP tunnel on loopback, which can fail as a phone's network does. */

@@ -1,13 +1,11 @@
-import { once } from 'node:events';
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Page } from 'playwright-core';
-import { expect, onTestFinished } from 'vitest';
-import { WebSocket } from 'ws';
+import { expect } from 'vitest';
 import { browserTest, card, openPage, press, review, sizes } from '../support/browser.ts';
 import { ask, hold, pause, scene, text, until, WHICH_DATABASE } from '../support/index.ts';
 import { pushService } from '../support/push-service.ts';
-import { serveWeb } from '../support/web.ts';
+import { serveWeb, socket } from '../support/web.ts';
 
 /** Chromium would subscribe with Google's service, so this one step is replaced. It keeps the key that it was given. */
 async function subscribeAt(page: Page, target: { endpoint: string }) {
@@ -37,15 +35,10 @@ async function flipSwitch(page: Page, checked: boolean) {
 
 /** A phone that was put away while it showed this session: its socket stays open, and answers nothing. */
 async function fallAsleepOn(url: URL, sessionId: string) {
-  const socket = new WebSocket(`ws://${url.host}/session${url.search}&id=${sessionId}`, { autoPong: false });
-  onTestFinished(() => socket.terminate());
-  const frames: string[] = [];
-  await once(
-    socket.on('message', (frame) => frames.push(String(frame))),
-    'open',
-  );
-  socket.send(JSON.stringify({ id: 1, command: { type: 'looking', isLooking: true } }));
-  await until(() => frames.includes('{"type":"done","id":1}'));
+  const { ws, messages, outcome } = socket(url, `/session${url.search}&id=${sessionId}`, { autoPong: false });
+  expect(await outcome).toBe('open');
+  ws.send(JSON.stringify({ id: 1, command: { type: 'looking', isLooking: true } }));
+  expect(await until(() => messages.find(({ type }) => type === 'done'))).toEqual({ type: 'done', id: 1 });
 }
 
 browserTest.each(sizes())(

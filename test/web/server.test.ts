@@ -3,26 +3,17 @@ import { mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { type IncomingMessage, request } from 'node:http';
 import { join } from 'node:path';
 import { renderUnicodeCompact } from 'uqr';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { WebSocket } from 'ws';
 import { HistoryTail } from '../../src/web/server/sessions/history-tail.ts';
 import { scene, until } from '../support/index.ts';
-import { serveWeb } from '../support/web.ts';
+import { serveWeb, socket } from '../support/web.ts';
 
 const TUNNEL = 'https://laptop.example.test';
 
 async function get(url: URL, headers: Record<string, string> = {}, options = {}) {
   const [response] = (await once(request(url, { headers, ...options }).end(), 'response')) as [IncomingMessage];
   return response.resume();
-}
-
-function socket(url: URL, path: string, headers: Record<string, string> = {}) {
-  const ws = new WebSocket(`ws://${url.host}${path}`, { headers });
-  onTestFinished(() => ws.terminate());
-  const messages: Record<string, unknown>[] = [];
-  ws.on('message', (data) => messages.push(JSON.parse(String(data))));
-  const outcome = new Promise((resolve) => ws.on('open', () => resolve('open')).on('error', (e) => resolve(e.message)));
-  return { ws, messages, outcome };
 }
 
 test('the page and its sockets want the token, a known Host and no foreign Origin', async () => {
@@ -47,7 +38,7 @@ test('the page and its sockets want the token, a known Host and no foreign Origi
     for (const path of ['/', '/manifest.webmanifest', '/worker.js', '/icon.png'])
       expect((await get(new URL(path + search, url), headers)).statusCode, path + what).toBe(admitted ? 200 : 403);
     for (const path of ['/list', '/session'])
-      expect(await socket(url, path + search, headers).outcome, what).toMatch(admitted ? /^open$/ : /403/);
+      expect(await socket(url, path + search, { headers }).outcome, what).toMatch(admitted ? /^open$/ : /403/);
   }
 
   const { headers } = await get(url);
