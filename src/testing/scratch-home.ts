@@ -16,6 +16,8 @@ export interface ScratchHomeOptions {
   readonly onboarded?: boolean;
   /** Signs in with a made-up subscription in place of an API key. */
   readonly subscription?: boolean;
+  /** `false` turns Claude Code's mods off, as its makers' remote switch does. */
+  readonly mods?: boolean;
   /** The user's `settings.json`. */
   readonly settings?: object;
   /** Variables to add or replace. `undefined` removes one. */
@@ -52,7 +54,8 @@ const POLL_MS = 10;
 
 /** Makes a throwaway home in which the real Claude Code starts signed in and talks only to the scripted model. */
 export function createScratchHome(options: ScratchHomeOptions): ScratchHome {
-  const { modelUrl, folder = 'project', trusted = true, onboarded = true, subscription = false, settings } = options;
+  const { modelUrl, folder = 'project', settings } = options;
+  const { trusted = true, onboarded = true, subscription = false, mods = true } = options;
   // Claude Code files trust under the real path, and on macOS the temporary folder is behind a link.
   const root = realpathSync(mkdtempSync(join(tmpdir(), 'tandem-')));
   const home = join(root, 'home');
@@ -63,14 +66,15 @@ export function createScratchHome(options: ScratchHomeOptions): ScratchHome {
 
   if (settings) writeFileSync(join(configDir, 'settings.json'), JSON.stringify(settings));
   if (subscription) writeFileSync(join(configDir, '.credentials.json'), JSON.stringify(madeUpSubscription()));
-  if (onboarded) {
-    const state = {
+  const state = {
+    ...(onboarded && {
       hasCompletedOnboarding: true,
       customApiKeyResponses: { approved: [MADE_UP_KEY.slice(-KEY_FINGERPRINT_LENGTH)], rejected: [] },
       projects: { [cwd]: { hasTrustDialogAccepted: trusted } },
-    };
-    writeFileSync(join(configDir, '.claude.json'), JSON.stringify(state));
-  }
+    }),
+    ...(!mods && { cachedGrowthBookFeatures: { tengu_plugin_hooks_modules: false } }),
+  };
+  if (onboarded || !mods) writeFileSync(join(configDir, '.claude.json'), JSON.stringify(state));
 
   const env = withoutUnset({
     PATH: [dirname(process.execPath), '/usr/bin', '/bin'].join(delimiter),
@@ -85,7 +89,8 @@ export function createScratchHome(options: ScratchHomeOptions): ScratchHome {
     ANTHROPIC_BASE_URL: modelUrl,
     ANTHROPIC_API_KEY: subscription ? undefined : MADE_UP_KEY,
     DISABLE_AUTOUPDATER: '1',
-    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+    // With this set, Claude Code does not read the saved switch that turns mods off.
+    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: mods ? '1' : undefined,
     // Claude Code tries outside hosts even so, and the scripted model refuses to connect it.
     HTTPS_PROXY: modelUrl,
     NO_PROXY: '127.0.0.1,localhost',
