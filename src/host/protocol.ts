@@ -1,11 +1,12 @@
 import type { Card, Reply } from '../model/cards.ts';
 import type { SessionEvent } from '../model/events.ts';
+import type { Message } from '../model/messages.ts';
 import type { Prompt } from '../model/prompt.ts';
-import type { Choices, QuestionPolicy, SessionStatus, TerminalSize, View } from '../model/session.ts';
+import type { Choices, QuestionPolicy, SessionStatus, SlashCommand, TerminalSize, View } from '../model/session.ts';
 import type { HistoryMark } from '../session/state/event-log.ts';
 
 /** Goes up when an older viewer would misread a newer host, or the other way round. */
-export const PROTOCOL_VERSION = 1;
+export const PROTOCOL_VERSION = 2;
 
 /** What a starting host reports once its session can be joined. */
 export const HOST_READY = 'ready';
@@ -28,6 +29,10 @@ export interface Snapshot {
   viewerId: string;
   status: SessionStatus;
   cards: Card[];
+  /** Those on their way, and the last few others. */
+  messages: Message[];
+  /** Unset until a Claude with the mod has listed them. */
+  commands?: SlashCommand[];
   /** The conversation so far is the transcripts up to this mark, then the event log from its number up to `position`. */
   history: HistoryMark;
   position: FeedPosition;
@@ -38,20 +43,25 @@ export interface LiveSession extends SessionStatus {
   pid: number;
   viewers: number;
   cards: Card[];
-  // An older host leaves out all that follows.
   /** When something last happened, as ISO 8601. */
-  updatedAt?: string;
+  updatedAt: string;
   /** Why the last turn did not finish, if it did not. */
   problem?: string;
-  /** Messages from `send` that have yet to reach Claude. */
-  queued?: number;
+  /** Messages that have yet to reach Claude. */
+  queued: number;
   /** Whether it goes on after its last viewer has left. */
-  outlivesViewers?: boolean;
-  questions?: QuestionPolicy;
+  outlivesViewers: boolean;
+  questions: QuestionPolicy;
 }
 
 /** `sent`: Claude has the message. `queued`: the session has, and it waits for a card or for the running turn. */
 export type Delivery = 'sent' | 'queued';
+
+/** A message, under an id of its sender's. The session takes each id once. */
+export interface Sending {
+  id: string;
+  prompt: Prompt;
+}
 
 /** What a connection may ask of a host. Only `join` makes it a viewer, which keeps the session alive. */
 export interface HostMethods {
@@ -61,7 +71,7 @@ export interface HostMethods {
   /** Like `join`, but the connection does not count as a viewer. */
   observe(): Snapshot;
   /** Like `prompt`, but it settles no card, and the session stays alive for it. Fails if Claude did not take it. */
-  send(params: { promptId: string; prompt: Prompt }): Delivery;
+  send(params: Sending): Delivery;
   /** Like `cancel`, but resolves once the turn has stopped. */
   stopTurn(): null;
   rename(params: { name: string }): null;
@@ -84,11 +94,10 @@ export interface HostMethods {
   askOnCards(): null;
   leave(): null;
 
-  /** Queues a prompt. Its `turn-end` event carries `promptId`. */
-  prompt(params: { promptId: string; prompt: Prompt }): null;
-  steer(params: { prompt: Prompt; messageId?: string }): 'injected' | 'startedNewTurn';
-  /** Resolves once Claude has the message that was steered with this id, and fails if it never will. */
-  receipt(params: { messageId: string }): null;
+  /** Queues a message for a turn of its own. */
+  prompt(params: Sending): null;
+  /** Sends a message into the running turn, or begins one. */
+  steer(params: Sending): 'injected' | 'startedNewTurn';
   cancel(): null;
   /** Stops one of the status's `background` tasks, and resolves once it has stopped. */
   stopTask(params: { id: string }): null;

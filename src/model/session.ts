@@ -57,6 +57,12 @@ export interface BackgroundTask {
   callId?: string;
 }
 
+export interface SlashCommand {
+  /** Without the slash. */
+  name: string;
+  description: string;
+}
+
 export interface SessionStatus extends Choices {
   id: string;
   /** Where Claude works, which is a worktree once it has entered one. */

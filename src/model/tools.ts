@@ -36,6 +36,8 @@ export interface ToolCall {
   shell?: { command: string; output?: string; exitCode?: number };
   /** Set for a call that asks the user. `answer` is all that they answered, on one line. */
   question?: { answer?: string };
+  /** Set for a command that goes on in the background, where it can outlast its turn. */
+  isBackground?: true;
   /** The call that started the subagent which made this one. */
   parentId?: string;
 }

@@ -2,9 +2,11 @@ import { randomUUID } from 'node:crypto';
 import { hasCode, TandemError } from '../../lib/errors.ts';
 import { type Pending, pending } from '../../lib/waiting.ts';
 import type { Card, Reply } from '../../model/cards.ts';
-import type { SessionEvent, StopReason } from '../../model/events.ts';
+import type { SessionEvent } from '../../model/events.ts';
+import type { Message } from '../../model/messages.ts';
+import type { StopReason } from '../../model/outcomes.ts';
 import type { Prompt } from '../../model/prompt.ts';
-import type { Choices, SessionStatus, TerminalSize, View } from '../../model/session.ts';
+import type { Choices, SessionStatus, SlashCommand, TerminalSize, View } from '../../model/session.ts';
 import { hostLost } from '../channel.ts';
 import type { Delivery, FeedPosition, LiveSession, Snapshot } from '../protocol.ts';
 import type { HostChannel } from './connect.ts';
@@ -61,6 +63,14 @@ export class Viewer {
     return this.#snapshot.cards;
   }
 
+  get messagesAtJoin(): Message[] {
+    return this.#snapshot.messages;
+  }
+
+  get commandsAtJoin(): SlashCommand[] | undefined {
+    return this.#snapshot.commands;
+  }
+
   /** The conversation up to the moment of joining, without its cards and statuses. */
   async replay(handle: EventHandler): Promise<void> {
     const { history, position, status } = this.#snapshot;
@@ -104,20 +114,20 @@ export class Viewer {
 
   /** Runs a turn after any that are queued. Settles once `follow` has handled all of its events. */
   async prompt(prompt: Prompt): Promise<StopReason> {
-    const promptId = randomUUID();
+    const id = randomUUID();
     const turn = pending<StopReason>();
-    this.#turns.set(promptId, turn);
+    this.#turns.set(id, turn);
     try {
-      const [stopReason] = await Promise.all([turn.promise, this.#host.call('prompt', { promptId, prompt })]);
+      const [stopReason] = await Promise.all([turn.promise, this.#host.call('prompt', { id, prompt })]);
       return stopReason;
     } finally {
-      this.#turns.delete(promptId);
+      this.#turns.delete(id);
     }
   }
 
-  /** Hands the session a message that waits its turn and settles no card. Its `turn-end` carries `promptId`. */
-  send(prompt: Prompt, promptId: string = randomUUID()): Promise<Delivery> {
-    return this.#host.call('send', { promptId, prompt });
+  /** Hands the session a message that waits its turn and settles no card. Its `turn-end` names `id`. */
+  send(prompt: Prompt, id: string = randomUUID()): Promise<Delivery> {
+    return this.#host.call('send', { id, prompt });
   }
 
   /** The session as it is now, which is ahead of the events that `follow` has yet to handle. */
@@ -126,13 +136,13 @@ export class Viewer {
   }
 
   /** Whether a `prompt` of this viewer's will report how this turn ends. */
-  awaits(promptId: string | undefined): boolean {
-    return promptId !== undefined && this.#turns.has(promptId);
+  awaits(messageIds: string[]): boolean {
+    return messageIds.some((id) => this.#turns.has(id));
   }
 
   /** Joins the running turn without interrupting it, or begins one. */
-  steer(prompt: Prompt, messageId?: string): Promise<'injected' | 'startedNewTurn'> {
-    return this.#host.call('steer', { prompt, messageId });
+  steer(prompt: Prompt, id: string = randomUUID()): Promise<'injected' | 'startedNewTurn'> {
+    return this.#host.call('steer', { id, prompt });
   }
 
   /** Stops the running turn and drops the queued ones. Each ends as `cancelled`. */
@@ -213,9 +223,11 @@ export class Viewer {
   async #dispatch(event: SessionEvent, handle: EventHandler): Promise<void> {
     if (event.type === 'status') this.status = event.status;
     await handle(event);
-    if (event.type !== 'turn-end' || !event.promptId) return;
-    const turn = this.#turns.get(event.promptId);
-    if ('error' in event.outcome) turn?.reject(new TandemError(event.outcome.error.code, event.outcome.error.message));
-    else turn?.resolve(event.outcome.stopReason);
+    if (event.type !== 'turn-end') return;
+    const { outcome, messageIds } = event;
+    for (const turn of messageIds.map((id) => this.#turns.get(id))) {
+      if ('error' in outcome) turn?.reject(new TandemError(outcome.error.code, outcome.error.message));
+      else turn?.resolve(outcome.stopReason);
+    }
   }
 }

@@ -1,7 +1,7 @@
 import { invalidInput } from '../../lib/errors.ts';
 import { quoted } from '../../lib/text.ts';
 import type { Card, Reply } from '../cards.ts';
-import { describeAnswers } from '../questions.ts';
+import type { Verdict } from '../outcomes.ts';
 
 /** The reply in its plainest form. Throws for one that does not fit the card, which then stays open. */
 export function checkReply(card: Card, reply: Reply): Reply {
@@ -40,22 +40,21 @@ export function checkReply(card: Card, reply: Reply): Reply {
   }
 }
 
-/** What a reply was, in a sentence for the other viewers. */
-export function outcomeOf(card: Card, reply: Reply): string {
+export function verdictOf(card: Card, reply: Reply): Verdict {
   switch (reply.type) {
     case 'answers': {
-      const answers = card.kind === 'question' ? describeAnswers(card.questions, reply.answers) : [];
-      return answers.length > 0 ? `Answered: ${answers.join('; ')}.` : 'Skipped.';
+      const questions = card.kind === 'question' ? card.questions.map(({ question }) => ({ question })) : [];
+      return { type: 'answered', questions, answers: reply.answers };
     }
     case 'option': {
       const label = card.options.find(({ id }) => id === reply.optionId)?.label ?? '';
-      return `Chose ${quoted(label)}${reply.input ? ', with edited input' : ''}.`;
+      return { type: 'chose', label, isEdited: reply.input !== undefined };
     }
     case 'form':
-      return 'The form was sent.';
+      return { type: 'form-sent' };
     case 'in-chat':
-      return card.kind === 'question' ? 'Claude will ask in plain text.' : 'Left unanswered.';
+      return { type: card.kind === 'question' ? 'asks-in-text' : 'left-unanswered' };
     case 'refuse':
-      return reply.message ? `Refused, with the message "${reply.message}".` : 'Refused.';
+      return { type: 'refused', message: reply.message };
   }
 }

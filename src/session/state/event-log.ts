@@ -11,6 +11,8 @@ const MAX_BATCH_SIZE = 1024 * 1024;
 /** A moment at which the transcripts and the event log agreed: all before event `next` is in these spans. */
 export interface HistoryMark {
   transcripts: TranscriptSpan[];
+  /** The calls that are open in those spans, and still ran in the background. */
+  running: string[];
   next: number;
 }
 
