@@ -8,6 +8,8 @@ export interface Abilities {
   compaction: boolean;
   plans: boolean;
   subagents: boolean;
+  /** It tells a subagent's message chunks from the others by their `parentToolUseId`. */
+  subagentChunks: boolean;
   toggles: boolean;
   terminalOutput: boolean;
   /** Not declared: Paseo shows an error response as "[object Object]". */
@@ -35,6 +37,7 @@ export function clientFrom(
       compaction: Boolean(clientCapabilities?.session?.compaction),
       plans: Boolean(clientCapabilities?.plan),
       subagents: Boolean(clientCapabilities?.subagents),
+      subagentChunks: clientCapabilities?._meta?.['subagent-transcript'] === true,
       toggles: Boolean(clientCapabilities?.session?.configOptions?.boolean),
       terminalOutput: clientCapabilities?._meta?.terminal_output === true,
       errors: !isPaseo,

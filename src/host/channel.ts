@@ -3,7 +3,6 @@ import { createInterface } from 'node:readline';
 import {
   createJSONRPCErrorResponse,
   JSONRPCClient,
-  JSONRPCErrorCode,
   JSONRPCErrorException,
   JSONRPCServer,
   JSONRPCServerAndClient,
@@ -72,8 +71,6 @@ export class Channel<Theirs extends Methods<Theirs>, Ours extends Methods<Ours>>
         const { code, message }: Failure = error.data;
         throw new TandemError(code, message);
       }
-      if (error instanceof JSONRPCErrorException && error.code === JSONRPCErrorCode.MethodNotFound)
-        throw new OlderHostError();
       if (!this.#socket.destroyed) throw error;
     }
     throw hostLost();
@@ -94,16 +91,6 @@ export class Channel<Theirs extends Methods<Theirs>, Ours extends Methods<Ours>>
     } catch {
       log.info('dropped a message that is not JSON-RPC');
     }
-  }
-}
-
-/** A host outlives an upgrade, and lacks the methods that have been added since. */
-export class OlderHostError extends TandemError {
-  constructor() {
-    super(
-      'unavailable',
-      'This session was started by an older Tandem, which cannot do that. Use "tandem attach", or "tandem stop" it and try again.',
-    );
   }
 }
 

@@ -2,7 +2,7 @@
 
 import type { Failure } from '../lib/errors.ts';
 import { oneLine, quoted } from '../lib/text.ts';
-import type { LostMessage, Setback } from './messages.ts';
+import { isLost, type LostMessage, type Message, type Setback } from './messages.ts';
 import { type Answer, describeAnswers } from './questions.ts';
 
 /** Enough of a message for its writer to know it again. */
@@ -36,6 +36,11 @@ export type CardOutcome =
   | { type: 'dropped' }
   /** A reply was taken, and could not be given to Claude. */
   | { type: 'failed'; error: Failure };
+
+export const HOST_DIED: Failure = {
+  code: 'host-lost',
+  message: 'Its host process died in mid-turn. Send a message to go on with the conversation.',
+};
 
 const STOP_WORDS: Record<Exclude<StopReason, 'end_turn'>, string> = {
   cancelled: 'Cancelled.',
@@ -97,6 +102,17 @@ export function describeLoss({ state, setback }: LostMessage): string {
 /** For any other viewer. */
 export function describeLostMessage(message: LostMessage): string {
   return `${describeLoss(message)}\nIt read: ${oneLine(message.text, QUOTED_MESSAGE_LENGTH)}`;
+}
+
+/** What any viewer says of a message, which is nothing unless it is lost and its text is known. */
+export function warningOf(message: Message): string | undefined {
+  return isLost(message) && message.text ? describeLostMessage(message) : undefined;
+}
+
+/** A message that was on its way when its host died. */
+export function lostWithHost(message: Message): LostMessage {
+  const error: Failure = { code: 'host-lost', message: "The session's host process died." };
+  return { ...message, state: message.state === 'queued' ? 'returned' : 'unknown', setback: { type: 'failed', error } };
 }
 
 function describeSetback(setback: Setback): string {

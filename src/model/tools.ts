@@ -50,3 +50,8 @@ export interface Task {
 export function hasEnded({ status }: ToolCall): boolean {
   return status === 'completed' || status === 'failed';
 }
+
+/** Whether these words of a subagent's are in its call's result, as its report is. */
+export function isInResult({ result }: ToolCall, words: string): boolean {
+  return result.some((part) => 'text' in part && part.text.includes(words.trim()));
+}

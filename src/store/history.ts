@@ -3,12 +3,10 @@ import { existsSync } from 'node:fs';
 import { copyTranscript, removeTranscript } from '../claude/transcript/file/copy-and-remove.ts';
 import { claudesHolding } from '../claude/transcript/file/holders.ts';
 import { claudeIdOf, configFolderOf, projectFolder, transcriptIn } from '../claude/transcript/file/locations.ts';
-import { replayTranscript } from '../claude/transcript/replay.ts';
 import { summarize, type TranscriptSummary } from '../claude/transcript/summary.ts';
 import { TandemError } from '../lib/errors.ts';
 import { realFolder } from '../lib/files.ts';
 import { processesWith } from '../lib/processes.ts';
-import type { ConversationEvent } from '../model/events.ts';
 import { isSessionId } from '../model/session.ts';
 import { forgetSession, readSession, transcriptsOf, writeSession } from './session-records.ts';
 
@@ -59,10 +57,6 @@ export function workingFolder({ movedTo }: TranscriptSummary, startedIn: string)
   return movedTo && existsSync(movedTo) && movedTo !== realFolder(startedIn) ? movedTo : startedIn;
 }
 
-export async function* replayHistory(spans: TranscriptSpan[], cwd: string): AsyncIterable<ConversationEvent> {
-  for (const { path, bytes } of withoutBranched(spans)) yield* replayTranscript(path, { cwd, bytes });
-}
-
 /** The pid of a Claude that has this conversation open and is not this session's own. */
 export function openElsewhere({ id, resumeId }: StoredConversation): number | undefined {
   return foreignHolder(id, [resumeId]);
@@ -108,7 +102,7 @@ function foreignHolder(sessionId: string, claudeIds: string[]): number | undefin
 }
 
 /** A branch begins with a copy of all that its parent had. */
-function withoutBranched(spans: TranscriptSpan[]): TranscriptSpan[] {
+export function withoutBranched(spans: TranscriptSpan[]): TranscriptSpan[] {
   return spans.filter(({ path }, index) => {
     const next = spans[index + 1];
     return !next || summarize(next.path)?.branchOf !== claudeIdOf(path);

@@ -1,70 +1,73 @@
-import { createHash } from 'node:crypto';
-import { rmSync } from 'node:fs';
+import { appendFileSync, rmSync } from 'node:fs';
 import * as z from 'zod/mini';
-import { readJsonIfAny, writePrivateFile } from '../lib/files.ts';
+import { readLines } from '../claude/transcript/file/lines.ts';
+import { makePrivateFolder, parseJsonIfAny, readJsonIfAny, writePrivateFile } from '../lib/files.ts';
 import { statePath } from '../lib/paths.ts';
 import type { SessionEvent } from '../model/events.ts';
+import type { Message } from '../model/messages.ts';
+import { HOST_DIED, lostWithHost } from '../model/outcomes.ts';
 
-// A transcript does not say what the user chose on a card, that a stored answer spared them one, or that Claude let go
-// of a message.
+// What no transcript has: what came of a card, a message that Claude never got, text and errors that it never recorded.
 
-const FORMAT_VERSION = 1;
-/** The file is rewritten for each one. */
-const MAX_KEPT = 500;
+const FORMAT_VERSION = 2;
 
-/** The place of what belongs to no call and no message. */
-export const START = '';
-
-const answer = z.object({
-  question: z.string(),
-  project: z.optional(z.string()),
-  picked: z.array(z.string()),
-  text: z.optional(z.string()),
+const version = z.literal(FORMAT_VERSION);
+const storedOutcome = z.object({
+  version,
+  event: z.custom<SessionEvent>((event) => z.object({ type: z.string() }).safeParse(event).success),
+  /** It is shown after the call with this id. Without one, it is shown at its time. */
+  place: z.optional(z.string()),
+  /** In milliseconds since the epoch. */
+  at: z.number(),
+  /** Its number in the event log of the host that stored it. */
+  source: z.optional(z.object({ feedId: z.string(), number: z.number() })),
 });
-const outcome = z.object({
-  /** What it is shown after: a call's id, a `messagePlace`, or `START`. */
-  place: z.string(),
-  event: z.discriminatedUnion('type', [
-    z.object({ type: z.literal('card-closed'), cardId: z.string(), outcome: z.string() }),
-    z.object({ type: z.literal('message-returned'), messageId: z.string(), reason: z.string() }),
-    z.object({
-      type: z.literal('notice'),
-      level: z.enum(['info', 'warning']),
-      text: z.string(),
-      stored: z.optional(z.object({ callId: z.string(), answers: z.array(answer) })),
-      lostReplyTo: z.optional(z.string()),
-    }),
-  ]),
-});
-const file = z.object({ version: z.literal(FORMAT_VERSION), outcomes: z.array(outcome) });
+const storedWork = z.object({ version, isBusy: z.boolean(), messages: z.array(z.custom<Message>()) });
 
-export type Outcome = z.infer<typeof outcome>;
+export type Outcome = Omit<z.infer<typeof storedOutcome>, 'version'>;
 
-/** A user's message has no id in a replay. The last call before it, if known, tells apart those that read the same. */
-export function messagePlace(text: string, lastCallId = ''): string {
-  return `${lastCallId} ${createHash('sha256').update(text.trim()).digest('base64url').slice(0, 16)}`;
+/** What would be cut off if the host were killed now: a turn, and the messages on their way. */
+export type Work = Omit<z.infer<typeof storedWork>, 'version'>;
+
+/** Oldest first. A broken line costs only itself. */
+export function readOutcomes(sessionId: string): Outcome[] {
+  const lines = Array.from(readLines(outcomesFile(sessionId)), ({ bytes }) => parseJsonIfAny(String(bytes)));
+  return lines.flatMap((line) => storedOutcome.safeParse(line).data ?? []);
 }
 
-/** By their place, oldest first. */
-export function readOutcomes(sessionId: string): Map<string, SessionEvent[]> {
-  const byPlace = new Map<string, SessionEvent[]>();
-  for (const { place, event } of read(sessionId)) byPlace.set(place, [...(byPlace.get(place) ?? []), event]);
-  return byPlace;
+export function storeOutcome(sessionId: string, outcome: Outcome): void {
+  makePrivateFolder(statePath('outcomes'));
+  // The first newline ends a line that a full disk has cut short.
+  const line = `\n${JSON.stringify({ version: FORMAT_VERSION, ...outcome })}\n`;
+  appendFileSync(outcomesFile(sessionId), line, { mode: 0o600 });
 }
 
-export function storeOutcome(sessionId: string, added: Outcome): void {
-  const outcomes = [...read(sessionId), added].slice(-MAX_KEPT);
-  writePrivateFile(fileOf(sessionId), `${JSON.stringify({ version: FORMAT_VERSION, outcomes })}\n`);
+export function storeWork(sessionId: string, work?: Work): void {
+  if (!work?.isBusy && !work?.messages.length) rmSync(workFile(sessionId), { force: true });
+  else writePrivateFile(workFile(sessionId), `${JSON.stringify({ version: FORMAT_VERSION, ...work })}\n`);
+}
+
+/** For a session whose host has gone: what came of the work that it left. */
+export function outcomesOfLeftWork(sessionId: string): Outcome[] {
+  const work = storedWork.safeParse(readJsonIfAny(workFile(sessionId))).data;
+  if (!work) return [];
+  const events = work.messages.map((message): SessionEvent => ({ type: 'message', message: lostWithHost(message) }));
+  if (work.isBusy) events.unshift({ type: 'turn-end', outcome: { error: HOST_DIED }, messageIds: [] });
+  return events.map((event) => ({ event, at: Date.now() }));
 }
 
 export function forgetOutcomes(sessionId: string): void {
-  rmSync(fileOf(sessionId), { force: true });
+  for (const file of [outcomesFile, workFile, format1File]) rmSync(file(sessionId), { force: true });
 }
 
-function read(sessionId: string): Outcome[] {
-  return file.safeParse(readJsonIfAny(fileOf(sessionId))).data?.outcomes ?? [];
-}
-
-function fileOf(sessionId: string): string {
+export function format1File(sessionId: string): string {
   return statePath('outcomes', `${sessionId}.json`);
+}
+
+function outcomesFile(sessionId: string): string {
+  return statePath('outcomes', `${sessionId}.jsonl`);
+}
+
+function workFile(sessionId: string): string {
+  return statePath('unfinished', `${sessionId}.work.json`);
 }

@@ -12,7 +12,7 @@ const FILES = sourcesIn('src');
 const ORDER: Record<string, string> = {
   src: 'lib model claude store session host acp+terminal+web testing cli',
   'src/model': '* replies',
-  'src/claude': 'timing.ts install screen+tools keyboard+transcript hooks process mcp+tasks',
+  'src/claude': 'timing.ts install screen+tools keyboard+transcript hooks process tasks',
   'src/claude/transcript': 'file decode *',
   'src/session': 'state conversation turn control asking inputs *',
   'src/host': '* client+server',

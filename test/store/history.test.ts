@@ -1,13 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { describe, expect, test } from 'vitest';
-import {
-  deleteConversation,
-  findConversation,
-  forkConversation,
-  openElsewhere,
-  replayHistory,
-} from '../../src/store/history.ts';
+import { deleteConversation, findConversation, forkConversation, openElsewhere } from '../../src/store/history.ts';
 import { listConversations } from '../../src/store/history-list.ts';
+import { replaySession } from '../../src/store/replay.ts';
 import { recordTranscript } from '../../src/store/session-records.ts';
 import { bareClaude, message, type Script, text } from '../support/index.ts';
 import { outline } from '../support/recordings.ts';
@@ -25,7 +20,7 @@ const listedIds = async (cwd?: string) => (await listConversations({ cwd })).con
 async function shown(sessionId: string) {
   const { transcripts = [], cwd = '' } = (await findConversation(sessionId)) ?? {};
   const events = [];
-  for await (const event of replayHistory(transcripts, cwd)) events.push(event);
+  for await (const event of replaySession({ id: sessionId, cwd, transcripts })) events.push(event);
   return outline(events);
 }
 

@@ -2,7 +2,7 @@ import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'nod
 import { dirname, join } from 'node:path';
 import type { TranscriptEntry } from '../../src/claude/transcript/decode/entries.ts';
 import type { ToolContent } from '../../src/model/tools.ts';
-import { replayHistory } from '../../src/store/history.ts';
+import { replaySession } from '../../src/store/replay.ts';
 import type { BareClaude } from './bare-claude.ts';
 import { PROJECT_ROOT } from './paths.ts';
 import type { Scene } from './scene.ts';
@@ -25,7 +25,7 @@ export function jsonLines(path: string): Record<string, unknown>[] {
 
 export async function replayed(path: string, cwd = FIXTURE_CWD) {
   const events = [];
-  for await (const event of replayHistory([{ path }], cwd)) events.push(event);
+  for await (const event of replaySession({ id: 'none', cwd, transcripts: [{ path }] })) events.push(event);
   return events;
 }
 

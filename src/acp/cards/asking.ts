@@ -3,6 +3,7 @@ import type { SendRequestOptions, SessionUpdate } from '@agentclientprotocol/sdk
 import { log } from '../../lib/log.ts';
 import { pending } from '../../lib/waiting.ts';
 import type { Card } from '../../model/cards.ts';
+import { type CardOutcome, describeCardOutcome } from '../../model/outcomes.ts';
 import type { Client } from '../client.ts';
 import type { ToolCalls } from '../updates/tool-calls.ts';
 
@@ -11,8 +12,6 @@ import type { ToolCalls } from '../updates/tool-calls.ts';
  * refusal with one. Claude must not go on from the refusal in between.
  */
 const CANCEL_FOLLOWS_MS = 200;
-
-export const TURN_CANCELLED = 'The turn was cancelled.';
 
 /** One session in one client, as far as a card needs it. */
 export interface Stage {
@@ -38,7 +37,7 @@ export interface OwnTurn {
 /** One card on its way to an answer. */
 export interface Asking<Kind extends Card = Card> extends Stage {
   card: Kind;
-  /** Aborts when the card closes. Its reason is the outcome, as a sentence for a person. */
+  /** Aborts when the card closes. `outcomeOf` tells how. */
   signal: AbortSignal;
 }
 
@@ -62,8 +61,8 @@ export async function requestWhileOpen<Response>(
     .then(async (response) => {
       const kind = kindOf(response);
       if (kind !== 'answer') await sleep(CANCEL_FOLLOWS_MS);
-      const isPartOfCancel = kind === 'dismissal' || (kind === 'refusal' && signal.reason === TURN_CANCELLED);
-      if (signal.aborted && !isPartOfCancel) say(alreadyAnswered(card, signal.reason));
+      const isPartOfCancel = kind === 'dismissal' || (kind === 'refusal' && outcomeOf(signal)?.type === 'cancelled');
+      if (signal.aborted && !isPartOfCancel) say(alreadyAnswered(card, closingWords(signal)));
       return response;
     })
     .catch(() => {
@@ -75,13 +74,24 @@ export async function requestWhileOpen<Response>(
   return response;
 }
 
+/** Unset for a card that is open, or that was only taken from this client. */
+function outcomeOf({ reason }: AbortSignal): CardOutcome | undefined {
+  return (reason as { outcome?: CardOutcome } | undefined)?.outcome;
+}
+
+/** Why a card has gone from this client. */
+export function closingWords(signal: AbortSignal): string {
+  const outcome = outcomeOf(signal);
+  return outcome ? describeCardOutcome(outcome) : 'The session was loaded again.';
+}
+
 export function alreadyAnswered(card: Card, outcome: string): string {
   return `"${card.title}" was already answered, so your answer was not used. ${outcome}`;
 }
 
 /** What a person must know before answering, ahead of the card's own content. */
 export function cautions({ askedBy, explanation, warning }: Card): string[] {
-  // A subagent's text is not in the conversation, so its card is the only place for it.
+  // A subagent's text is folded away under its call, or in another session.
   const asker = `Asked by the subagent "${askedBy}"${explanation ? `, which wrote:\n\n${explanation}` : '.'}`;
   return [askedBy && asker, warning && `Warning: ${warning}`].flatMap((line) => line || []);
 }

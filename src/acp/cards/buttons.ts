@@ -1,7 +1,7 @@
 import type { PermissionOption, RequestPermissionResponse, ToolCall } from '@agentclientprotocol/sdk';
 import type { Reply } from '../../model/cards.ts';
 import { plainText, textContent, withOutcome } from '../updates/content.ts';
-import { type Asking, requestWhileOpen } from './asking.ts';
+import { type Asking, closingWords, requestWhileOpen } from './asking.ts';
 
 /** What one `session/request_permission` shows. */
 export interface Menu {
@@ -45,7 +45,7 @@ export async function showAndJudge<Result>(
     const told = [...content, textContent(plainText(`→ ${outcome}`))];
     if (isOurs) send(calls.end(toolCallId, { status, title, content: told }));
   };
-  const withdraw = (): void => end('completed', signal.reason);
+  const withdraw = (): void => end('completed', closingWords(signal));
   const pressedIn = ({ outcome }: RequestPermissionResponse): PermissionOption | undefined =>
     options.find(({ optionId }) => outcome.outcome === 'selected' && optionId === outcome.optionId);
 

@@ -2,8 +2,9 @@ import type { Viewer } from '../../host/client/viewer.ts';
 import { hasCode, messageOf } from '../../lib/errors.ts';
 import { log } from '../../lib/log.ts';
 import type { Card, Reply } from '../../model/cards.ts';
+import type { CardOutcome } from '../../model/outcomes.ts';
 import { withOutcome } from '../updates/content.ts';
-import { type Asking, alreadyAnswered, type Stage } from './asking.ts';
+import { type Asking, alreadyAnswered, closingWords, type Stage } from './asking.ts';
 import type { ShowMenu } from './buttons.ts';
 import { askWithForm } from './forms.ts';
 import { FRESH_START } from './fresh-start.ts';
@@ -37,12 +38,13 @@ export class OpenCards {
     });
   }
 
-  withdraw(cardId: string, outcome: string): void {
-    this.#open.get(cardId)?.abort(outcome);
+  withdraw(cardId: string, outcome?: CardOutcome): void {
+    this.#open.get(cardId)?.abort({ outcome });
     this.#open.delete(cardId);
   }
 
-  withdrawAll(outcome: string): void {
+  /** Without an outcome the cards stay open in the session, and are about to be raised again. */
+  withdrawAll(outcome?: CardOutcome): void {
     for (const cardId of this.#open.keys()) this.withdraw(cardId, outcome);
   }
 
@@ -72,7 +74,7 @@ async function submit({ card, signal, say, turn, calls, send }: Asking, reply: R
   } catch (error) {
     if (hasCode(error, 'host-lost')) return true;
     const lost = hasCode(error, 'already-answered');
-    say(lost ? alreadyAnswered(card, signal.reason ?? messageOf(error)) : messageOf(error));
+    say(lost ? alreadyAnswered(card, signal.aborted ? closingWords(signal) : messageOf(error)) : messageOf(error));
     return lost || signal.aborted;
   }
 }

@@ -1,6 +1,6 @@
 import type { Card } from '../../model/cards.ts';
 import { permitCommand } from '../../model/replies/card-commands.ts';
-import { type Asking, alreadyAnswered } from '../cards/asking.ts';
+import { type Asking, alreadyAnswered, closingWords } from '../cards/asking.ts';
 import { type Menu, type Press, type ShowMenu, showAndJudge } from '../cards/buttons.ts';
 import { howToAnswer } from './instructions.ts';
 import type { PaseoLaunch } from './launch.ts';
@@ -50,7 +50,7 @@ class PaseoMenus {
       });
       if (!outcome) break;
       if (signal.aborted) {
-        say(alreadyAnswered(card, signal.reason));
+        say(alreadyAnswered(card, closingWords(signal)));
         break;
       }
       if (outcome.type === 'settled') {

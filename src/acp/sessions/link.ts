@@ -91,7 +91,7 @@ export class HostLink {
     try {
       this.#presenter.startOver();
       await past.replay((event) => this.#presenter.stored(event));
-      if (past.status.state === 'idle') await this.#presenter.settle('The turn has ended.');
+      if (past.status.state === 'idle') await this.#presenter.settle('turn');
       this.#replayed = past.position;
       return past.cardsAtJoin;
     } finally {
@@ -100,7 +100,7 @@ export class HostLink {
   }
 
   async #follow(viewer: Viewer): Promise<void> {
-    void this.show(() => this.#presenter.status(viewer.status));
+    void this.show(() => this.#presenter.joined(viewer));
     try {
       await viewer.follow((event) => this.show(() => this.#relay(event, viewer)));
     } catch (error) {
@@ -110,13 +110,13 @@ export class HostLink {
     const cutShort = this.viewer === viewer && state !== 'idle';
     this.viewer = undefined;
     this.#spec = { ...this.#spec, mode, model, effort, start: 'on-demand' };
-    await this.show(() => this.#presenter.settle('The session has ended.'));
+    await this.show(() => this.#presenter.settle('session'));
     if (cutShort) this.cutShort.emit();
   }
 
   async #relay(event: SessionEvent, viewer: Viewer): Promise<void> {
     const { feedId, next } = viewer.position;
     const replayed = this.#replayed?.feedId === feedId && next <= this.#replayed.next;
-    if (!replayed || event.type === 'status') await this.#presenter.live(event, viewer);
+    if (!replayed || event.type === 'status' || event.type === 'commands') await this.#presenter.live(event, viewer);
   }
 }

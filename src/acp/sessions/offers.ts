@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import {
   type Catalog,
-  type CatalogCommand,
   type CatalogOptions,
   cachedCatalog,
   generalCatalog,
@@ -13,14 +12,11 @@ import { hostPid } from '../../host/registry.ts';
 import { log } from '../../lib/log.ts';
 import { Debounce, Emitter } from '../../lib/waiting.ts';
 import type { SessionSpec } from '../../model/session.ts';
-import { McpPrompts } from './mcp-prompts.ts';
 
 /** Asking takes a tenth of this. Some clients read the models only from the response that opens a session. */
 const FIRST_ANSWER_TIMEOUT_MS = 3000;
 /** Asking is a second Claude Code, which would slow the start of the session's own. */
 const AFTER_START_MS = 2000;
-/** Most MCP servers have connected by now. A slower one's prompts are looked for after each turn. */
-const SERVERS_UP_MS = 4000;
 /** A skill is several files, written one after another. */
 const FILES_SETTLE_MS = 300;
 /** Plugins and models come and go with no sign in a folder that is watched, but each asking costs a process. */
@@ -31,7 +27,6 @@ export class Offers {
   readonly changed = new Emitter();
   catalog: Catalog | undefined;
   readonly #options: CatalogOptions;
-  readonly #prompts: McpPrompts;
   readonly #closed = new AbortController();
   readonly #filesChanged = new Debounce(() => void this.refresh(true));
   #isFollowing = false;
@@ -39,16 +34,11 @@ export class Offers {
 
   constructor(spec: SessionSpec) {
     const { id, cwd, claudePath, trust, env } = spec;
-    this.#prompts = new McpPrompts(spec);
     this.#options = { cwd, claudePath, trusted: trust, env: { ...process.env, ...env } };
     this.catalog = cachedCatalog(this.#options);
     // Joining a live session starts no Claude Code at all, if the cache can serve.
     if (this.#fitsFolder && hostPid(id) !== undefined)
       this.#asked = { at: Date.now(), trusted: this.#trusted, answered: Promise.resolve() };
-  }
-
-  get commands(): CatalogCommand[] | undefined {
-    return this.catalog && [...this.catalog.commands, ...this.#prompts.commands];
   }
 
   /** For a session whose Claude is about to start: any catalog will do until it has. */
@@ -69,7 +59,6 @@ export class Offers {
   /** The turn may have begun with the user trusting the folder, or have been a command that reads the others anew. */
   afterTurn(command: string | undefined): void {
     void this.refresh(command !== undefined && reloadsCommands(command));
-    this.#after(0, () => this.#refreshPrompts());
   }
 
   close(): void {
@@ -99,7 +88,6 @@ export class Offers {
     this.#isFollowing = true;
     const changed = (): void => this.#filesChanged.track(true, FILES_SETTLE_MS);
     this.#after(AFTER_START_MS, () => watchCommandFiles(this.#options, changed, this.#closed.signal));
-    this.#after(SERVERS_UP_MS, () => this.#refreshPrompts());
   }
 
   #after(ms: number, action: () => Promise<void>): void {
@@ -107,10 +95,6 @@ export class Offers {
     sleep(ms, undefined, { signal })
       .then(action)
       .catch((error: unknown) => signal.aborted || log.error('could not follow the commands', error));
-  }
-
-  async #refreshPrompts(): Promise<void> {
-    if (this.#trusted && (await this.#prompts.refresh())) this.changed.emit();
   }
 
   async #askAfter(earlier: Promise<void> | undefined): Promise<void> {

@@ -2,7 +2,9 @@ import type { SessionUpdate } from '@agentclientprotocol/sdk';
 import type { Viewer } from '../../host/client/viewer.ts';
 import type { Card } from '../../model/cards.ts';
 import type { SessionEvent } from '../../model/events.ts';
-import type { SessionStatus } from '../../model/session.ts';
+import { isLost, type Message } from '../../model/messages.ts';
+import { isCancelled } from '../../model/outcomes.ts';
+import type { SessionStatus, SlashCommand } from '../../model/session.ts';
 import { addTokens, type Tokens } from '../../model/tokens.ts';
 import type { OwnTurn, Stage } from '../cards/asking.ts';
 import type { ShowMenu } from '../cards/buttons.ts';
@@ -16,24 +18,22 @@ import type { Offers } from './offers.ts';
 
 type TurnEnd = Extract<SessionEvent, { type: 'turn-end' }>;
 
+/** ACP cannot take back what a client was sent. */
+const AFTER_REWIND = 'Claude has forgotten the turns that were rewound. Load the session again to see it without them.';
+
 /** Shows one session in one client. Each method queues its frames at once, and resolves when they are written. */
 export class Presenter {
   readonly cards: OpenCards;
   readonly #client: Client;
   readonly #subagents: Subagents;
-  readonly #offers: Pick<Offers, 'catalog' | 'commands'>;
+  readonly #offers: Pick<Offers, 'catalog'>;
   readonly #conversation: Conversation;
   #status: SessionStatus | undefined;
+  #liveCommands: SlashCommand[] | undefined;
   #shown: Partial<Surroundings> = {};
   #tokens: Tokens | undefined;
 
-  constructor(
-    sessionId: string,
-    client: Client,
-    showMenu: ShowMenu,
-    offers: Pick<Offers, 'catalog' | 'commands'>,
-    turn: OwnTurn,
-  ) {
+  constructor(sessionId: string, client: Client, showMenu: ShowMenu, offers: Pick<Offers, 'catalog'>, turn: OwnTurn) {
     this.#client = client;
     this.#subagents = new Subagents(sessionId, client.can.subagents);
     this.#offers = offers;
@@ -43,7 +43,7 @@ export class Presenter {
 
   /** The client is about to draw the session anew, and has nothing of what it was sent. */
   startOver(): void {
-    this.cards.withdrawAll('The session was loaded again.');
+    this.cards.withdrawAll();
     this.#conversation.forget();
     this.#subagents.forget();
     this.#shown = {};
@@ -56,11 +56,17 @@ export class Presenter {
     return pickers;
   }
 
+  joined({ status, commands }: Viewer): Promise<void> {
+    this.#liveCommands = commands;
+    return this.status(status);
+  }
+
   /** Brings all around the conversation up to date. */
   async status(status = this.#status): Promise<void> {
     if (!status) return;
     const before = this.#shown;
-    const after = surroundings(status, this.#offers, this.#client.can.toggles);
+    const offered = { catalog: this.#offers.catalog, liveCommands: this.#liveCommands };
+    const after = surroundings(status, offered, this.#client.can.toggles);
     this.#status = status;
     this.#shown = after;
     void sendUpdates(this.#client, this.#subagents.stoppable((status.background ?? []).map(({ callId }) => callId)));
@@ -69,7 +75,8 @@ export class Presenter {
 
   /** An event from before the client joined. */
   stored(event: SessionEvent): Promise<void> {
-    return this.#send(this.#conversation.stored(event));
+    const inOwnSession = event.type === 'subagent-text' && this.#subagents.words(event);
+    return inOwnSession ? sendUpdates(this.#client, inOwnSession) : this.#send(this.#conversation.stored(event));
   }
 
   async live(event: SessionEvent, viewer: Viewer): Promise<void> {
@@ -86,8 +93,19 @@ export class Presenter {
         return this.status(event.status);
       case 'turn-end':
         return this.#endTurn(event, viewer);
+      case 'commands':
+        this.#liveCommands = event.commands;
+        return this.status();
+      case 'rewound':
+        return this.say(AFTER_REWIND);
+      case 'subagent-text':
+        return this.stored(event);
+      case 'message':
+        if (event.message.viewerId === viewer.id && event.message.state === 'queued')
+          return this.#conversation.passOverOwnMessage();
+        return isToldByResponse(event.message, viewer) ? undefined : this.stored(event);
       default:
-        if (event.type === 'user' && event.viewerId === viewer.id) return this.#conversation.passOverOwnMessage();
+        if (event.type === 'user' && event.viewerId === viewer.id) return;
         return this.#send(this.#conversation.live(event));
     }
   }
@@ -97,10 +115,11 @@ export class Presenter {
     return this.stored({ type: 'notice', level: 'warning', text });
   }
 
-  /** Nothing runs any more, so nothing may look as if it did. */
-  settle(outcome: string): Promise<void> {
-    this.cards.withdrawAll(outcome);
-    return this.#send([...this.#conversation.thinking(false), ...this.#conversation.calls.failAll()]);
+  /** Nothing runs any more, so nothing may look as if it did. Only a background command outlasts its turn. */
+  settle(ended: 'turn' | 'session'): Promise<void> {
+    this.cards.withdrawAll({ type: ended === 'turn' ? 'dropped' : 'claude-ended' });
+    const failed = this.#conversation.calls.failAll({ background: ended === 'session' });
+    return this.#send([...this.#conversation.thinking(false), ...failed]);
   }
 
   /** What the client's own turns have used since this was last asked. */
@@ -139,14 +158,19 @@ export class Presenter {
     };
   }
 
-  async #endTurn({ outcome, promptId, tokens }: TurnEnd, viewer: Viewer): Promise<void> {
-    if (tokens && viewer.awaits(promptId)) this.#tokens = addTokens(this.#tokens, tokens);
+  async #endTurn({ outcome, messageIds, tokens }: TurnEnd, viewer: Viewer): Promise<void> {
+    if (tokens && viewer.awaits(messageIds)) this.#tokens = addTokens(this.#tokens, tokens);
     // The client's own turn gets its error as the response.
-    if ('error' in outcome && !viewer.awaits(promptId)) await this.say(outcome.error.message);
-    const cancelled = 'stopReason' in outcome && outcome.stopReason === 'cancelled';
-    const workGoesOn = this.cards.any || (viewer.status.state === 'working' && !cancelled);
-    if (!workGoesOn) await this.settle('The turn has ended.');
+    if ('error' in outcome && !viewer.awaits(messageIds)) await this.say(outcome.error.message);
+    const workGoesOn = this.cards.any || (viewer.status.state === 'working' && !isCancelled(outcome));
+    if (!workGoesOn) await this.settle('turn');
   }
+}
+
+/** A prompt that is cancelled, or fails, tells its sender so itself. */
+function isToldByResponse(message: Message, viewer: Viewer): boolean {
+  if (!isLost(message) || message.state === 'unknown' || !viewer.awaits([message.id])) return false;
+  return message.setback.type === 'cancelled' || message.setback.type === 'failed';
 }
 
 function parentOf(card: Card): string | undefined {

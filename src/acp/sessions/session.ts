@@ -4,10 +4,9 @@ import { parseCommand } from '../../claude/install/slash-commands.ts';
 import { hostLost } from '../../host/channel.ts';
 import type { Viewer } from '../../host/client/viewer.ts';
 import { hasCode, messageOf } from '../../lib/errors.ts';
-import type { StopReason } from '../../model/events.ts';
+import type { StopReason } from '../../model/outcomes.ts';
 import { type Prompt, promptText } from '../../model/prompt.ts';
 import type { SessionSpec } from '../../model/session.ts';
-import { TURN_CANCELLED } from '../cards/asking.ts';
 import type { ShowMenu } from '../cards/buttons.ts';
 import { FRESH_START_MODE, freshStartPrompts } from '../cards/fresh-start.ts';
 import type { Client } from '../client.ts';
@@ -133,7 +132,7 @@ export class AcpSession {
 
   cancel(): void {
     for (const turn of this.#turns) turn.abort();
-    this.#presenter.cards.withdrawAll(TURN_CANCELLED);
+    this.#presenter.cards.withdrawAll({ type: 'cancelled' });
     this.#link.viewer?.cancel();
   }
 

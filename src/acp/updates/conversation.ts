@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { SessionUpdate } from '@agentclientprotocol/sdk';
 import { COMPACTION_TEXTS, type SessionEvent } from '../../model/events.ts';
+import { describeCardOutcome, warningOf } from '../../model/outcomes.ts';
 import type { ToolCall } from '../../model/tools.ts';
 import type { Abilities } from '../client.ts';
 import { plainText } from './content.ts';
@@ -40,8 +41,15 @@ export class Conversation {
       case 'thought':
         return this.#text('agent_thought_chunk', event.text, event.messageId);
       case 'notice':
+        if (!event.text) return [];
         this.#noticeId = randomUUID();
         return this.#text('agent_message_chunk', plainText(event.text), this.#noticeId);
+      case 'message':
+        return this.stored({ type: 'notice', level: 'warning', text: warningOf(event.message) ?? '' });
+      case 'subagent-text':
+        return this.#subagentText(event);
+      case 'card-closed':
+        return this.#outcome(event);
       case 'compaction':
         return this.#compaction(event);
       case 'tasks': {
@@ -64,7 +72,7 @@ export class Conversation {
     }
   }
 
-  /** The thoughts come only when their message is whole. Until then a row shows, which cannot pass for the model's words. */
+  /** While no thoughts can be streamed, a row shows, which cannot pass for the model's words. */
   thinking(isThinking: boolean): SessionUpdate[] {
     const shown = this.#thinkingId;
     if (isThinking === (shown !== undefined)) return [];
@@ -116,6 +124,24 @@ export class Conversation {
     const text = tail && tail.messageId !== messageId ? paragraphBreak(tail.ending) + piece : piece;
     this.#tail = { kind, messageId, ending: ((tail?.ending ?? '') + text.slice(-2)).slice(-2) };
     return [{ sessionUpdate: kind, messageId, content: { type: 'text', text } }];
+  }
+
+  /** Most clients would take a chunk for the main conversation's, so there the words go into their call's row. */
+  #subagentText({ text, messageId, parentId }: EventOf<'subagent-text'>): SessionUpdate[] {
+    if (!this.#can.subagentChunks) return this.calls.note(parentId, messageId, text) ?? [];
+    const _meta = { claudeCode: { parentToolUseId: parentId } };
+    return [{ sessionUpdate: 'agent_message_chunk', messageId, content: { type: 'text', text }, _meta }];
+  }
+
+  /** In the row of the card's call, or else in one of its own, so that it cannot pass for the model's words. */
+  #outcome({ cardId, outcome }: EventOf<'card-closed'>): SessionUpdate[] {
+    // A question's row has its answer.
+    if (outcome.type === 'answered') return [];
+    const words = describeCardOutcome(outcome);
+    const inRow = this.calls.note(cardId.replace(/-questions$/, ''), cardId, plainText(`→ ${words}`));
+    if (inRow) return inRow;
+    this.#endText();
+    return this.calls.showCard({ toolCallId: `${cardId}-outcome`, title: words, kind: 'other', status: 'completed' });
   }
 
   #compaction({ id, status, summary }: EventOf<'compaction'>): SessionUpdate[] {

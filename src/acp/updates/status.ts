@@ -2,7 +2,8 @@ import { isDeepStrictEqual } from 'node:util';
 import type { AvailableCommand, SessionUpdate } from '@agentclientprotocol/sdk';
 import type { Usage as PromptUsage } from '@agentclientprotocol/sdk/unstable';
 import type { Catalog, CatalogCommand } from '../../claude/install/catalog.ts';
-import type { SessionStatus, Usage } from '../../model/session.ts';
+import { offeredCommands } from '../../model/commands.ts';
+import type { SessionStatus, SlashCommand, Usage } from '../../model/session.ts';
 import { type Tokens, totalOf } from '../../model/tokens.ts';
 import { type Pickers, pickersFor } from './pickers.ts';
 
@@ -13,10 +14,11 @@ export interface Surroundings extends Pickers, Pick<SessionStatus, 'title' | 'us
 
 export function surroundings(
   status: SessionStatus,
-  { catalog, commands }: { catalog?: Catalog; commands?: CatalogCommand[] },
+  { catalog, liveCommands }: { catalog?: Catalog; liveCommands?: SlashCommand[] },
   hasToggles: boolean,
 ): Surroundings {
   const { title, usage, background } = status;
+  const commands = (liveCommands ?? catalog) && offeredCommands(liveCommands, catalog?.commands ?? []);
   return { ...pickersFor(status, catalog, hasToggles), title, usage, background, commands };
 }
 

@@ -1,5 +1,6 @@
 import type { SessionUpdate, StateUpdate, SubagentUpdate } from '@agentclientprotocol/sdk';
 import { asFields, asText } from '../../lib/fields.ts';
+import type { SessionEvent } from '../../model/events.ts';
 import type { Addressed } from '../client.ts';
 
 type CallUpdate = Extract<SessionUpdate, { sessionUpdate: 'tool_call' | 'tool_call_update' }>;
@@ -9,6 +10,7 @@ interface Child {
   isOver: boolean;
   canCancel: boolean;
   openCards: Set<string>;
+  lastMessageId?: string;
 }
 
 /** A subagent's session is named after its session and the call that began it. */
@@ -54,6 +56,16 @@ export class Subagents {
       ...this.#progress(child, update),
       { sessionId, update: { ...update, ...(content && { content }) } },
     ];
+  }
+
+  /** Unset for a subagent that has no session of its own. */
+  words({ text, messageId, parentId }: Extract<SessionEvent, { type: 'subagent-text' }>): Addressed[] | undefined {
+    const child = this.#children.get(parentId);
+    if (!child) return undefined;
+    const isNext = (child.lastMessageId ?? messageId) !== messageId;
+    child.lastMessageId = messageId;
+    const content = { type: 'text', text: isNext ? `\n\n${text}` : text } as const;
+    return [{ sessionId: child.sessionId, update: { sessionUpdate: 'agent_message_chunk', messageId, content } }];
   }
 
   cardRaised(cardId: string, parentId = ''): Addressed[] {

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import type * as acp from '@agentclientprotocol/sdk';
-import { hasEnded, type ToolCall, type ToolContent, type ToolStatus } from '../../model/tools.ts';
+import { hasEnded, isInResult, type ToolCall, type ToolContent, type ToolStatus } from '../../model/tools.ts';
 import type { Abilities } from '../client.ts';
 import { fitsTitle, toolContent, withOutcome } from './content.ts';
 
@@ -12,9 +12,13 @@ const STATUSES: Record<ToolStatus, acp.ToolCallStatus> = {
   failed: 'failed',
 };
 
+/** A row is sent whole at each word, so it has only this much of the end of what a subagent wrote. */
+const NOTES_LENGTH = 4000;
+
 /** A call with all that it does and all that came of it. */
-function describeCall(call: ToolCall): acp.ToolCall {
-  const { title, content } = call.question ? questionRow(call, call.question.answer) : plainRow(call);
+function describeCall(call: ToolCall, notes: ToolContent[] = []): acp.ToolCall {
+  const noted = { ...call, result: [...notes, ...call.result] };
+  const { title, content } = call.question ? questionRow(noted, call.question.answer) : plainRow(noted);
   return {
     toolCallId: call.id,
     name: call.name,
@@ -72,6 +76,8 @@ export class ToolCalls {
   readonly #ended = new Map<string, string>();
   /** Calls of which a card's own rows have told all. */
   readonly #stoodInFor = new Set<string>();
+  /** The calls that more can be noted under: the open ones, and those that start a subagent. */
+  readonly #notable = new Map<string, { call: ToolCall; notes: Map<string, string> }>();
 
   constructor(can: Abilities) {
     this.#can = can;
@@ -79,6 +85,20 @@ export class ToolCalls {
 
   /** The updates that bring the client to this state of the call. */
   update(call: ToolCall): acp.SessionUpdate[] {
+    this.#notable.set(call.id, { call, notes: this.#notable.get(call.id)?.notes ?? new Map() });
+    const updates = this.#update(call);
+    if (hasEnded(call) && call.kind !== 'think') this.#notable.delete(call.id);
+    return updates;
+  }
+
+  /** Adds Markdown to a call's row, joined to what has the same `noteId`. Unset if there is no such call. */
+  note(callId: string, noteId: string, text: string): acp.SessionUpdate[] | undefined {
+    const { call, notes } = this.#notable.get(callId) ?? {};
+    notes?.set(noteId, (notes.get(noteId) ?? '') + text);
+    return call && this.#update(call);
+  }
+
+  #update(call: ToolCall): acp.SessionUpdate[] {
     const next = this.#describe(call);
     const open = this.#open.get(call.id);
     if (open) return this.#change(open, next, call.shell);
@@ -89,7 +109,7 @@ export class ToolCalls {
     if (!this.#can.terminalOutput || !call.shell) return this.#announce({ shown: next });
     // A terminal block must exist before it can take output, also for a command that has ended already.
     const begun = hasEnded(call) ? this.#describe({ ...call, status: 'running' }) : next;
-    return [...this.#announce({ shown: begun, terminal: { sent: 0 } }), ...this.update(call)];
+    return [...this.#announce({ shown: begun, terminal: { sent: 0 } }), ...this.#update(call)];
   }
 
   output(toolCallId: string, data: string): acp.SessionUpdate[] {
@@ -131,19 +151,29 @@ export class ToolCalls {
     this.#open.clear();
     this.#ended.clear();
     this.#stoodInFor.clear();
+    this.#notable.clear();
   }
 
-  failAll(): acp.SessionUpdate[] {
-    return [...this.#open.keys()].flatMap((id) => this.end(id, { status: 'failed' }));
+  failAll({ background }: { background: boolean }): acp.SessionUpdate[] {
+    const lost = [...this.#open.keys()].filter((id) => background || !this.#notable.get(id)?.call.isBackground);
+    return lost.flatMap((id) => this.end(id, { status: 'failed' }));
   }
 
   #describe(call: ToolCall): acp.ToolCall {
-    if (!this.#can.terminalOutput || !call.shell) return describeCall(call);
+    const notes = this.#notesOf(call);
+    const described = describeCall(call, notes);
+    if (!this.#can.terminalOutput || !call.shell) return described;
     // A command that never ran has no output, and its result says why.
-    const reason = call.shell.output === undefined ? call.result.map(toolContent) : [];
+    const rest = [...notes, ...(call.shell.output === undefined ? call.result : [])].map(toolContent);
     // A terminal block shows its title as the command.
-    const title = call.shell.command;
-    return { ...describeCall(call), title, content: [{ type: 'terminal', terminalId: call.id }, ...reason] };
+    return { ...described, title: call.shell.command, content: [{ type: 'terminal', terminalId: call.id }, ...rest] };
+  }
+
+  #notesOf(call: ToolCall): ToolContent[] {
+    const notes = [...(this.#notable.get(call.id)?.notes.values() ?? [])].filter((note) => !isInResult(call, note));
+    const text = notes.join('\n\n');
+    const end = text.length > NOTES_LENGTH ? `…${text.slice(-NOTES_LENGTH).replace(/^\S{1,40}/, '')}` : text;
+    return end ? [{ type: 'markdown', text: end }] : [];
   }
 
   #announce(open: OpenCall): acp.SessionUpdate[] {

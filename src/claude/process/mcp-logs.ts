@@ -9,9 +9,6 @@ import { folderName } from '../transcript/file/locations.ts';
 // Claude Code takes a prompt while its MCP servers are still connecting. No hook tells how far they are, but it keeps a
 // log for each, which it writes once a second.
 
-/** Each start of Claude Code in a folder begins a log, so they add up. */
-const RECENT_LOGS = 10;
-
 /** `unheard`: there is no log of it, yet or at all. */
 export type McpServerState = 'unheard' | 'starting' | 'ready' | 'failed';
 
@@ -34,16 +31,6 @@ export function mcpServerState(name: string, run: LoggedRun): McpServerState {
   // Once it has started, what a server writes to stderr is logged as an error too.
   const wasNeverTried = !says(/^Starting connection/) && records.some(({ error }) => error);
   return wasNeverTried || says(/^(\w+ )?Connection failed|^Authentication required/) ? 'failed' : 'starting';
-}
-
-/** Whether one of these conversations' Claudes has connected to the server, and heard that it has prompts. */
-export function offersPrompts(name: string, place: Pick<LoggedRun, 'cwd' | 'env'>, claudeIds: string[]): boolean {
-  return logsOf(name, place)
-    .slice(-RECENT_LOGS)
-    .flatMap(recordsIn)
-    .some(
-      ({ sessionId, debug }) => claudeIds.includes(asText(sessionId)) && asText(debug).includes('"hasPrompts":true'),
-    );
 }
 
 /** A file is named after the time at which it was begun. Other sessions in this folder write beside it. */

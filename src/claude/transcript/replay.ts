@@ -1,11 +1,13 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { ConversationEvent } from '../../model/events.ts';
+import { hasEnded } from '../../model/tools.ts';
 import { BranchFinder } from './branch.ts';
 import { TranscriptDecoder } from './decode/decoder.ts';
 import type { TranscriptEntry } from './decode/entries.ts';
+import { utteranceOf } from './decode/user-words.ts';
 import { type Line, readLines } from './file/lines.ts';
 import { Opening } from './file/opening.ts';
-import { parseRecord, type TranscriptRecord } from './file/records.ts';
+import { parseRecord, type TranscriptRecord, timeOf } from './file/records.ts';
 import { Subagents } from './subagents.ts';
 
 /** After this much parsing, some 10 ms, the rest of the process gets a turn. */
@@ -15,6 +17,15 @@ export interface ReplayOptions {
   cwd: string;
   /** Only this much of the file, which must end between turns: a call that is open there counts as lost. */
   bytes?: number;
+  /** The calls that are open there, and are not lost. */
+  running?: string[];
+}
+
+/** When what follows was recorded. With `isForgotten`, turns began then that a rewind has taken back. */
+export interface Moment {
+  type: 'moment';
+  time: number;
+  isForgotten: boolean;
 }
 
 interface PlacedRecord {
@@ -23,28 +34,17 @@ interface PlacedRecord {
   end: number;
 }
 
+interface PromptLine {
+  end: number;
+  time: number;
+}
+
 /** A transcript's live branch as the user lived it. Reads the file twice, so as never to hold it in memory. */
-export async function* replayTranscript(path: string, options: ReplayOptions): AsyncGenerator<ConversationEvent> {
-  let held: ConversationEvent | undefined;
-  for await (const event of inFileOrder(path, options)) {
-    const pair = held && retold(held, event);
-    if (pair) yield* pair;
-    else if (held) yield held;
-    held = pair ? undefined : event;
-  }
-  if (held) yield held;
-}
-
-/** What the user saw, where two events in a row are recorded otherwise. */
-function retold(first: ConversationEvent, second: ConversationEvent): ConversationEvent[] | undefined {
-  // A compaction is written before the command that asked for it.
-  if (first.type === 'compaction' && second.type === 'user' && /^\/compact( |$)/.test(second.text))
-    return [second, first];
-  return undefined;
-}
-
-async function* inFileOrder(path: string, { cwd, bytes }: ReplayOptions): AsyncGenerator<ConversationEvent> {
-  const live = await findLiveBranch(path, bytes);
+export async function* replayTranscript(
+  path: string,
+  { cwd, bytes, running = [] }: ReplayOptions,
+): AsyncGenerator<ConversationEvent | Moment> {
+  const { live, forgotten } = await findLiveBranch(path, bytes);
   const decoder = new TranscriptDecoder(cwd);
   const subagents = new Subagents(path, cwd);
   let next = 0;
@@ -52,18 +52,29 @@ async function* inFileOrder(path: string, { cwd, bytes }: ReplayOptions): AsyncG
     while ((live[next] ?? end) < end) next++;
     return live[next] === end;
   };
-  for await (const { record } of recordsOf(path, live.at(-1) ?? 0, isLive)) {
+  for await (const { record, end } of recordsOf(path, live.at(-1) ?? 0, isLive)) {
+    while ((forgotten[0]?.end ?? end) < end)
+      yield { type: 'moment', time: forgotten.shift()?.time ?? 0, isForgotten: true };
+    if (record.timestamp) yield { type: 'moment', time: timeOf(record), isForgotten: false };
     if (record.type === 'user') for (const event of asEvents(subagents.teammatesUpTo(record))) yield event;
     for (const event of asEvents(subagents.decode(record, decoder))) yield event;
   }
-  yield* asEvents(subagents.end(decoder));
+  for (const event of asEvents(subagents.end(decoder)))
+    if (event.type !== 'tool' || !hasEnded(event.call) || !running.includes(event.call.id)) yield event;
 }
 
-/** Where each line of the live branch ends, in the order of the file. */
-async function findLiveBranch(path: string, to: number | undefined): Promise<number[]> {
+/** Where each line of the live branch ends, and the prompts that are not on it, both in the order of the file. */
+async function findLiveBranch(path: string, to?: number): Promise<{ live: number[]; forgotten: PromptLine[] }> {
   const branches = new BranchFinder();
-  for await (const { record, end } of recordsOf(path, to, () => true)) branches.add(record, end);
-  return branches.livePlaces().sort((a, b) => a - b);
+  const prompts = new Map<number, PromptLine>();
+  for await (const { record, end } of recordsOf(path, to, () => true)) {
+    branches.add(record, end);
+    if (record.type === 'user' && utteranceOf(record)?.type === 'words')
+      prompts.set(end, { end, time: timeOf(record) });
+  }
+  const live = branches.livePlaces().sort((a, b) => a - b);
+  for (const end of live) prompts.delete(end);
+  return { live, forgotten: [...prompts.values()] };
 }
 
 async function* recordsOf(

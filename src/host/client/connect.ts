@@ -69,11 +69,6 @@ export function cardOutcome(sessionId: string, cardId: string, signal?: AbortSig
   });
 }
 
-/** Resolves once Claude has the message that a viewer steered with this id, and fails if it never will. */
-export async function messageReceipt(sessionId: string, messageId: string): Promise<void> {
-  await withHost(sessionId, (host) => host.call('receipt', { messageId }));
-}
-
 /** Answers a card without joining. Resolves with the outcome once the host has taken the reply. */
 export function replyToCard(sessionId: string, cardId: string, reply: Reply): Promise<string> {
   return withHost(sessionId, (host) => host.call('reply', { cardId, reply }));

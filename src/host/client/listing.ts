@@ -91,8 +91,7 @@ export async function sessionEntry(id: string): Promise<SessionEntry> {
 }
 
 export function liveEntry(live: LiveSession): SessionEntry {
-  // An older host does not tell the time.
-  const { id, name, title, state, cwd, pid, updatedAt = new Date().toISOString() } = live;
+  const { id, name, title, state, cwd, pid, updatedAt } = live;
   return { id, name, title, state, cwd, branch: branchOf(cwd), updatedAt, pid, live };
 }
 

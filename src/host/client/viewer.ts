@@ -3,8 +3,8 @@ import { hasCode, TandemError } from '../../lib/errors.ts';
 import { type Pending, pending } from '../../lib/waiting.ts';
 import type { Card, Reply } from '../../model/cards.ts';
 import type { SessionEvent } from '../../model/events.ts';
-import type { Message } from '../../model/messages.ts';
-import type { StopReason } from '../../model/outcomes.ts';
+import { isOnItsWay, type Message } from '../../model/messages.ts';
+import { lostWithHost, type StopReason } from '../../model/outcomes.ts';
 import type { Prompt } from '../../model/prompt.ts';
 import type { Choices, SessionStatus, SlashCommand, TerminalSize, View } from '../../model/session.ts';
 import { hostLost } from '../channel.ts';
@@ -30,15 +30,21 @@ export class Viewer {
   readonly id: string;
   /** As of the last event handled. */
   status: SessionStatus;
+  /** As of the last event handled. Unset until a Claude with the mod has listed them. */
+  commands: SlashCommand[] | undefined;
   readonly #host: HostChannel;
   readonly #snapshot: Snapshot;
   readonly #turns = new Map<string, Pending<StopReason>>();
+  readonly #onTheirWay = new Map<string, Message>();
+  #hasHungUp = false;
   #next: number;
   #terminal: TerminalListener | undefined;
 
   constructor(host: HostChannel, snapshot: Snapshot) {
     this.id = snapshot.viewerId;
     this.status = snapshot.status;
+    this.commands = snapshot.commands;
+    for (const message of snapshot.messages) this.#note(message);
     this.#host = host;
     this.#snapshot = snapshot;
     this.#next = snapshot.position.next;
@@ -67,23 +73,13 @@ export class Viewer {
     return this.#snapshot.messages;
   }
 
-  get commandsAtJoin(): SlashCommand[] | undefined {
-    return this.#snapshot.commands;
-  }
-
-  /** The conversation up to the moment of joining, without its cards and statuses. */
+  /** The conversation up to the moment of joining, without its open cards and the messages on their way. */
   async replay(handle: EventHandler): Promise<void> {
-    const { history, position, status } = this.#snapshot;
-    const { replayHistory } = await import('../../store/history.ts');
-    for await (const event of replayHistory(history.transcripts, status.cwd)) await handle(event);
-    for (let next = history.next; next < position.next; ) {
-      const { first, events } = await this.#host.call('read', { from: next });
-      if (first > next) await handle(MISSED);
-      for (const event of events.slice(0, Math.max(0, position.next - first))) {
-        if (!['card', 'card-text', 'card-closed', 'status', 'turn-end'].includes(event.type)) await handle(event);
-      }
-      next = first + events.length;
-    }
+    const { history, position, status, messages } = this.#snapshot;
+    const { transcripts, next, running } = history;
+    const live = { feedId: position.feedId, next, running, messages, events: this.#between(next, position.next) };
+    const { replaySession } = await import('../../store/replay.ts');
+    for await (const event of replaySession({ id: status.id, cwd: status.cwd, transcripts, live })) await handle(event);
   }
 
   /** Whether `follow` can go on from this position, which it cannot once another host has taken over. */
@@ -106,6 +102,9 @@ export class Viewer {
       }
     } catch (error) {
       if (!hasCode(error, 'host-lost')) throw error;
+      // A host that ends in order says what came of each message first.
+      for (const message of this.#hasHungUp ? [] : this.#onTheirWay.values())
+        await handle({ type: 'message', message: lostWithHost(message) });
     } finally {
       this.#host.close();
       for (const turn of this.#turns.values()) turn.reject(hostLost());
@@ -216,12 +215,29 @@ export class Viewer {
 
   /** Hangs up without a goodbye, as a page does that went to sleep. */
   drop(): Promise<void> {
+    this.#hasHungUp = true;
     this.#host.close();
     return this.closed;
   }
 
+  async *#between(from: number, to: number): AsyncGenerator<SessionEvent> {
+    for (let next = from; next < to; ) {
+      const { first, events } = await this.#host.call('read', { from: next });
+      if (first > next) yield MISSED;
+      yield* events.slice(0, Math.max(0, to - first));
+      next = first + events.length;
+    }
+  }
+
+  #note(message: Message): void {
+    if (isOnItsWay(message)) this.#onTheirWay.set(message.id, message);
+    else this.#onTheirWay.delete(message.id);
+  }
+
   async #dispatch(event: SessionEvent, handle: EventHandler): Promise<void> {
     if (event.type === 'status') this.status = event.status;
+    if (event.type === 'commands') this.commands = event.commands;
+    if (event.type === 'message') this.#note(event.message);
     await handle(event);
     if (event.type !== 'turn-end') return;
     const { outcome, messageIds } = event;

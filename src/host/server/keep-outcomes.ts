@@ -1,38 +1,66 @@
+import { log } from '../../lib/log.ts';
 import { oneLine } from '../../lib/text.ts';
+import type { SessionEvent } from '../../model/events.ts';
+import { isLost, isOnItsWay, type Message } from '../../model/messages.ts';
 import type { EventLog } from '../../session/state/event-log.ts';
-import { messagePlace, type Outcome, START, storeOutcome } from '../../store/outcomes.ts';
+import { type Outcome, outcomesOfLeftWork, storeOutcome, storeWork } from '../../store/outcomes.ts';
 
-/** An outcome can quote a whole message, which the transcript has. */
-const OUTCOME_LENGTH = 1000;
+/** More of a message than any viewer quotes. */
+const MESSAGE_LENGTH = 1000;
 
-/** Stores what came of each card and message, and which stored answers were used, for a viewer that comes later. */
+/** Stores what no transcript will have, for a viewer that comes later. */
 export function keepOutcomes(sessionId: string, eventLog: EventLog): void {
-  /** A form or a dialog has no call of its own, and belongs after the last call or message before it. */
-  const places = new Map<string, string | undefined>();
-  let lastPlace: string | undefined;
-  let lastCallId: string | undefined;
-  /** Those of startup dialogs go with the first message. Without one the session leaves nothing behind. */
-  const unplaced: Outcome['event'][] = [];
-  const keep = (event: Outcome['event'], place: string | undefined): void => {
-    if (place === undefined) unplaced.push(event);
-    else storeOutcome(sessionId, { place, event });
+  /** A form or a dialog has no call to be shown after, and is shown at the time that it came. */
+  const cardPlaces = new Map<string, Omit<Outcome, 'event'>>();
+  const onTheirWay = new Map<string, Message>();
+  const lostIds = new Set<string>();
+  let isBusy = false;
+  let lastTextAt = 0;
+
+  const keep = (event: SessionEvent, where?: Partial<Outcome>): void => {
+    const source = { feedId: eventLog.id, number: eventLog.next - 1 };
+    safely(() => storeOutcome(sessionId, { at: Date.now(), ...where, source, event }));
+  };
+  const keepWork = (): void => safely(() => storeWork(sessionId, { isBusy, messages: [...onTheirWay.values()] }));
+  const keepMessage = (message: Message): void => {
+    if (isLost(message)) lostIds.add(message.id);
+    // One that was stored as lost may have been taken after all.
+    if (lostIds.has(message.id)) keep({ type: 'message', message });
+    if (isOnItsWay(message)) onTheirWay.set(message.id, message);
+    else onTheirWay.delete(message.id);
+    keepWork();
   };
 
+  for (const outcome of outcomesOfLeftWork(sessionId)) safely(() => storeOutcome(sessionId, outcome));
+  keepWork();
   eventLog.added.on((event) => {
-    if (event.type === 'tool') {
-      lastPlace = event.call.id;
-      if (!event.call.parentId) lastCallId = event.call.id;
-    } else if (event.type === 'user') {
-      lastPlace = messagePlace(event.text, lastCallId);
-      for (const early of unplaced.splice(0)) keep(early, lastPlace);
-    } else if (event.type === 'card') places.set(event.card.id, 'call' in event.card ? event.card.call.id : lastPlace);
-    else if (event.type === 'message-returned') keep(event, START);
-    else if (event.type === 'notice' && event.stored) keep({ ...event, level: 'info' }, event.stored.callId);
-    else if (event.type === 'notice' && event.lostReplyTo)
-      keep({ ...event, level: 'warning' }, places.get(event.lostReplyTo));
-    else if (event.type === 'card-closed') {
-      const { type, cardId } = event;
-      keep({ type, cardId, outcome: oneLine(event.outcome, OUTCOME_LENGTH) }, places.get(cardId));
+    if (event.type === 'text') lastTextAt = Date.now();
+    else if (event.type === 'cut-off') keep(event, { at: lastTextAt });
+    else if (event.type === 'message') keepMessage({ ...event.message, text: shortened(event.message.text) });
+    else if (event.type === 'turn-end' && 'error' in event.outcome) keep(event);
+    else if (event.type === 'notice' && event.stored) keep(event, { place: event.stored.callId });
+    else if (event.type === 'notice' && event.lostReplyTo) keep(event, cardPlaces.get(event.lostReplyTo));
+    else if (event.type === 'card-closed') keep({ ...event, viewerId: undefined }, cardPlaces.get(event.cardId));
+    else if (event.type === 'card') {
+      cardPlaces.set(event.card.id, { at: Date.now(), place: 'call' in event.card ? event.card.call.id : undefined });
+    }
+    const isOver = event.type === 'turn-end' || (event.type === 'status' && event.status.state === 'idle');
+    const begins = event.type === 'status' && event.status.state === 'working';
+    if (isBusy ? isOver : begins) {
+      isBusy = !isBusy;
+      keepWork();
     }
   });
+}
+
+function shortened(text: string): string {
+  return text.length > MESSAGE_LENGTH ? oneLine(text, MESSAGE_LENGTH) : text;
+}
+
+function safely(write: () => void): void {
+  try {
+    write();
+  } catch (error) {
+    log.error('could not store an outcome', error);
+  }
 }

@@ -1,4 +1,3 @@
-import { OlderHostError } from '../../host/channel.ts';
 import { describeSession, withHost } from '../../host/client/connect.ts';
 import { findSession } from '../sessions/find-session.ts';
 import { sessionLabel } from '../sessions/session-rows.ts';
@@ -6,7 +5,7 @@ import { sessionLabel } from '../sessions/session-rows.ts';
 /** `tandem cancel` */
 export async function cancel(operand: string | undefined): Promise<void> {
   const session = await describeSession(await findSession(operand, 'live'));
-  const { id, state, cards, queued = 0 } = session;
+  const { id, state, cards, queued } = session;
   const label = sessionLabel(session);
   await withHost(id, async (host) => {
     if (state !== 'working' && cards.length === 0) {
@@ -14,13 +13,7 @@ export async function cancel(operand: string | undefined): Promise<void> {
       await host.call('cancel');
       return console.log(`${label} has no turn to cancel.`);
     }
-    try {
-      await host.call('stopTurn');
-    } catch (error) {
-      if (!(error instanceof OlderHostError)) throw error;
-      await host.call('cancel');
-      return console.log(`Told ${label} to stop. An older Tandem started it, so see "tandem ls" for when it has.`);
-    }
+    await host.call('stopTurn');
     const dropped = queued > 0 ? `, and dropped ${queued} queued message${queued > 1 ? 's' : ''}` : '';
     console.log(`Cancelled the turn of ${label}${dropped}.`);
   });

@@ -1,13 +1,14 @@
 import { once } from 'node:events';
-import { OlderHostError } from '../../host/channel.ts';
 import { observeSession } from '../../host/client/open.ts';
 import type { EventHandler, Viewer } from '../../host/client/viewer.ts';
 import { hasCode, TandemError } from '../../lib/errors.ts';
 import { printable } from '../../lib/text.ts';
-import { problemOf, type SessionEvent } from '../../model/events.ts';
+import type { SessionEvent } from '../../model/events.ts';
+import { problemOf } from '../../model/outcomes.ts';
 import type { SessionStatus } from '../../model/session.ts';
-import { findConversation, openElsewhere, replayHistory } from '../../store/history.ts';
+import { findConversation, openElsewhere } from '../../store/history.ts';
 import { lastProblem } from '../../store/last-turn.ts';
+import { replaySession } from '../../store/replay.ts';
 import { howToAnswer } from '../cards/card-entry.ts';
 import { cardText, lines } from '../cards/card-text.ts';
 import { ConversationPrinter } from '../chat/conversation-printer.ts';
@@ -35,7 +36,7 @@ export async function log(operand: string | undefined, flags: LogFlags): Promise
   return untilInterrupted(async (lifetime) => {
     const viewer = await observeSession(id).catch((error: unknown) => {
       // The transcript serves for these, though without what is still to come.
-      if (hasCode(error, 'not-found', 'host-closing') || (error instanceof OlderHostError && !flags.follow)) return;
+      if (hasCode(error, 'not-found', 'host-closing')) return;
       throw error;
     });
     lifetime.onEnd(() => viewer?.leave());
@@ -47,16 +48,10 @@ export async function log(operand: string | undefined, flags: LogFlags): Promise
 async function logLive(viewer: Viewer, flags: LogFlags): Promise<void> {
   const output = new LogOutput(viewer.status, flags);
   await output.printPast((handle) => viewer.replay(handle));
-  if (flags.follow) await viewer.follow((event) => output.print(withReturnAsNotice(event)));
+  if (flags.follow) await viewer.follow((event) => output.print(event));
   else for (const card of viewer.cardsAtJoin) await output.print({ type: 'card', card });
   output.end();
   if (flags.follow) console.error(printable(lastProblem(viewer.status.id) ?? 'The session has ended.'));
-}
-
-/** A follower has been shown the message, and would take it for sent. */
-function withReturnAsNotice(event: SessionEvent): SessionEvent {
-  if (event.type !== 'message-returned') return event;
-  return { type: 'notice', level: 'warning', text: `A message was not sent. ${event.reason}` };
 }
 
 async function logStored(id: string, flags: LogFlags): Promise<void> {
@@ -65,7 +60,7 @@ async function logStored(id: string, flags: LogFlags): Promise<void> {
   const { transcripts, workingFolder: cwd } = conversation;
   const output = new LogOutput({ id, cwd }, flags);
   await output.printPast(async (handle) => {
-    for await (const event of replayHistory(transcripts, cwd)) await handle(event);
+    for await (const event of replaySession({ id, cwd, transcripts })) await handle(event);
   });
   output.end();
   if (flags.follow)
@@ -121,7 +116,6 @@ class LogOutput {
   #printText(event: SessionEvent): void {
     const printer = this.#printer;
     printer.print(event);
-    if (event.type === 'card-closed') printer.notice(event.outcome);
     if (event.type === 'card') {
       // The text that explains it is just above.
       const card = { ...event.card, explanation: event.card.askedBy ? event.card.explanation : '' };

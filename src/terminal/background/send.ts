@@ -5,7 +5,9 @@ import type { Viewer } from '../../host/client/viewer.ts';
 import { invalidInput, TandemError } from '../../lib/errors.ts';
 import type { Lifetime } from '../../lib/lifetime.ts';
 import { pending } from '../../lib/waiting.ts';
-import { problemOf, type SessionEvent } from '../../model/events.ts';
+import type { SessionEvent } from '../../model/events.ts';
+import { isLost } from '../../model/messages.ts';
+import { describeLoss, problemOf } from '../../model/outcomes.ts';
 import { cardListing } from '../cards/card-entry.ts';
 import { readPipedPrompt } from '../chat/piped-prompt.ts';
 import { ScriptOutput } from '../chat/script-output.ts';
@@ -35,47 +37,48 @@ export async function send(options: TargetOptions, { prompt: words, wait, timeou
   return untilInterrupted(async (lifetime) => {
     const viewer = await openWithoutViewer(target);
     lifetime.onEnd(() => viewer.leave());
-    const promptId = randomUUID();
+    const messageId = randomUUID();
     // A slow start or a hook of the user's can hold the message up, and that counts too.
     const deadline = timeout === undefined ? undefined : sleep(timeout, 'late' as const, { ref: false });
-    const delivery = await Promise.race([viewer.send(prompt, promptId), ...(deadline ? [deadline] : [])]);
+    const delivery = await Promise.race([viewer.send(prompt, messageId), ...(deadline ? [deadline] : [])]);
     if (delivery === 'late') {
       console.error(`${sessionLabel(viewer.status)} has yet to take the message, which is still on its way.`);
       return EXIT.timedOut;
     }
     if (delivery === 'queued') console.error(await queuedNote(target.spec.id));
     else if (!wait) console.error(`Sent to ${sessionLabel(viewer.status)}.`);
-    return wait ? printReply(viewer, promptId, deadline, lifetime) : EXIT.done;
+    return wait ? printReply(viewer, messageId, deadline, lifetime) : EXIT.done;
   });
 }
 
 /** Follows the message's turn until it has ended or a person is needed. Leaving early leaves it running. */
 async function printReply(
   viewer: Viewer,
-  promptId: string,
+  messageId: string,
   deadline: Promise<unknown> | undefined,
   lifetime: Lifetime,
 ): Promise<ExitCode> {
   const output = new ScriptOutput(viewer, lifetime);
   const over = pending<{ code: ExitCode; note?: string }>();
   let isOwnTurn = false;
-  let hasReply = false;
   let isOver = false;
 
   const handle = async (event: SessionEvent): Promise<void> => {
     if (isOver) return;
-    isOwnTurn ||= event.type === 'user' && event.viewerId === viewer.id;
-    hasReply ||= isOwnTurn && event.type === 'text';
+    if (event.type === 'message' && event.message.id === messageId) {
+      const { message } = event;
+      if (isLost(message)) return over.reject(new TandemError('claude-failed', describeLoss(message)));
+      isOwnTurn ||= message.state !== 'queued';
+    }
     if (isOwnTurn || event.type === 'status') output.print(event);
     if (event.type === 'card') {
       // It may have been answered since.
       const session = await viewer.describe();
       const note = session.cards.map((card) => cardListing(session, card)).join('\n\n');
       if (note) over.resolve({ code: EXIT.needsPerson, note });
-    } else if (event.type === 'turn-end' && event.promptId === promptId) {
+    } else if (event.type === 'turn-end' && event.messageIds.includes(messageId)) {
       isOver = true;
-      // A message that a hook has blocked ends its turn as any other does.
-      const problem = problemOf(event.outcome) ?? (hasReply ? undefined : (await viewer.describe()).problem);
+      const problem = problemOf(event.outcome);
       if (problem) return over.reject(new TandemError('claude-failed', problem));
       const [note] = messageWanted({ ...viewer.status, cards: [] });
       over.resolve({ code: note ? EXIT.needsPerson : EXIT.done, note });

@@ -1,29 +1,31 @@
 import type { SessionEvent } from '../../model/events.ts';
+import { warningOf } from '../../model/outcomes.ts';
 
 /** Keeps the last entries of a conversation. The pieces of a message are one entry, and so are the states of a call. */
 export class Tail {
-  readonly entries: SessionEvent[] = [];
+  readonly #entries = new Map<unknown, SessionEvent>();
   readonly #length: number;
 
   constructor(length: number) {
     this.#length = length;
   }
 
-  add(event: SessionEvent): void {
-    const { entries } = this;
-    const last = entries.at(-1);
-    if (event.type === 'tool-output' || event.type === 'message-returned') return;
-    if (event.type === 'text' && last?.type === 'text' && last.messageId === event.messageId) {
-      entries.splice(-1, 1, { ...last, text: last.text + event.text });
-      return;
-    }
-    const earlier = entries.findLastIndex((entry) => isSameCall(entry, event));
-    if (earlier >= 0) entries.splice(earlier, 1);
-    entries.push(event);
-    if (entries.length > this.#length) entries.shift();
+  get entries(): Iterable<SessionEvent> {
+    return this.#entries.values();
   }
-}
 
-function isSameCall(one: SessionEvent, other: SessionEvent): boolean {
-  return one.type === 'tool' && other.type === 'tool' && one.call.id === other.call.id;
+  add(event: SessionEvent): void {
+    if (event.type === 'tool-output' || (event.type === 'message' && !warningOf(event.message))) return;
+    const entries = this.#entries;
+    if (event.type === 'text' || event.type === 'thought' || event.type === 'subagent-text') {
+      const key = `${event.type} ${event.messageId}`;
+      const begun = entries.get(key);
+      entries.set(key, begun?.type === event.type ? { ...event, text: begun.text + event.text } : event);
+    } else {
+      const key = event.type === 'tool' ? event.call.id : event;
+      entries.delete(key);
+      entries.set(key, event);
+    }
+    if (entries.size > this.#length) entries.delete(entries.keys().next().value);
+  }
 }

@@ -1,9 +1,11 @@
+import { randomUUID } from 'node:crypto';
 import type { Viewer } from '../../host/client/viewer.ts';
 import { hasCode, messageOf } from '../../lib/errors.ts';
 import type { Lifetime } from '../../lib/lifetime.ts';
 import { pending, Serial } from '../../lib/waiting.ts';
 import type { Card } from '../../model/cards.ts';
-import { type SessionEvent, STOP_MESSAGES, type TurnOutcome } from '../../model/events.ts';
+import type { SessionEvent } from '../../model/events.ts';
+import { problemOf, type TurnOutcome } from '../../model/outcomes.ts';
 import { askCard } from '../cards/ask-card.ts';
 import { terminalSize } from '../tty/raw-terminal.ts';
 import { painterFor } from '../tty/style.ts';
@@ -33,6 +35,8 @@ export class Chat {
   readonly #cards = new Map<string, AbortController>();
   readonly #asking = new Serial();
   readonly #sending = new Serial();
+  /** Messages that were typed here and did not have to wait, so that their line stands where it belongs. */
+  readonly #inPlace = new Set<string | undefined>();
   #viewer: Viewer | undefined;
   #working = false;
 
@@ -83,12 +87,15 @@ export class Chat {
   }
 
   #send(text: string): void {
+    const id = randomUUID();
+    if (this.#working) this.#printer.notice('Queued. It is shown again when Claude has taken it.');
+    else this.#inPlace.add(id);
     this.#working = true;
     this.#updatePrompt();
     this.#sending
       .run(async () => {
         if (!this.#viewer) this.#follow(await this.#options.rejoin());
-        await this.#viewer?.steer([{ type: 'text', text }]);
+        await this.#viewer?.steer([{ type: 'text', text }], id);
         this.hasConversation = true;
       })
       .catch((error: unknown) => {
@@ -99,11 +106,10 @@ export class Chat {
   }
 
   #handle(event: SessionEvent, viewer: Viewer): void {
-    const isOwnMessage = event.type === 'user' && event.viewerId === viewer.id;
-    if (!isOwnMessage) this.#show(event);
+    if (event.type === 'card-closed') this.#withdraw(event.cardId);
+    if (event.type !== 'user' || !this.#inPlace.delete(event.messageId)) this.#show(event);
     if (event.type === 'status') this.#working = event.status.state === 'working';
     if (event.type === 'card') this.#raise(event.card, viewer);
-    if (event.type === 'card-closed') this.#withdraw(event.cardId, event.outcome);
     if (event.type === 'turn-end') this.#endTurn(event.outcome);
     this.#updatePrompt();
   }
@@ -115,8 +121,8 @@ export class Chat {
 
   #endTurn(outcome: TurnOutcome): void {
     this.#working = this.#viewer?.status.state === 'working';
-    if ('error' in outcome) this.#printer.notice(outcome.error.message, 'error');
-    else if (outcome.stopReason !== 'end_turn') this.#printer.notice(STOP_MESSAGES[outcome.stopReason], 'warning');
+    const problem = problemOf(outcome);
+    if (problem) this.#printer.notice(problem, 'error' in outcome ? 'error' : 'warning');
     if (this.#options.isOver?.()) this.#over.resolve();
   }
 
@@ -151,9 +157,9 @@ export class Chat {
     }
   }
 
-  #withdraw(cardId: string, outcome: string): void {
+  #withdraw(cardId: string): void {
     this.#cards.get(cardId)?.abort();
-    if (this.#cards.delete(cardId)) this.#printer.notice(outcome);
+    this.#cards.delete(cardId);
   }
 
   #updatePrompt(): void {

@@ -1,9 +1,11 @@
 import { isQuestionTool } from '../../claude/tools/questions.ts';
 import { oneLine, printable } from '../../lib/text.ts';
 import { COMPACTION_TEXTS, type SessionEvent } from '../../model/events.ts';
+import { describeCardOutcome, warningOf } from '../../model/outcomes.ts';
 import type { SessionStatus } from '../../model/session.ts';
 import { hasEnded, type Task, type ToolCall } from '../../model/tools.ts';
 import type { Paint } from '../tty/style.ts';
+import { SubagentLines } from './subagent-lines.ts';
 
 export const USER_PROMPT = '› ';
 
@@ -14,17 +16,20 @@ const NOTICE_COLOURS = { info: 'dim', warning: 'yellow', error: 'red' } as const
 export interface PrinterOutput {
   /** What Claude wrote. */
   reply(text: string): void;
-  /** Everything else, in whole lines. */
+  /** Everything else. */
   aside(text: string): void;
   paint: Paint;
+  /** The reply goes elsewhere than the rest, so what a subagent does meanwhile must leave its lines whole. */
+  isReplyApart?: boolean;
 }
 
 /** Turns events into lines: Claude's text as it streams, a line for each tool once it has ended, and notices. */
 export class ConversationPrinter {
   readonly #output: PrinterOutput;
+  readonly #subagents: SubagentLines;
   readonly #running = new Map<string, ToolCall>();
   readonly #ended = new Set<string>();
-  /** The calls whose card was shown, and its outcome with it. */
+  /** The calls whose card's outcome was shown. */
   readonly #asked = new Set<string>();
   #lastMessageId: string | undefined;
   #inMidLine = false;
@@ -32,15 +37,20 @@ export class ConversationPrinter {
 
   constructor(output: PrinterOutput) {
     this.#output = output;
+    this.#subagents = new SubagentLines({
+      write: output.aside,
+      endReplyLine: () => output.isReplyApart || this.#endReplyLine(),
+      paint: output.paint,
+    });
   }
 
   get isInMidLine(): boolean {
-    return this.#inMidLine;
+    return this.#inMidLine || this.#subagents.isInMidLine;
   }
 
   /** One line on what Claude is doing: the newest call that has yet to end, or else what its spinner says. */
   activity({ doing }: Pick<SessionStatus, 'doing'>, limit = TOOL_LINE_LIMIT): string {
-    const tool = [...this.#running.values()].at(-1)?.title;
+    const tool = [...this.#running.values()].findLast(({ isBackground }) => !isBackground)?.title;
     return printable(oneLine(tool ? `… ${tool}` : (doing ?? '… Working'), limit));
   }
 
@@ -49,6 +59,19 @@ export class ConversationPrinter {
     switch (event.type) {
       case 'text':
         this.#printText(event.text, event.messageId);
+        break;
+      case 'subagent-text':
+        this.#subagents.print({ ...event, title: this.#running.get(event.parentId)?.title ?? 'A subagent' });
+        break;
+      case 'message': {
+        const warning = warningOf(event.message);
+        if (warning) this.notice(warning, 'warning');
+        break;
+      }
+      case 'card-closed':
+        // A question's card is named after its call.
+        this.#asked.add(event.cardId.replace(/-questions$/, ''));
+        this.notice(describeCardOutcome(event.outcome));
         break;
       case 'user':
         this.aside(paint('bold', USER_PROMPT + printable(event.text.trimEnd()).replaceAll('\n', '\n  ')));
@@ -65,11 +88,8 @@ export class ConversationPrinter {
       case 'compaction':
         this.notice(COMPACTION_TEXTS[event.status]);
         break;
-      case 'card':
-        if ('call' in event.card) this.#asked.add(event.card.call.id);
-        break;
       case 'turn-end':
-        this.#running.clear();
+        for (const { id, isBackground } of this.#running.values()) if (!isBackground) this.#running.delete(id);
         this.endLine();
         break;
     }
@@ -86,15 +106,20 @@ export class ConversationPrinter {
   }
 
   endLine(): void {
-    if (!this.#inMidLine) return;
-    this.#output.reply('\n');
+    this.#endReplyLine();
+    this.#subagents.end();
+  }
+
+  #endReplyLine(): void {
+    if (this.#inMidLine) this.#output.reply('\n');
     this.#inMidLine = false;
   }
 
   #printText(text: string, messageId: string): void {
     if (text === '') return;
+    if (!this.#output.isReplyApart) this.#subagents.giveWay();
     if (messageId !== this.#lastMessageId && this.#lastMessageId !== undefined) {
-      this.endLine();
+      this.#endReplyLine();
       this.#output.reply('\n');
     }
     this.#lastMessageId = messageId;
@@ -104,19 +129,29 @@ export class ConversationPrinter {
 
   #printTool(call: ToolCall): void {
     if (this.#ended.has(call.id)) return;
+    const { paint } = this.#output;
     if (!hasEnded(call)) {
+      const before = this.#running.get(call.id);
       this.#running.set(call.id, call);
+      if (!before && !call.parentId) this.#endReplyLine();
+      if (call.isBackground && call.status === 'running' && !(before?.isBackground && before.status === 'running'))
+        this.#printCallLine(call, '…', `${oneLine(call.title, TOOL_LINE_LIMIT)} (in the background)`);
       return;
     }
     this.#running.delete(call.id);
     this.#ended.add(call.id);
-    const { paint } = this.#output;
     const failed = call.status === 'failed';
     const mark = failed ? paint('red', '✗') : paint('green', '✓');
     const answers = isQuestionTool(call.name) && !failed && !this.#asked.has(call.id) ? resultText(call) : undefined;
     const summary = oneLine([call.title, failed && failureReason(call)].filter(Boolean).join(': '), TOOL_LINE_LIMIT);
-    for (const line of answers?.replace(/^- /gm, '').split('\n') ?? [summary])
-      this.aside(`${call.parentId ? '  ' : ''}${mark} ${paint('dim', printable(line))}`);
+    for (const line of answers?.replace(/^- /gm, '').split('\n') ?? [summary]) this.#printCallLine(call, mark, line);
+  }
+
+  #printCallLine({ parentId }: ToolCall, mark: string, line: string): void {
+    const { aside, paint, isReplyApart } = this.#output;
+    if (!parentId || !isReplyApart) this.#endReplyLine();
+    this.#subagents.end();
+    aside(`${parentId ? '  ' : ''}${mark} ${paint('dim', printable(line))}\n`);
   }
 
   #printTasks(tasks: Task[]): void {

@@ -1,5 +1,6 @@
 import { printableJson } from '../../lib/text.ts';
-import { problemOf, type SessionEvent } from '../../model/events.ts';
+import type { SessionEvent } from '../../model/events.ts';
+import { describeCardOutcome, problemOf, warningOf } from '../../model/outcomes.ts';
 import type { SessionStatus } from '../../model/session.ts';
 import { cardEntry } from '../cards/card-entry.ts';
 
@@ -19,6 +20,12 @@ function publicFields(event: SessionEvent, session: Place): object | undefined {
     case 'text':
     case 'thought':
       return { text: event.text, messageId: event.messageId };
+    case 'subagent-text':
+      return { text: event.text, messageId: event.messageId, parentId: event.parentId };
+    case 'message': {
+      const text = warningOf(event.message);
+      return text === undefined ? undefined : { type: 'notice', level: 'warning', text };
+    }
     case 'tool': {
       const { id, name, kind, title, status, input, result, shell, parentId } = event.call;
       return { id, name, kind, title, status, input, result, shell, parentId };
@@ -32,7 +39,7 @@ function publicFields(event: SessionEvent, session: Place): object | undefined {
     case 'card':
       return { card: cardEntry(session, event.card) };
     case 'card-closed':
-      return { cardId: event.cardId, outcome: event.outcome };
+      return { cardId: event.cardId, outcome: describeCardOutcome(event.outcome) };
     case 'turn-end':
       return {
         stopReason: 'error' in event.outcome ? 'error' : event.outcome.stopReason,

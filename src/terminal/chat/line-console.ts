@@ -1,5 +1,6 @@
 import { clearScreenDown, createInterface, type Interface, type Key, moveCursor } from 'node:readline';
 import { Emitter, type Pending, pending } from '../../lib/waiting.ts';
+import { terminalSize } from '../tty/raw-terminal.ts';
 
 const BRACKETED_PASTE_ON = '\x1b[?2004h';
 const BRACKETED_PASTE_OFF = '\x1b[?2004l';
@@ -24,8 +25,8 @@ export class LineConsole {
   #question: { prompt: string; answer: Pending<string> } | undefined;
   #pasting = false;
   #pastedLines: string[] = [];
-  /** The last output stopped short of a newline, and the input line needed one. */
-  #addedNewline = false;
+  /** The output's last line while it has no end. It is drawn with the input line, so that more can join it. */
+  #openLine = '';
   #closed = false;
 
   constructor(listener: ConsoleListener) {
@@ -37,7 +38,7 @@ export class LineConsole {
       .on('close', () => {
         this.#erase();
         this.#closed = true;
-        process.stdout.write(BRACKETED_PASTE_OFF);
+        process.stdout.write(this.#openLineEnded + BRACKETED_PASTE_OFF);
         listener.end();
       });
     process.stdin.on('keypress', (_: unknown, { name }: Key) => {
@@ -48,9 +49,14 @@ export class LineConsole {
   }
 
   write(text: string): void {
-    const rest = this.#addedNewline ? text.replace(/^\n/, '') : text;
-    this.#addedNewline = rest !== '' && !rest.endsWith('\n');
-    this.#redraw(this.#addedNewline ? `${rest}\n` : rest);
+    const output = this.#openLine + text;
+    const { cols, rows } = terminalSize();
+    const lineStart = output.lastIndexOf('\n') + 1;
+    // What has scrolled off the screen cannot be drawn again, so a very long line is ended between two words.
+    const isTooLong = output.length - lineStart > (cols * rows) / 3;
+    const end = isTooLong ? output.search(/\S{0,40}$/) : lineStart;
+    this.#openLine = output.slice(end);
+    this.#redraw(output.slice(0, end) + (isTooLong ? '\n' : ''));
   }
 
   setPrompt(prompt: string): void {
@@ -82,6 +88,7 @@ export class LineConsole {
 
   /** A pasted newline is part of the text. Only the user's own Enter sends it. */
   #takeLine(line: string, listener: ConsoleListener): void {
+    this.#openLine = '';
     this.#pastedLines.push(line);
     const question = this.#question;
     if (!this.#pasting) {
@@ -94,6 +101,10 @@ export class LineConsole {
       else if (text.trim()) listener.message(text);
     }
     this.#draw();
+  }
+
+  get #openLineEnded(): string {
+    return this.#openLine && `${this.#openLine}\n`;
   }
 
   #hasDraft(): boolean {
@@ -117,7 +128,8 @@ export class LineConsole {
 
   #draw(): void {
     if (this.#closed) return;
-    this.#readline.setPrompt(this.#pastedLines.length > 0 ? '  ' : (this.#question?.prompt ?? this.#prompt));
+    const prompt = this.#pastedLines.length > 0 ? '  ' : (this.#question?.prompt ?? this.#prompt);
+    this.#readline.setPrompt(this.#openLineEnded + prompt);
     this.#readline.prompt(true);
   }
 

@@ -2,7 +2,8 @@ import type { Viewer } from '../../host/client/viewer.ts';
 import { hasCode, TandemError } from '../../lib/errors.ts';
 import type { Lifetime } from '../../lib/lifetime.ts';
 import type { Card } from '../../model/cards.ts';
-import { STOP_MESSAGES } from '../../model/events.ts';
+import { isLost, type LostMessage } from '../../model/messages.ts';
+import { describeLoss, problemOf } from '../../model/outcomes.ts';
 import type { Prompt } from '../../model/prompt.ts';
 import { ScriptOutput } from './script-output.ts';
 
@@ -17,6 +18,7 @@ export async function pipedChat(
   // In a live session the prompt may have to wait for someone else's turn, whose text and cards are theirs.
   let isOwnTurn = viewer.status.state === 'idle';
   let refused: Card | undefined;
+  let lost: LostMessage | undefined;
   lifetime.onEnd(() => isOwnTurn && viewer.cancel());
 
   const decline = async (card: Card): Promise<void> => {
@@ -31,7 +33,12 @@ export async function pipedChat(
     }
   };
   const following = viewer.follow(async (event) => {
-    if (event.type === 'user') isOwnTurn ||= event.viewerId === viewer.id;
+    if (event.type === 'message' && event.message.viewerId === viewer.id) {
+      lost = isLost(event.message) ? event.message : undefined;
+      isOwnTurn ||= !lost && event.message.state !== 'queued';
+      // Its loss is this command's error.
+      if (!format?.json) return;
+    }
     if (isOwnTurn || event.type === 'status') output.print(event);
     if (isOwnTurn && event.type === 'card') await decline(event.card);
   });
@@ -39,7 +46,8 @@ export async function pipedChat(
   try {
     const turn = viewer.prompt(prompt);
     const stopReason = await Promise.race([turn, following.then(() => turn)]);
-    if (stopReason !== 'end_turn' && !refused) throw new TandemError('claude-failed', STOP_MESSAGES[stopReason]);
+    const problem = lost ? describeLoss(lost) : problemOf({ stopReason });
+    if (problem) throw new TandemError('claude-failed', problem);
   } catch (error) {
     if (!refused) throw error;
   } finally {

@@ -21,6 +21,7 @@ export class ScriptOutput {
     reply: (piece) => this.#write(process.stdout, piece),
     aside: (lines) => this.#write(process.stderr, lines),
     paint: this.#paint,
+    isReplyApart: !process.stdout.isTTY,
   });
   #activity = '';
 
@@ -33,8 +34,8 @@ export class ScriptOutput {
   print(event: SessionEvent): void {
     const { status } = this.#viewer;
     if (this.#isJson) this.#write(process.stdout, jsonLine(event, status));
-    // The script knows what it has sent.
-    else if (event.type !== 'user') this.#printer.print(event);
+    // The script knows what it has sent, and has not been shown any card.
+    else if (event.type !== 'user' && event.type !== 'card-closed') this.#printer.print(event);
     const hasRoom = status.state === 'working' && !this.#printer.isInMidLine;
     this.#show(hasRoom ? this.#printer.activity(status) : '');
   }

@@ -69,7 +69,7 @@ export function knownIds(): string[] {
 async function storedNamed(word: string): Promise<string[]> {
   const { conversations } = await listConversations({ onlyNamed: true, limit: Number.POSITIVE_INFINITY });
   const ids = conversations.filter(({ name }) => isSameName(name, word)).map(({ id }) => id);
-  // A host of an older Tandem does not publish its name, and one that was killed may have left no conversation.
+  // A host that was killed may have left no conversation.
   return ids.some(isLive)
     ? ids.filter(isLive)
     : [...ids, ...registeredIds().filter((id) => isSameName(hostedName(id), word))];

@@ -26,12 +26,7 @@ export async function openTarget(target: Target, open: (spec: SessionSpec) => Pr
 
 async function applyFlags(viewer: Viewer, { spec, choices, startFlags }: Target): Promise<void> {
   if (Object.keys(choices).length > 0) await viewer.choose(choices);
-  // An older host drops the request without a word.
-  const lacksCards = spec.questions === 'card' && (await viewer.describe()).questions !== 'card';
-  sayIgnored(
-    [...startFlags, ...(lacksCards ? ['--questions card'] : [])],
-    `the session is live already. End it first with "tandem stop ${shortSessionId(spec.id)}"`,
-  );
+  sayIgnored(startFlags, `the session is live already. End it first with "tandem stop ${shortSessionId(spec.id)}"`);
 }
 
 export function sayIgnored(flags: string[], why: string): void {

@@ -1,5 +1,6 @@
 import { oneLine, printableJson } from '../../lib/text.ts';
-import type { SessionEvent, TurnOutcome } from '../../model/events.ts';
+import type { SessionEvent } from '../../model/events.ts';
+import type { TurnOutcome } from '../../model/outcomes.ts';
 import type { DrivenCard } from './types.ts';
 
 const EVENTS_SHOWN = 12;

@@ -1,5 +1,6 @@
 import type { Card } from '../../model/cards.ts';
-import type { SessionEvent, StopReason } from '../../model/events.ts';
+import type { SessionEvent } from '../../model/events.ts';
+import type { StopReason } from '../../model/outcomes.ts';
 import type { Mode } from '../../model/session.ts';
 import type { ScriptedModel, ScriptedModelOptions } from '../model/model.ts';
 import type { ScratchHome, ScratchHomeOptions } from '../scratch-home.ts';

@@ -1,4 +1,6 @@
 import type { Reply } from '../../model/cards.ts';
+import type { OfferedCommand } from '../../model/commands.ts';
+import type { Prompt } from '../../model/prompt.ts';
 import type { StoredAnswer } from '../../model/questions.ts';
 import type { Choices, TerminalSize, View } from '../../model/session.ts';
 import type { Baseline, ChangeList, FileDiff } from './changes.ts';
@@ -23,10 +25,9 @@ export interface Message {
   images?: Image[];
 }
 
-export interface SlashCommand {
-  name: string;
-  description: string;
-  argumentHint: string;
+export function promptOf({ text, images = [] }: Message): Prompt {
+  const words: Prompt = text.trim() ? [{ type: 'text', text }] : [];
+  return [...words, ...images.map((image) => ({ type: 'image' as const, ...image }))];
 }
 
 export interface ModelOffer {
@@ -44,10 +45,8 @@ export interface PushTarget {
 
 /** For the socket of one session. */
 export type SessionCommand =
-  /** Succeeds once Claude has the message, and fails if it never will. */
+  /** Succeeds once the session has the message. Its events tell what comes of it. */
   | ({ type: 'send' } & Message)
-  /** Ends as the `send` of this message does, for a page that has missed that. */
-  | { type: 'receipt'; messageId: string }
   | { type: 'reply'; cardId: string; reply: Reply }
   | { type: 'choose'; choices: Choices }
   | { type: 'stop-task'; taskId: string }
@@ -86,7 +85,7 @@ export type HomeCommand =
 export type Command = SessionCommand | HomeCommand;
 
 interface Results {
-  commands: SlashCommand[];
+  commands: OfferedCommand[];
   files: string[];
   changes: ChangeList;
   'file-diff': FileDiff;

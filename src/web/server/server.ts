@@ -12,7 +12,6 @@ import { needsToken, Site, sendText } from './http/site.ts';
 import { Lookers } from './push/lookers.ts';
 import { Pusher } from './push/pusher.ts';
 import { Subscriptions } from './push/subscriptions.ts';
-import { Deliveries } from './sessions/deliveries.ts';
 import { Directory } from './sessions/directory.ts';
 import { Offers } from './sessions/offers.ts';
 import { Visit, type VisitContext } from './sessions/visit.ts';
@@ -39,7 +38,6 @@ export async function startServer(options: WebOptions): Promise<Address> {
     build: site.build,
     options: options.session,
     directory: new Directory(),
-    deliveries: new Deliveries(),
     offers: new Offers(options.session.claudePath),
     subscriptions: new Subscriptions(address.token),
     lookers: new Lookers(),

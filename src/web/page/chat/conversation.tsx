@@ -12,7 +12,7 @@ const ROWS_AT_ONCE = 60;
 
 /** `cardId` is a card to open on, such as the one that a notification was about. */
 export function Conversation({ session, cardId }: { session: RemoteSession; cardId: string | undefined }): VNode {
-  const { timeline, outbox, phase, status } = session;
+  const { timeline, waiting, phase, status } = session;
   const { entries, cards } = timeline;
   const viewport = useRef<HTMLDivElement>(null);
   const scroller = useRef<Scroller | undefined>(undefined);
@@ -39,7 +39,7 @@ export function Conversation({ session, cardId }: { session: RemoteSession; card
     return () => observer.disconnect();
   }, []);
   useLayoutEffect(settle);
-  useLayoutEffect(toEnd, [outbox.sent]);
+  useLayoutEffect(toEnd, [session.sendings]);
   useLayoutEffect(() => {
     const card = viewport.current?.querySelector<HTMLElement>(`[data-card="${CSS.escape(cardId ?? '')}"]`);
     if (card) scroller.current?.toCard(card);
@@ -68,10 +68,10 @@ export function Conversation({ session, cardId }: { session: RemoteSession; card
   const carded = new Set(cards.map((card) => ('call' in card ? card.call.id : undefined)));
   const isHidden = (entry: Entry): boolean => {
     if (entry.type === 'tool') return carded.has(entry.call.id);
-    const messageId = entry.type === 'user' && entry.messageId;
-    return Boolean(messageId && (outbox.has(messageId) || timeline.returned.has(messageId)));
+    if (entry.type === 'user') return timeline.messages.get(entry.messageId ?? '')?.state === 'returned';
+    return entry.type === 'notice' && entry.text === '';
   };
-  const isEmpty = entries.length + cards.length + outbox.waiting.length === 0;
+  const isEmpty = entries.length + cards.length + waiting.length === 0;
   return (
     <div class="conversation" onToggleCapture={onToggle}>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard has to be able to scroll it */}
@@ -85,7 +85,7 @@ export function Conversation({ session, cardId }: { session: RemoteSession; card
           {entries
             .slice(first)
             .map((entry, index) => !isHidden(entry) && <EntryView key={first + index} entry={entry} />)}
-          {outbox.waiting.map(({ messageId, text, images }) => (
+          {waiting.map(({ messageId, text, images }) => (
             <div key={messageId} class="unsent">
               <Bubble text={text} images={images} />
               <small>

@@ -13,7 +13,7 @@ import { useCompletion } from './completion.tsx';
 import { Pickers } from './pickers.tsx';
 import { UsageLine } from './usage.tsx';
 
-/** A message goes from the box to the outbox, which gives it back if Claude never gets it. */
+/** A message comes back into the box if Claude never gets it. */
 export function Composer({ session }: { session: RemoteSession }): VNode {
   const { draft, status } = session;
   useObserved(draft);
@@ -31,7 +31,7 @@ export function Composer({ session }: { session: RemoteSession }): VNode {
     const message = { messageId: newMessageId(), text, images: draft.images };
     // First, as the browser may have room for only one copy of the images.
     draft.clear();
-    session.outbox.send(message);
+    void session.send(message);
     for (const { cardId } of carried) session.cardDrafts.remove(cardId);
     attaching.dismissProblems();
   };

@@ -1,4 +1,4 @@
-import type { SlashCommand } from '../../protocol/commands.ts';
+import type { OfferedCommand } from '../../../model/commands.ts';
 
 /** A `/command` or an `@file` that is being typed. */
 export interface Mention {
@@ -33,8 +33,8 @@ export function complete(
 }
 
 /** Those that begin with the letters come first, and among them the shortest. */
-export function suggestCommands(commands: SlashCommand[], search: string): Suggestion[] {
-  const placeIn = ({ name }: SlashCommand): number => name.toLowerCase().indexOf(search.toLowerCase());
+export function suggestCommands(commands: OfferedCommand[], search: string): Suggestion[] {
+  const placeIn = ({ name }: OfferedCommand): number => name.toLowerCase().indexOf(search.toLowerCase());
   return commands
     .filter((command) => placeIn(command) >= 0)
     .sort((a, b) => placeIn(a) - placeIn(b) || (search ? a.name.length - b.name.length : 0))

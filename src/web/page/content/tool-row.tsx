@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { ToolCall, ToolContent, ToolStatus } from '../../../model/tools.ts';
+import { isInResult, type ToolCall, type ToolContent, type ToolStatus } from '../../../model/tools.ts';
 import { Fold } from '../controls/fold.tsx';
 import { Icon, type IconName } from '../controls/icons.tsx';
 import { Path } from '../controls/path.tsx';
@@ -24,9 +24,13 @@ export function ToolRow({ entry: { call, output, steps } }: { entry: ToolEntry }
       {() => (
         <>
           <Contents contents={call.details} />
-          {steps.map((step) => (
-            <ToolRow key={step.call.id} entry={step} />
-          ))}
+          {steps.map((step) =>
+            step.type === 'tool' ? (
+              <ToolRow key={step.call.id} entry={step} />
+            ) : (
+              !isInResult(call, step.text) && <Markdown key={step.messageId} text={step.text} />
+            ),
+          )}
           {printed ? <Code text={asOnTerminal(printed)} /> : <Contents contents={call.result.map(redrawn)} />}
           {Boolean(call.shell?.exitCode) && <p class="notice">Exit code {call.shell?.exitCode}</p>}
         </>

@@ -1,16 +1,20 @@
 import { messageOf } from '../../../lib/errors.ts';
 import type { SessionEvent } from '../../../model/events.ts';
+import { isLost, isOnItsWay } from '../../../model/messages.ts';
+import { describeLoss } from '../../../model/outcomes.ts';
 import type { SessionStatus, View } from '../../../model/session.ts';
-import type { ResultOf, SessionCommand } from '../../protocol/commands.ts';
+import type { Message, ResultOf, SessionCommand } from '../../protocol/commands.ts';
 import type { SessionMessage } from '../../protocol/messages.ts';
 import { CardDrafts } from '../state/card-drafts.ts';
 import { Draft } from '../state/draft.ts';
 import { Observable } from '../state/observable.ts';
-import { Link } from './link.ts';
-import { Outbox } from './outbox.ts';
+import { Sent } from '../state/sent.ts';
+import { Disconnected, Link } from './link.ts';
 import { Timeline } from './timeline.ts';
 
 export type Phase = 'loading' | 'live' | 'ended' | 'offline' | 'failed';
+
+const UNSURE = 'Tandem cannot tell whether Claude got this, so look at the conversation before you send it again.';
 
 export interface TerminalListener {
   output(data: string): void;
@@ -22,7 +26,6 @@ export class RemoteSession extends Observable {
   readonly id: string;
   readonly draft: Draft;
   readonly cardDrafts: CardDrafts;
-  readonly outbox: Outbox;
   phase: Phase = 'loading';
   timeline = new Timeline();
   /** Unset for a session that has ended. */
@@ -33,11 +36,16 @@ export class RemoteSession extends Observable {
   problem: string | undefined;
   /** Goes up at each joining, after which a terminal has to be opened anew. */
   joinings = 0;
+  /** Goes up with each message sent from this page. */
+  sendings = 0;
   terminal: TerminalListener | undefined;
 
   readonly #link: Link<SessionMessage>;
   /** The page is a new viewer at each joining. */
   readonly #viewerIds = new Set<string>();
+  readonly #sent: Sent;
+  /** The messages whose request has no answer yet. */
+  readonly #beingSent = new Set<string>();
   #view: View;
   #cursor: string | undefined;
   #incoming = new Timeline();
@@ -55,21 +63,38 @@ export class RemoteSession extends Observable {
     });
     this.draft = new Draft(id);
     this.cardDrafts = new CardDrafts(id);
-    this.outbox = new Outbox({
-      sessionId: id,
-      request: (command) => this.request(command),
-      giveBack: (message, reason) => {
-        this.draft.add(message);
-        this.report(
-          `${reason} Your message is back in the box${message.lostImages ? ', but without its images' : ''}.`,
-        );
-      },
-    });
-    for (const part of [this.cardDrafts, this.outbox]) part.subscribe(() => this.changed());
+    this.#sent = new Sent(id);
+    this.cardDrafts.subscribe(() => this.changed());
   }
 
   get isConnected(): boolean {
     return this.phase === 'live' || this.phase === 'ended';
+  }
+
+  /** The messages that Claude does not have yet, whoever sent them. */
+  get waiting(): Message[] {
+    const { messages } = this.timeline;
+    const known = [...messages.values()].filter(isOnItsWay);
+    const unheardOf =
+      this.phase === 'loading' ? [] : this.#sent.all.filter(({ messageId }) => !messages.has(messageId));
+    return [...known.map(({ id, text }) => this.#sent.find(id) ?? { messageId: id, text }), ...unheardOf];
+  }
+
+  /** A message is never sent again by itself: by then that may no longer be what the user wants. */
+  async send(message: Message): Promise<void> {
+    const { messageId } = message;
+    this.sendings++;
+    this.#sent.add(message);
+    this.#beingSent.add(messageId);
+    this.changed();
+    try {
+      await this.request({ type: 'send', ...message });
+      this.#sent.markHanded(messageId);
+    } catch (error) {
+      if (!(error instanceof Disconnected)) this.#giveBack(messageId, messageOf(error));
+    } finally {
+      this.#beingSent.delete(messageId);
+    }
   }
 
   /** Rejects with a message for the user. */
@@ -123,6 +148,7 @@ export class RemoteSession extends Observable {
         this.status = message.live?.status;
         this.#cursor = message.live?.cursor;
         this.#arrive(message.live?.viewerId);
+        this.#reviewSent();
         break;
       case 'resumed':
         this.#arrive(message.viewerId);
@@ -141,29 +167,47 @@ export class RemoteSession extends Observable {
         this.#end();
         this.phase = 'failed';
         this.problem = message.message;
-        this.outbox.catchUp(this.timeline.returned);
+        for (const { messageId } of this.waiting) this.#giveBack(messageId, `${message.message} ${UNSURE}`);
     }
     this.#drawSoon();
   }
 
   #take(event: SessionEvent): void {
     if (event.type === 'status') this.status = event.status;
-    if (event.type === 'turn-end') this.outbox.forgetTaken();
-    if (event.type === 'message-returned' && this.outbox.isOwn(event.messageId)) {
-      const { messageId, reason } = event;
-      const shown = this.timeline.entries.findLast((entry) => entry.type === 'user' && entry.messageId === messageId);
-      if (shown?.type === 'user') this.outbox.giveBack({ messageId, text: shown.text, images: shown.images }, reason);
+    const isOthers =
+      event.type === 'card-closed' && event.viewerId !== undefined && !this.#viewerIds.has(event.viewerId);
+    this.timeline.add(event, isOthers);
+    if (event.type === 'message') {
+      this.#sent.markHanded(event.message.id);
+      if (isLost(event.message)) this.#giveBack(event.message.id, describeLoss(event.message));
     }
-    const isOthers = event.type === 'card-closed' && event.viewerId && !this.#viewerIds.has(event.viewerId);
-    this.timeline.add(isOthers ? { ...event, outcome: `From another viewer: ${event.outcome}` } : event);
+    // Until its turn is over, a stop can still take a message back.
+    for (const id of event.type === 'turn-end' ? event.messageIds : []) this.#sent.forget(id);
+  }
+
+  /** Learns what came of the messages that were sent before this joining. A session stores each that it loses. */
+  #reviewSent(): void {
+    for (const { messageId, isHanded } of this.#sent.all) {
+      const known = this.timeline.messages.get(messageId);
+      if (known && isLost(known)) this.#giveBack(messageId, describeLoss(known));
+      else if (this.#beingSent.has(messageId)) continue;
+      else if (!known && !isHanded) this.#giveBack(messageId, UNSURE);
+      else if (!known || (known.state === 'taken' && this.status?.state === 'idle')) this.#sent.forget(messageId);
+    }
+  }
+
+  #giveBack(messageId: string, reason: string): void {
+    const message = this.#sent.find(messageId);
+    if (!message) return;
+    this.#sent.forget(messageId);
+    this.draft.add(message);
+    this.report(`${reason} Your message is back in the box${message.lostImages ? ', but without its images' : ''}.`);
   }
 
   /** As a viewer, or without `viewerId` as the reader of a session that has ended. */
   #arrive(viewerId: string | undefined): void {
     this.problem = undefined;
     this.hasDied = false;
-    this.outbox.catchUp(this.timeline.returned);
-    if (!this.status) this.outbox.forgetTaken();
     if (viewerId === undefined) this.#end();
     else {
       this.#viewerIds.add(viewerId);
@@ -183,6 +227,8 @@ export class RemoteSession extends Observable {
 
   #lose(): void {
     this.phase = 'offline';
+    // Only a whole history tells whether a message that was under way has arrived.
+    if (this.#sent.all.some(({ isHanded }) => !isHanded)) this.#cursor = undefined;
     this.#incoming = new Timeline();
     this.#drawSoon();
   }

@@ -1,26 +1,24 @@
 import type { Card } from '../../../model/cards.ts';
-import type { ConversationEvent, SessionEvent, StopReason, TurnOutcome } from '../../../model/events.ts';
+import type { ConversationEvent, SessionEvent } from '../../../model/events.ts';
+import type { Message } from '../../../model/messages.ts';
+import { describeCardOutcome, problemOf, type TurnOutcome, warningOf } from '../../../model/outcomes.ts';
 import { hasEnded, type Task, type ToolCall } from '../../../model/tools.ts';
+
+type Words = Extract<ConversationEvent, { type: 'subagent-text' }>;
 
 export interface ToolEntry {
   type: 'tool';
   call: ToolCall;
   /** What a running command has printed so far. */
   output: string;
-  /** The calls of the subagent that this call started. */
-  steps: ToolEntry[];
+  /** The calls and words of the subagent that this call started. */
+  steps: (ToolEntry | Words)[];
 }
 
 /** One row of the conversation. It is replaced when it changes, so an unchanged one need not be drawn again. */
-export type Entry = Exclude<ConversationEvent, { type: 'tool' | 'tasks' }> | ToolEntry;
+export type Entry = Exclude<ConversationEvent, { type: 'tool' | 'tasks' | 'subagent-text' }> | ToolEntry;
 
 type Prose = Extract<Entry, { type: 'text' | 'thought' }>;
-
-const STOP_NOTICES: Partial<Record<StopReason, string>> = {
-  cancelled: 'Stopped.',
-  refusal: 'Claude declined to go on.',
-  max_tokens: 'The reply reached its length limit.',
-};
 
 /** What a session's events add up to. Each event takes the same time, however long the conversation is. */
 export class Timeline {
@@ -28,16 +26,18 @@ export class Timeline {
   cards: Card[] = [];
   /** The cards whose explanation came after they did. */
   readonly explainedLate = new Set<string>();
-  /** The reason for each message that was shown and that Claude never took up, by its id. */
-  readonly returned = new Map<string, string>();
+  /** The last state of each message, by its id. */
+  readonly messages = new Map<string, Message>();
   tasks: Task[] = [];
   /** The row of each thing that has an id. A subagent's call is in the row of the call that started it. */
   readonly #rows = new Map<string, number>();
   /** The rows that more text may still join. */
   #open: Partial<Record<Prose['type'], number>> = {};
 
-  add(event: SessionEvent): void {
+  /** `isOthers` for a card that another viewer has answered. */
+  add(event: SessionEvent, isOthers = false): void {
     if (event.type === 'text' || event.type === 'thought') this.#write(event);
+    else if (event.type === 'subagent-text') this.#writeUnderCall(event);
     else if (event.type === 'tool') this.#setCall(event.call);
     else if (event.type === 'tool-output')
       this.#changeCall(event.callId, (entry) => ({ ...entry, output: entry.output + event.data }));
@@ -45,13 +45,9 @@ export class Timeline {
     else if (event.type === 'tasks') this.tasks = event.tasks;
     else if (event.type === 'card') this.cards = [...this.#cardsBut(event.card.id), event.card];
     else if (event.type === 'card-text') this.#explain(event);
-    else if (event.type === 'card-closed') this.#closeCard(event.cardId, event.outcome);
-    else if (event.type === 'message-returned') this.returned.set(event.messageId, event.reason);
+    else if (event.type === 'card-closed') this.#closeCard(event, isOthers);
+    else if (event.type === 'message') this.#setMessage(event.message);
     else if (event.type === 'turn-end') this.#endTurn(event.outcome);
-    else if (event.type === 'notice' && event.stored)
-      this.entries[this.#rowFor(`stored ${event.stored.callId}`)] = event;
-    else if (event.type === 'notice' && event.lostReplyTo)
-      this.entries[this.#rowFor(`lost ${event.lostReplyTo} ${event.text}`)] = event;
     else if (event.type === 'notice' || event.type === 'user') this.entries.push(event);
   }
 
@@ -62,7 +58,7 @@ export class Timeline {
         type: 'tool',
         call: hasEnded(call) ? call : { ...call, status: 'failed' },
         output,
-        steps: steps.map(stopped),
+        steps: steps.map((step) => (step.type === 'tool' ? stopped(step) : step)),
       };
     };
     this.cards = [];
@@ -83,6 +79,26 @@ export class Timeline {
     if (begun?.type === piece.type && begun.messageId === piece.messageId)
       this.entries[row] = { ...begun, text: begun.text + piece.text };
     else this.#open[piece.type] = this.entries.push(piece) - 1;
+  }
+
+  #writeUnderCall(piece: Words): void {
+    const row = this.#rows.get(piece.parentId) ?? -1;
+    const parent = this.entries[row];
+    if (parent?.type !== 'tool') return;
+    const steps = [...parent.steps];
+    const at = steps.findLastIndex((step) => step.type !== 'tool' && step.messageId === piece.messageId);
+    const begun = steps[at];
+    if (begun?.type === 'subagent-text') steps[at] = { ...begun, text: begun.text + piece.text };
+    else steps.push(piece);
+    this.entries[row] = { ...parent, steps };
+  }
+
+  /** The warning about a lost message is emptied if Claude takes that after all. */
+  #setMessage(message: Message): void {
+    const text = warningOf(message) ?? '';
+    const key = `message ${message.id}`;
+    this.messages.set(message.id, message);
+    if (text || this.#rows.has(key)) this.entries[this.#rowFor(key)] = { type: 'notice', level: 'warning', text };
   }
 
   #setCall(call: ToolCall): void {
@@ -109,7 +125,10 @@ export class Timeline {
     this.entries[row] =
       entry.call.id === callId
         ? change(entry)
-        : { ...entry, steps: entry.steps.map((step) => (step.call.id === callId ? change(step) : step)) };
+        : {
+            ...entry,
+            steps: entry.steps.map((step) => (step.type === 'tool' && step.call.id === callId ? change(step) : step)),
+          };
   }
 
   #rowFor(id: string): number {
@@ -122,10 +141,10 @@ export class Timeline {
     return this.cards.filter(({ id }) => id !== cardId);
   }
 
-  #closeCard(cardId: string, outcome: string): void {
+  #closeCard({ cardId, outcome }: Extract<SessionEvent, { type: 'card-closed' }>, isOthers: boolean): void {
     this.cards = this.#cardsBut(cardId);
-    // A page that joins just then gets the outcome both from the store and live.
-    this.entries[this.#rowFor(`outcome ${cardId}`)] = { type: 'notice', level: 'info', text: outcome };
+    const text = `${isOthers ? 'From another viewer: ' : ''}${describeCardOutcome(outcome)}`;
+    this.entries.push({ type: 'notice', level: 'info', text });
   }
 
   #explain({ cardId, explanation, isWhole }: Extract<SessionEvent, { type: 'card-text' }>): void {
@@ -137,10 +156,7 @@ export class Timeline {
   }
 
   #endTurn(outcome: TurnOutcome): void {
-    const failed = 'error' in outcome;
-    const text = failed ? outcome.error.message : STOP_NOTICES[outcome.stopReason];
-    const last = this.entries.at(-1);
-    if (text && !(last?.type === 'notice' && last.text === text))
-      this.entries.push({ type: 'notice', level: failed ? 'error' : 'info', text });
+    const text = problemOf(outcome);
+    if (text) this.entries.push({ type: 'notice', level: 'error' in outcome ? 'error' : 'info', text });
   }
 }

@@ -1,15 +1,16 @@
+import { createHash } from 'node:crypto';
 import { checkPrompt } from '../../../claude/keyboard/prompt-text.ts';
 import { stopSession } from '../../../host/client/connect.ts';
 import { renameSession } from '../../../host/client/names.ts';
 import { observeSession } from '../../../host/client/open.ts';
 import { startSession } from '../../../host/client/start.ts';
 import type { SessionOptions } from '../../../model/session.ts';
+import { findConversation } from '../../../store/history.ts';
 import { readPreferences, updatePreferences } from '../../../store/preferences-file.ts';
-import type { HomeCommand, Message, NewSession } from '../../protocol/commands.ts';
+import { type HomeCommand, type Message, type NewSession, promptOf } from '../../protocol/commands.ts';
 import type { PageSocket } from '../http/page-socket.ts';
 import { HomeCommandSchema } from '../http/requests.ts';
 import type { Subscriptions } from '../push/subscriptions.ts';
-import { type Deliveries, promptOf } from '../sessions/deliveries.ts';
 import type { Directory } from '../sessions/directory.ts';
 import type { Offers } from '../sessions/offers.ts';
 import { offeredFolders, readFolder } from './folders.ts';
@@ -18,7 +19,6 @@ export interface HomeContext {
   build: string;
   options: SessionOptions;
   directory: Directory;
-  deliveries: Deliveries;
   offers: Offers;
   subscriptions: Subscriptions;
 }
@@ -69,12 +69,19 @@ async function perform(command: HomeCommand, context: HomeContext): Promise<unkn
 }
 
 /** The prompt goes in as any message from the page does, so that it comes back if the folder is not trusted. */
-function start(asked: NewSession & Message, { options, deliveries }: HomeContext): Promise<string> {
-  const { folder, worktree, name, choices } = asked;
+async function start(asked: NewSession & Message, { options }: HomeContext): Promise<string> {
+  const { folder, worktree, name, choices, messageId } = asked;
   checkPrompt(promptOf(asked));
-  return deliveries.hand(asked, async (steer) => {
-    const { id } = await startSession({ ...options, ...choices, cwd: readFolder(folder), worktree, name });
-    const viewer = await observeSession(id);
-    return steer(viewer).finally(() => viewer.leave());
-  });
+  const id = sessionIdFor(messageId);
+  if (await findConversation(id)) return id;
+  await startSession({ ...options, ...choices, id, cwd: readFolder(folder), worktree, name });
+  const viewer = await observeSession(id);
+  await viewer.steer(promptOf(asked), messageId).finally(() => viewer.leave());
+  return id;
+}
+
+/** A page that has dropped off repeats its request, which must come to the same session. */
+function sessionIdFor(messageId: string): string {
+  const digest = createHash('sha256').update(messageId).digest('hex');
+  return digest.replace(/^(.{8})(.{4})(.{3})(.{3})(.{12}).*/, '$1-$2-4$3-8$4-$5');
 }

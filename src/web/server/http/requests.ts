@@ -32,7 +32,6 @@ const ReplySchema = z.discriminatedUnion('type', [
 
 export const SessionCommandSchema: z.ZodMiniType<SessionCommand> = z.discriminatedUnion('type', [
   z.object({ type: z.literal('send'), ...message }),
-  z.object({ type: z.literal('receipt'), messageId: z.string() }),
   z.object({ type: z.literal('reply'), cardId: z.string(), reply: ReplySchema }),
   z.object({ type: z.literal('choose'), choices }),
   z.object({ type: z.literal('stop-task'), taskId: z.string() }),

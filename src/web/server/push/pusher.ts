@@ -1,8 +1,6 @@
 import { basename } from 'node:path';
-import { OlderHostError } from '../../../host/channel.ts';
 import { observeSession } from '../../../host/client/open.ts';
 import { liveSessionIds } from '../../../host/registry.ts';
-import { log } from '../../../lib/log.ts';
 import { oneLine } from '../../../lib/text.ts';
 import { type Notification, Watcher } from '../../../session/state/notifier.ts';
 import type { PushMessage } from '../../protocol/messages.ts';
@@ -36,13 +34,8 @@ export class Pusher {
     for (const id of this.#followed) if (!live.includes(id)) this.#followed.delete(id);
     for (const id of live.filter((id) => !this.#followed.has(id))) {
       this.#followed.add(id);
-      this.#follow(id).then(
-        () => this.#followed.delete(id),
-        (error: unknown) => {
-          if (error instanceof OlderHostError) log.info(`no notifications for ${id}: ${error.message}`);
-          else this.#followed.delete(id);
-        },
-      );
+      const forget = (): boolean => this.#followed.delete(id);
+      this.#follow(id).then(forget, forget);
     }
   }
 

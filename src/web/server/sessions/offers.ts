@@ -1,6 +1,8 @@
 import { type Catalog, generalCatalog, loadCatalog } from '../../../claude/install/catalog.ts';
 import { DEFAULT, effortsOf, findModel } from '../../../claude/install/models.ts';
-import type { ModelOffer, SlashCommand } from '../../protocol/commands.ts';
+import { type OfferedCommand, offeredCommands } from '../../../model/commands.ts';
+import type { SlashCommand } from '../../../model/session.ts';
+import type { ModelOffer } from '../../protocol/commands.ts';
 
 /** Commands and skills come and go, but each asking costs a process. */
 const FRESH_FOR_MS = 60_000;
@@ -14,14 +16,17 @@ export class Offers {
     this.#claudePath = claudePath;
   }
 
-  async commands(cwd: string): Promise<SlashCommand[]> {
+  /** `live` are those that the session's own Claude has listed. */
+  async commands(cwd: string, live: SlashCommand[] | undefined): Promise<OfferedCommand[]> {
     let catalog = this.#byFolder.get(cwd);
     if (!catalog) {
       catalog = loadCatalog({ cwd, claudePath: this.#claudePath });
       this.#byFolder.set(cwd, catalog);
       setTimeout(() => this.#byFolder.delete(cwd), FRESH_FOR_MS);
     }
-    return (await catalog).commands;
+    // The catalog only adds hints to a live list, which does without them if need be.
+    const known = live ? await catalog.catch(() => undefined) : await catalog;
+    return offeredCommands(live, known?.commands ?? []);
   }
 
   async models(current: string | undefined): Promise<ModelOffer> {

@@ -1,17 +1,16 @@
 import type { Viewer } from '../../../host/client/viewer.ts';
 import type { FeedPosition } from '../../../host/protocol.ts';
-import { type SessionEvent, STOP_MESSAGES } from '../../../model/events.ts';
-import { replayHistory, type StoredConversation } from '../../../store/history.ts';
-import { lastProblem } from '../../../store/last-turn.ts';
-import { readOutcomes } from '../../../store/outcomes.ts';
+import type { SessionEvent } from '../../../model/events.ts';
+import { isLost } from '../../../model/messages.ts';
+import type { StoredConversation } from '../../../store/history.ts';
+import { replaySession } from '../../../store/replay.ts';
 import type { PageSocket } from '../http/page-socket.ts';
 import { HistoryTail } from './history-tail.ts';
 
 /** Sends a conversation that has no host. */
-export async function sendStored(page: PageSocket, { id, transcripts, cwd }: StoredConversation): Promise<void> {
-  const history = new HistoryTail(readOutcomes(id));
-  for await (const event of replayHistory(transcripts, cwd)) history.add(event);
-  addLastProblem(history, id);
+export async function sendStored(page: PageSocket, conversation: StoredConversation): Promise<void> {
+  const history = new HistoryTail();
+  for await (const event of replaySession(conversation)) history.add(event);
   await sendHistory(page, history);
   await page.send({ type: 'loaded' });
 }
@@ -23,11 +22,11 @@ export async function catchUp(page: PageSocket, viewer: Viewer, cursor?: string)
     await page.send({ type: 'resumed', viewerId: viewer.id });
     return known;
   }
-  const history = new HistoryTail(readOutcomes(viewer.status.id));
+  const history = new HistoryTail();
   await viewer.replay((event) => history.add(event));
-  if (viewer.status.state === 'idle') addLastProblem(history, viewer.status.id);
+  for (const message of viewer.messagesAtJoin) if (!isLost(message)) history.add({ type: 'message', message });
+  for (const card of viewer.cardsAtJoin) history.add({ type: 'card', card });
   await sendHistory(page, history);
-  await page.send({ type: 'history', events: viewer.cardsAtJoin.map((card) => ({ type: 'card', card })) });
   await page.send({
     type: 'loaded',
     live: { status: viewer.status, cursor: cursorOf(viewer.position), viewerId: viewer.id },
@@ -35,22 +34,15 @@ export async function catchUp(page: PageSocket, viewer: Viewer, cursor?: string)
   return viewer.position;
 }
 
-/** Passes on each event until the viewer's connection ends, which it does at once if the host has lost some. */
-export async function relay(page: PageSocket, viewer: Viewer, from: FeedPosition): Promise<'ended' | 'fell-behind'> {
+/** Passes on each event until the viewer's connection ends, which it does at once where the page needs its history anew. */
+export async function relay(page: PageSocket, viewer: Viewer, from: FeedPosition): Promise<'ended' | 'outdated'> {
   let expected = from.next;
   let inStep = true;
   await viewer.follow(async (event: SessionEvent) => {
-    inStep &&= viewer.position.next === ++expected;
+    inStep &&= viewer.position.next === ++expected && event.type !== 'rewound';
     await (inStep ? page.send({ type: 'event', event, cursor: cursorOf(viewer.position) }) : viewer.drop());
   }, from);
-  return inStep ? 'ended' : 'fell-behind';
-}
-
-/** No transcript says that Claude Code was killed, or that the session was stopped in mid-turn. */
-function addLastProblem(history: HistoryTail, sessionId: string): void {
-  const message = lastProblem(sessionId);
-  if (message && !Object.values(STOP_MESSAGES).includes(message))
-    history.add({ type: 'turn-end', outcome: { error: { code: 'claude-failed', message } } });
+  return inStep ? 'ended' : 'outdated';
 }
 
 async function sendHistory(page: PageSocket, history: HistoryTail): Promise<void> {

@@ -9,13 +9,12 @@ import { log } from '../../../lib/log.ts';
 import { Serial } from '../../../lib/waiting.ts';
 import type { SessionOptions, View } from '../../../model/session.ts';
 import { findConversation, openElsewhere, type StoredConversation } from '../../../store/history.ts';
-import type { SessionCommand } from '../../protocol/commands.ts';
+import { promptOf, type SessionCommand } from '../../protocol/commands.ts';
 import { isLive, type SessionListing } from '../../protocol/messages.ts';
 import type { PageSocket } from '../http/page-socket.ts';
 import { SessionCommandSchema } from '../http/requests.ts';
 import type { Lookers } from '../push/lookers.ts';
 import { Workspace } from '../workspace/workspace.ts';
-import type { Deliveries } from './deliveries.ts';
 import type { Directory } from './directory.ts';
 import { hasDied } from './host-death.ts';
 import type { Offers } from './offers.ts';
@@ -26,7 +25,6 @@ const RELOAD_MS = 10_000;
 
 export interface VisitContext {
   directory: Directory;
-  deliveries: Deliveries;
   offers: Offers;
   lookers: Lookers;
   options: SessionOptions;
@@ -95,7 +93,7 @@ export class Visit {
         this.#viewer = undefined;
       })
       .then(
-        (outcome) => (outcome === 'fell-behind' ? this.#load() : this.#ended()),
+        (outcome) => (outcome === 'outdated' ? this.#load() : this.#ended()),
         (error: unknown) => this.#fail(error),
       );
     return viewer;
@@ -117,13 +115,10 @@ export class Visit {
   }
 
   async #perform(command: SessionCommand): Promise<unknown> {
-    const { deliveries, lookers, offers } = this.#context;
+    const { lookers, offers } = this.#context;
     switch (command.type) {
       case 'send':
-        await deliveries.hand(command, (steer) => this.#turns.run(async () => steer(await this.#joined())));
-        return deliveries.receipt(this.#id, command.messageId);
-      case 'receipt':
-        return deliveries.receipt(this.#id, command.messageId);
+        return this.#turns.run(async () => (await this.#joined()).steer(promptOf(command), command.messageId));
       case 'resume':
         return this.#turns.run(async () => void (await this.#joined()));
       case 'reply':
@@ -142,7 +137,7 @@ export class Visit {
       case 'end':
         return stopSession(this.#id);
       case 'commands':
-        return offers.commands((await this.#workspace()).folder);
+        return offers.commands((await this.#workspace()).folder, this.#viewer?.commands);
       case 'files':
         return (await this.#workspace()).findFiles(command.search);
       case 'changes':
