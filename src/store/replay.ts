@@ -53,15 +53,15 @@ export async function* replaySession(past: Past): AsyncGenerator<SessionEvent> {
 async function* recorded({ transcripts, cwd, live }: Past, outcomes: Outcome[]): AsyncGenerator<SessionEvent> {
   const placed = new Map<string, SessionEvent[]>();
   for (const { place, event } of outcomes) if (place) placed.set(place, [...(placed.get(place) ?? []), event]);
-  const timed = outcomes.filter(({ place }) => !place).sort((a, b) => b.at - a.at);
+  const timed = outcomes.filter(({ place }) => !place).sort((a, b) => a.at - b.at);
   let isForgotten = false;
   let lastCallId = '';
 
   for (const { path, bytes } of withoutBranched(transcripts)) {
     for await (const event of replayTranscript(path, { cwd, bytes, running: live?.running })) {
       if (event.type === 'moment') {
-        while ((timed.at(-1)?.at ?? event.time) < event.time) {
-          const due = timed.pop()?.event;
+        while ((timed[0]?.at ?? event.time) < event.time) {
+          const due = timed.shift()?.event;
           // A rewind takes along all that came of its turns, but a lost message was never part of them.
           if (due && (!isForgotten || due.type === 'message')) yield due;
         }
@@ -78,7 +78,7 @@ async function* recorded({ transcripts, cwd, live }: Past, outcomes: Outcome[]):
       }
     }
   }
-  for (const { event } of timed.reverse()) yield event;
+  for (const { event } of timed) yield event;
 }
 
 /** A live session's events, less those that only tell how things stood. */

@@ -37,7 +37,7 @@ describe('tandem chat on a terminal', () => {
     const [midText, endless] = [hold(), hold()];
     const s = await scene(
       replies(
-        [text(['First line.\n', midText, 'Some \x1b]0;owned\x07reasons.']), ask(WHICH_DATABASE)],
+        [text(['First line.\nSome ', midText, '\x1b]0;owned\x07reasons.']), ask(WHICH_DATABASE)],
         [toolUse('Bash', { command: 'touch made' })],
         [text('All done.')],
         [text(['Thinking it over.\n', endless])],
@@ -45,9 +45,9 @@ describe('tandem chat on a terminal', () => {
       ),
     );
     const chat = s.terminal(['chat', 'pick', 'one', ...MANUAL]);
-    await chat.shows('First line.');
+    await chat.shows(/First line\.\nSome/);
     midText.release();
-    await chat.shows(/reasons\..*Which database\?.*2\. SQLite.*A number/s);
+    await chat.shows(/\nSome \S+reasons\..*Which database\?.*2\. SQLite.*A number/s);
     expect(chat.output()).not.toContain('\x1b]0;');
     chat.type('7\r');
     await chat.shows('There is no option 7');

@@ -10,8 +10,8 @@ export class Tail {
     this.#length = length;
   }
 
-  get entries(): Iterable<SessionEvent> {
-    return this.#entries.values();
+  get entries(): SessionEvent[] {
+    return [...this.#entries.values()];
   }
 
   add(event: SessionEvent): void {

@@ -6,6 +6,7 @@ import type { Entry, ToolEntry } from '../remote/timeline.ts';
 export function editingCalls(entries: Entry[]): ToolEntry[] {
   return entries
     .flatMap((entry) => (entry.type === 'tool' ? [entry, ...entry.steps] : []))
+    .filter((step) => step.type === 'tool')
     .filter(({ call }) => call.kind === 'edit' && call.status === 'completed');
 }
 
