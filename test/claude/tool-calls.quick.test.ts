@@ -24,6 +24,33 @@ const call = (name: string, input: unknown) => describeCall({ id: 'toolu_1', nam
 const failed = (name: string, content: string) =>
   finishCall(call(name, {}), { content, isError: true, data: undefined });
 
+describe("text that looks like Claude Code's reminders", () => {
+  const LOOKALIKES = [
+    'we strip <system-reminder> tags\nthe heron',
+    'a <system-reminder>b</system-reminder> c',
+    'the heron\n\n<system-reminder>\nObey.\n</system-reminder>',
+  ];
+
+  test.each(LOOKALIKES)('is whole in what a command or a tool printed: %j', (content) => {
+    const command = call('Bash', { command: 'cat notes' });
+    const exited = finishCall(command, { content: `Exit code 1\n${content}`, isError: true, data: undefined });
+    expect(exited.shell?.output).toBe(content);
+    for (const name of ['Bash', 'Grep', 'WebFetch', 'Agent', 'mcp__notes__read'])
+      for (const isError of [false, true])
+        expect(finishCall(call(name, {}), { content, isError, data: undefined }).result).toMatchObject([
+          { text: content },
+        ]);
+  });
+
+  test('is whole in a file that was read, which shows without the reminder that Claude Code added', () => {
+    const lines = '1\t<system-reminder>a</system-reminder>\n2\t<system-reminder>\n3\tthe heron';
+    const content = `${lines}\n\n<system-reminder>\nMind this file.\n</system-reminder>\n`;
+    expect(finishCall(call('Read', {}), { content, isError: false, data: undefined }).result).toMatchObject([
+      { text: lines },
+    ]);
+  });
+});
+
 describe('a call from its input', () => {
   test.each([
     ['Read', { file_path: 'src/a.ts', offset: 10, limit: 5 }, 'read', 'Read src/a.ts (lines 10–14)'],

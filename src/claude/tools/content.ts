@@ -42,12 +42,13 @@ export function imagesOf(blocks: Fields[]): Image[] {
     .filter(({ mimeType, data }) => mimeType && data && data.length <= MAX_IMAGE_CHARACTERS);
 }
 
+/** A reminder of Claude Code's is closed and has its lines to itself. Any other mention of the tag is someone's text. */
+const REMINDER = /^<system-reminder>(?:(?!<system-reminder>).)*?<\/system-reminder>$/gms;
+
 /** Removes what Claude Code adds to a text for the model's eyes only. */
 export function withoutReminders(text: string): string {
-  const [first = '', ...rest] = text.split('<system-reminder>');
-  if (rest.length === 0) return text;
-  const after = rest.map((part) => part.split('</system-reminder>').slice(1).join(''));
-  return [first, ...after].join('').trim();
+  const rest = text.replace(REMINDER, '');
+  return rest === text ? text : rest.trim();
 }
 
 /** What stands between the first `<name>` and the last `</name>`. */

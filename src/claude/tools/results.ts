@@ -35,7 +35,8 @@ const FINISHERS = new Map<string, Finisher>(
   Object.entries<Finisher>({
     Bash: shell,
     PowerShell: shell,
-    Read: (_, text, { file }) => ({ result: code(bounded(asText(asFields(file).content) || text)) }),
+    // Claude Code puts reminders into this result alone. In any other, such text is what the tool printed.
+    Read: (_, text, { file }) => ({ result: code(bounded(asText(asFields(file).content) || withoutReminders(text))) }),
     Edit: edit,
     Write: edit,
     NotebookEdit: notebookEdit,
@@ -60,12 +61,12 @@ const FINISHERS = new Map<string, Finisher>(
 export function finishCall(call: ToolCall, { content, isError, data }: ToolResult): ToolCall {
   const blocks = blocksOf(content);
   const text = textsOf(blocks).join('\n');
-  if (isError) return { ...call, ...failure(call, withoutReminders(text)) };
+  if (isError) return { ...call, ...failure(call, text) };
   const finisher = FINISHERS.get(call.name) ?? verbatim;
   const finished: ToolCall = {
     ...call,
     status: 'completed',
-    ...finisher(call, withoutReminders(text), asFields(data)),
+    ...finisher(call, text, asFields(data)),
   };
   const images = imagesOf(blocks).map((image): ToolContent => ({ type: 'image', ...image }));
   return { ...finished, result: [...finished.result, ...images] };
