@@ -164,7 +164,7 @@ describe("an MCP server's form", () => {
   }
 
   test('is a form, whose content, refusal and dismissal each reach the server', async () => {
-    const { elicit } = await eliciting('zed');
+    const { session, elicit } = await eliciting('zed');
     const filled = await elicit();
     expect(filled.card.title).toBe('test asks: Where should this be deployed?');
     expect(filled.card.fields).toMatchObject({ region: { enum: ['eu', 'us'] } });
@@ -190,6 +190,16 @@ describe("an MCP server's form", () => {
       const { card, serverGot } = await elicit();
       card[action]();
       expect(await serverGot).toMatchObject({ action });
+    }
+
+    for (const content of [{}, { region: '' }]) {
+      const { card, serverGot } = await elicit();
+      const after = session.mark();
+      card.submit(content);
+      const buttons = await Promise.race([session.nextCard(), serverGot]);
+      expect(session.text({ after })).toContain('"region" is required');
+      buttons.choose('eu');
+      expect(await serverGot).toEqual({ action: 'accept', content: { region: 'eu' } });
     }
   });
 

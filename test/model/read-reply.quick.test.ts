@@ -5,6 +5,7 @@ import { hasCode } from '../../src/lib/errors.ts';
 import { decodeText } from '../../src/lib/text.ts';
 import type { Card } from '../../src/model/cards.ts';
 import type { Question } from '../../src/model/questions.ts';
+import { checkReply } from '../../src/model/replies/check-reply.ts';
 import { exampleInput } from '../../src/model/replies/example-input.ts';
 import { fold } from '../../src/model/replies/matching.ts';
 import { readReply } from '../../src/model/replies/read-reply.ts';
@@ -187,6 +188,19 @@ describe('other cards', () => {
     [{ region: 'eu', zone: 1 }, '"zone" names no field'],
   ])('a form refuses %j', (input, cause) => {
     expect(() => readReply(form, { input })).toThrow(cause);
+  });
+
+  test.each<[Record<string, unknown>, string]>([
+    [{}, '"region" is required'],
+    [{ region: 'asia' }, 'one of "eu", "us"'],
+    [{ region: 'eu', replicas: 6 }, 'at most 5'],
+  ])("a form refuses %j also as a viewer's finished reply", (content, cause) => {
+    expect(() => checkReply(form, { type: 'form', content })).toThrow(cause);
+  });
+
+  test("a default does not stand in for a required field that a viewer's reply left out", () => {
+    const card = formCard({ wipe: { type: 'boolean', default: true } }, ['wipe']);
+    expect(() => checkReply(card, { type: 'form', content: {} })).toThrow('"wipe" is required');
   });
 
   test('the example for a card is input that the card takes', () => {

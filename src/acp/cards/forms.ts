@@ -68,7 +68,11 @@ function serverForm({ server, message, schema }: FormCard): Form {
       mode: 'form',
       requestedSchema: { ...schema, type: 'object', properties: Object.fromEntries(properties) },
     },
-    read: (content) => ({ type: 'form', content }),
+    // Some clients send a field that was left empty.
+    read: (content) => ({
+      type: 'form',
+      content: Object.fromEntries(Object.entries(content).filter(([, value]) => value !== null && value !== '')),
+    }),
   };
 }
 

@@ -2,6 +2,8 @@ import { invalidInput } from '../../lib/errors.ts';
 import { quoted } from '../../lib/text.ts';
 import type { Card, Reply } from '../cards.ts';
 import { describeAnswers } from '../questions.ts';
+import { formFields } from './form-fields.ts';
+import { formContent } from './read-form.ts';
 
 /** The reply in its plainest form. Throws for one that does not fit the card, which then stays open. */
 export function checkReply(card: Card, reply: Reply): Reply {
@@ -29,9 +31,11 @@ export function checkReply(card: Card, reply: Reply): Reply {
       if (fits) return reply;
       throw misfit;
     }
-    case 'form':
-      if (card.kind === 'form') return reply;
-      throw misfit;
+    case 'form': {
+      if (card.kind !== 'form') throw misfit;
+      const given = new Map(Object.entries(reply.content));
+      return { type: 'form', content: formContent(formFields(card.schema), ({ name }) => given.get(name)) };
+    }
     case 'in-chat':
       if (card.kind !== 'permission' && card.kind !== 'plan') return reply;
       throw misfit;

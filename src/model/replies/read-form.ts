@@ -25,9 +25,14 @@ export function readForm(fields: FormField[], input: unknown): Record<string, un
     if (given.has(field)) throw invalidInput(`The field ${quoted(field.name)} is given twice.`);
     given.set(field, value);
   }
+  return formContent(fields, (field) => given.get(field) ?? field.default);
+}
+
+/** The fields that have a value. Throws where one does not fit, or a required one has none. */
+export function formContent(fields: FormField[], valueFor: (field: FormField) => unknown): Record<string, unknown> {
   return Object.fromEntries(
     fields.flatMap((field) => {
-      const value = given.get(field) ?? field.default;
+      const value = valueFor(field);
       if (value !== undefined) return [[field.name, readField(field, value)]];
       if (field.required) throw invalidInput(`The field ${quoted(field.name)} is required.`);
       return [];
