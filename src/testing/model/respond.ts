@@ -50,7 +50,7 @@ async function sendWhole(response: ServerResponse, request: ModelRequest, reply:
     if (step.type === 'text') {
       content.push({ type: 'text', text: step.pieces.filter((piece) => typeof piece === 'string').join('') });
     } else if (step.type === 'thinking') {
-      content.push({ ...step, signature: SIGNATURE });
+      content.push({ type: 'thinking', thinking: step.thinking, signature: SIGNATURE });
     } else if (step.type === 'tool_use') {
       content.push({ ...emptyBlock(step), input: step.input });
     }
@@ -102,7 +102,10 @@ function emptyBlock(block: Block): object {
 
 async function* deltasOf(block: Block, request: ModelRequest): AsyncGenerator<Delta | Fault> {
   if (block.type === 'thinking') {
-    yield { type: 'thinking_delta', thinking: block.thinking };
+    for (const piece of block.pieces ?? [block.thinking]) {
+      if (typeof piece === 'string') yield { type: 'thinking_delta', thinking: piece };
+      else await wait(piece);
+    }
     yield { type: 'signature_delta', signature: SIGNATURE };
   } else if (block.type === 'tool_use') {
     yield { type: 'input_json_delta', partial_json: JSON.stringify(block.input) };

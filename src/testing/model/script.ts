@@ -21,6 +21,8 @@ export interface Text {
 export interface Thinking {
   readonly type: 'thinking';
   readonly thinking: string;
+  /** Its deltas, if it has more than one. */
+  readonly pieces?: readonly (string | Wait)[];
 }
 
 export interface ToolUse {
@@ -96,8 +98,10 @@ export function text(content: string | Text['pieces'], { gapMs }: { gapMs?: numb
   return { type: 'text', pieces: pieces.flatMap((piece, index) => (index === 0 ? [piece] : [pause(gapMs), piece])) };
 }
 
-export function thinking(content: string): Thinking {
-  return { type: 'thinking', thinking: content };
+/** A thinking block. A list gives the exact deltas, and may have a `hold` or a `pause` between them. */
+export function thinking(content: string | readonly (string | Wait)[]): Thinking {
+  if (typeof content === 'string') return { type: 'thinking', thinking: content };
+  return { type: 'thinking', thinking: content.filter((piece) => typeof piece === 'string').join(''), pieces: content };
 }
 
 /** A tool call, with a fresh `id` unless one is given. In Auto mode the API judges a `flagged` call dangerous. */
