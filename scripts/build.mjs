@@ -12,6 +12,7 @@ rmSync('dist', { recursive: true, force: true });
 
 await bundle({ ...COMMAND_BUNDLE, entryPoints: { cli: 'src/cli/main.ts', host: 'src/host/server/main.ts' } });
 await bundle({ entryPoints: { testing: 'src/testing/index.ts' }, outdir: 'dist', platform: 'node' });
+await bundle({ entryPoints: ['src/claude/mod/module/register.ts'], outdir: 'dist/mod', platform: 'neutral' });
 
 await bundle({
   entryPoints: ['main.tsx', 'style.css', 'index.html', 'icon.svg', 'icon.png'].map((name) => `src/web/page/${name}`),

@@ -15,6 +15,18 @@ export const CALL_SETTLE_MS = 1000;
 /** A message takes a tenth of this to get into Claude's queue, unless a dialog is in its way. */
 export const STEERING_MS = 2000;
 
+/** Any wait has its card within 2 s. This leaves time to raise it. */
+export const CARD_LIMIT_MS = 1850;
+/** But a question's or a plan's text matters most, and each ends its message. */
+export const EXPLAINED_CARD_LIMIT_MS = 60_000;
+
+// The mod
+
+/** A mod that loads has linked up in a twentieth of this, counted from SessionStart. */
+export const MOD_LINK_MS = 2000;
+/** Nothing announces an MCP server's prompts, so the commands are asked for again this long after the start. */
+export const COMMANDS_AGAIN_MS = [1500, 5000, 20_000];
+
 // The end of a turn
 
 /** The transcript is written up to 100 ms after the event, and idleness can flash up between two steps. */
@@ -46,6 +58,10 @@ export const DIALOG_DRAWN_MS = 300;
 export const PANEL_LOADING_MS = 8000;
 /** Between two dialogs in a row the input box can show for a frame, or for much longer on a loaded machine. */
 export const DIALOG_GONE_MS = 3000;
+/** The mod tells of a call's dialog in a twentieth of this. */
+export const DIALOG_REPORTED_MS = 1000;
+/** A call that was refused in its dialog has its result by now, so one without is running. */
+export const VERDICT_MS = 700;
 
 // Keys
 
@@ -101,9 +117,5 @@ export const LOGOUT_TIMEOUT_MS = 30_000;
 export const LAST_RECORDS_MS = 150;
 /** The call that started a teammate or a workflow is written within this time, or there is none. */
 export const LAUNCH_RECORD_MS = 500;
-/** A key shows in a tenth of this. One that has not by then was lost. */
-export const PANEL_KEY_MS = 2000;
-/** A view that has just been drawn does not take keys yet, and one that is about to close by itself still does. */
-export const PANEL_SETTLE_MS = 150;
 /** A task's stop is recorded in a fraction of this. */
 export const TASK_STOP_MS = 10_000;

@@ -1,3 +1,4 @@
+import { afterAwake } from './clock.ts';
 import { log } from './log.ts';
 
 export interface WaitOptions {
@@ -38,7 +39,7 @@ export class Emitter<T = void> {
     return new Promise((resolve) => {
       const finish = (result?: R): void => {
         unsubscribe();
-        clearTimeout(timer);
+        stopClock?.();
         signal?.removeEventListener('abort', giveUp);
         resolve(result);
       };
@@ -47,7 +48,7 @@ export class Emitter<T = void> {
         const result = test();
         if (result) finish(result);
       });
-      const timer = timeoutMs === undefined ? undefined : setTimeout(giveUp, timeoutMs);
+      const stopClock = timeoutMs === undefined ? undefined : afterAwake(timeoutMs, giveUp);
       signal?.addEventListener('abort', giveUp);
     });
   }

@@ -15,6 +15,8 @@ export type TurnOutcome = { stopReason: StopReason } | { error: Failure };
 export const END_TURN: TurnOutcome = { stopReason: 'end_turn' };
 export const CANCELLED: TurnOutcome = { stopReason: 'cancelled' };
 
+export const REWOUND = 'The conversation was rewound.';
+
 /** What a card was answered with. */
 export type Verdict =
   | { type: 'answered'; questions: { question: string }[]; answers: Answer[] }

@@ -6,15 +6,12 @@ import { log } from '../../lib/log.ts';
 import { shellQuote } from '../../lib/text.ts';
 import { systemProgram } from '../install/system-programs.ts';
 
-/** What Claude gives only to a command's stdin. */
-export type Parcel = 'session-start' | 'status-line';
-
-/** A folder that shell commands drop JSON into. A Node process for each would delay the start by 40 ms and more. */
+/** A folder for the hooks that Claude gives only to a command. A Node process for each would delay the start by 40 ms and more. */
 export class DropBox {
   readonly #folder: string;
-  readonly #receive: (kind: Parcel, payload: unknown) => void;
+  readonly #receive: (payload: unknown) => void;
 
-  constructor(folder: string, receive: (kind: Parcel, payload: unknown) => void, lifetime: Lifetime) {
+  constructor(folder: string, receive: (payload: unknown) => void, lifetime: Lifetime) {
     this.#folder = folder;
     this.#receive = receive;
     makePrivateFolder(folder);
@@ -26,12 +23,10 @@ export class DropBox {
     }
   }
 
-  /** A command that drops its stdin here, and then gives it to `next`. */
-  command(kind: Parcel, next?: string): string {
-    const file = `${shellQuote(join(this.#folder, kind))}.$$`;
-    const drop = `printf '%s\\n' "$input" >${file} && ${systemProgram('mv')} ${file} ${file}.json`;
-    const passOn = next ? `; printf '%s\\n' "$input" | {\n${next}\n}` : '';
-    return `input=$(${systemProgram('cat')}); { ${drop}; } 2>/dev/null${passOn || '; exit 0'}`;
+  /** A command that drops its stdin here. */
+  get command(): string {
+    const file = `${shellQuote(join(this.#folder, 'hook'))}.$$`;
+    return `{ ${systemProgram('cat')} >${file} && ${systemProgram('mv')} ${file} ${file}.json; } 2>/dev/null; exit 0`;
   }
 
   collect(): void {
@@ -39,7 +34,7 @@ export class DropBox {
       const path = join(this.#folder, name);
       const payload = readJsonIfAny(path);
       rmSync(path, { force: true });
-      this.#receive(name.startsWith('session-start') ? 'session-start' : 'status-line', payload);
+      this.#receive(payload);
     }
   }
 }

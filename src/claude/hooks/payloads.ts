@@ -11,6 +11,8 @@ const common = {
   /** Set in a subagent. */
   agent_id: maybeText,
   agent_type: maybeText,
+  model: maybeText,
+  context_window: z.catch(z.optional(z.object({ context_window_size: z.number() })), undefined),
 };
 const tool = { tool_name: text, tool_input: z.catch(object, {}) };
 
@@ -57,7 +59,6 @@ const hookSchema = z.discriminatedUnion('hook_event_name', [
   z.object({
     hook_event_name: z.literal('Stop'),
     ...common,
-    last_assistant_message: maybeText,
     session_crons: z.catch(z.array(z.object({ prompt: z.catch(text, '') })), []),
     background_tasks: z.catch(z.optional(z.array(object)), undefined),
   }),

@@ -8,7 +8,7 @@ export type PermissionDecision =
 export type ElicitationAction =
   { action: 'accept'; content: Record<string, unknown> } | { action: 'decline' | 'cancel' };
 
-type ContextEvent = 'PreToolUse' | 'PostToolUse' | 'PostToolUseFailure' | 'UserPromptSubmit';
+type ContextEvent = 'PreToolUse' | 'PostToolUse' | 'PostToolUseFailure' | 'PostToolBatch' | 'UserPromptSubmit';
 
 /** All that Tandem ever says to a hook. The only decision that PreToolUse can carry is a denial. */
 export interface HookReply {

@@ -4,6 +4,8 @@ import type { BoxEditor } from './input-box.ts';
 import type { Keyboard } from './keyboard.ts';
 
 const IMAGE_MARK = /\[Image #(\d+)\]/g;
+/** What Claude Code adds to a message, or takes from it, on its way through the box. */
+const UNSEEN = /\[Image #\d+\]|[\s\p{Cc}\p{Cf}]/gu;
 
 /** A person's half-typed message, while it is out of the input box. */
 export interface Draft {
@@ -13,10 +15,10 @@ export interface Draft {
   images: string[];
 }
 
-/** Holds a person's draft while Tandem uses the input box. */
+/** Holds a person's draft while Tandem uses the input box, and keeps a viewer's text out of it. */
 export class DraftKeeper {
-  /** Claude puts a cancelled or blocked prompt back into the box, where it must not pass for a draft. */
-  lastSent = '';
+  /** A viewer's text that may be at the start of the box, where it must not pass for a draft. */
+  stray: string | undefined;
   readonly #editor: BoxEditor;
   readonly #keyboard: Keyboard;
   readonly #imageFolder: () => string | undefined;
@@ -29,23 +31,26 @@ export class DraftKeeper {
     this.#imageFolder = imageFolder;
   }
 
-  get isHolding(): boolean {
+  get hasDraft(): boolean {
     return this.#draft !== undefined;
   }
 
-  /** Takes what came out of the box, if that can be a person's. */
-  keep(text: string, isShell: boolean): void {
-    const isOurs = text !== '' && withoutMarks(text) === withoutMarks(this.lastSent);
-    if ((text || isShell) && !isOurs && (this.#keyboard.strokes > 0 || this.#hasInherited))
-      this.#draft ??= draftOf(text, isShell, this.#imageFolder());
+  /** Whether the box is not as its person left it. */
+  get isHolding(): boolean {
+    return this.hasDraft || this.stray !== undefined;
   }
 
-  includesLastSent(text: string): boolean {
-    return text !== '' && withoutMarks(text).includes(withoutMarks(this.lastSent));
+  /** Takes what came out of the box, as far as that can be a person's. True if it began with the stray text. */
+  keep(boxText: string, isShell: boolean): boolean {
+    const rest = this.stray === undefined || boxText === '' ? undefined : without(boxText, this.stray, 'at-start');
+    const text = rest ?? boxText;
+    if ((text || isShell) && (this.#keyboard.strokes > 0 || this.#hasInherited))
+      this.#draft = joined(this.#draft, draftOf(text, isShell, this.#imageFolder()));
+    return rest !== undefined;
   }
 
   inherit(draft: Draft | undefined): void {
-    this.#draft ??= draft;
+    if (draft) this.#draft = joined(this.#draft, draft);
     this.#hasInherited ||= draft !== undefined;
   }
 
@@ -55,19 +60,46 @@ export class DraftKeeper {
     return draft;
   }
 
-  /** It stays held if the box does not have the keyboard. */
-  async putBack(): Promise<void> {
+  /** Leaves the box with the draft alone, unless it lacks the keyboard. True if the stray text was there. */
+  async putBack(): Promise<boolean> {
+    if (!this.isHolding || !(await this.#editor.current())) return false;
+    const first = this.#draft?.isShell ? '' : (this.#draft?.text ?? '');
+    const left = await this.#editor.swap(first);
+    if (left === undefined) return false;
+    const hadStray = this.keep(left, false);
+    this.stray = undefined;
     const draft = this.#draft;
-    if (!draft || !(await this.#editor.current())) return;
-    if (draft.isShell && (await this.#editor.swap('')) !== undefined) await this.#editor.enterShellMode();
-    if ((await this.#editor.swap(draft.text)) === undefined) return;
+    if (draft?.isShell) await this.#editor.enterShellMode();
+    if (draft && draft.text !== first && (await this.#editor.swap(draft.text)) === undefined) return hadStray;
     this.#draft = undefined;
-    for (const path of draft.images) await this.#editor.pasteImage(path);
+    for (const path of draft?.images ?? []) await this.#editor.pasteImage(path);
+    return hadStray;
   }
 }
 
-function withoutMarks(text: string): string {
-  return text.replace(/\[Image #\d+\]|[\s\p{Cc}\p{Cf}]/gu, '');
+/** The box's text less a message that Claude Code has put back into it, or `undefined` if that is not there. */
+export function without(boxText: string, message: string, where?: 'at-start'): string | undefined {
+  const wanted = message.replace(UNSEEN, '').normalize();
+  const text = boxText.normalize();
+  const from = text.replace(UNSEEN, '').indexOf(wanted);
+  if (from < 0 || (where && from > 0)) return undefined;
+  return text.slice(0, from === 0 ? 0 : placeAfter(text, from)) + text.slice(placeAfter(text, from + wanted.length));
+}
+
+/** Where the text goes on after this many characters that count, and after any that follow them and do not. */
+function placeAfter(text: string, count: number): number {
+  let place = count;
+  for (const { index, 0: unseen } of text.matchAll(UNSEEN)) {
+    if (index > place) break;
+    place += unseen.length;
+  }
+  return place;
+}
+
+function joined(first: Draft | undefined, second: Draft): Draft {
+  if (!first) return second;
+  const text = [first.text, second.text].filter(Boolean).join('\n');
+  return { text, isShell: first.isShell, images: [...first.images, ...second.images] };
 }
 
 function draftOf(boxText: string, isShell: boolean, imageFolder: string | undefined): Draft {

@@ -5,7 +5,7 @@ import type { InputBox } from '../screen/read-input-box.ts';
 import type { ClaudeTerminal } from '../screen/terminal.ts';
 import { IMAGE_SCALING_MS, REPEAT_KEY_MS, UNRESPONSIVE_MS } from '../timing.ts';
 import type { EditorBridge } from './editor-bridge.ts';
-import { KEYS, keybindingsProblem, keysFor } from './keys.ts';
+import { boundKeys, KEYS, keybindingsProblem, keysFor } from './keys.ts';
 
 /** After this many tries for the editor, a view that someone left open, such as the transcript, is closed. */
 const TRIES_BEFORE_ESCAPE = 2;
@@ -67,6 +67,15 @@ export class BoxEditor {
   async enterShellMode(): Promise<void> {
     this.#terminal.press('!');
     await this.#terminal.until(({ box }) => box?.isShell, { timeoutMs: REPEAT_KEY_MS });
+  }
+
+  /** Any submit brings a person's stashed draft back into the box. */
+  async stashAgain(): Promise<void> {
+    const keys = boundKeys('stash', this.#terminal.configFolder);
+    const isPopped = ({ box }: Observation): unknown => box?.isRead && !box.isEmpty && !box.hasStash;
+    if (!keys || !(await this.#terminal.until(isPopped, { timeoutMs: REPEAT_KEY_MS }))) return;
+    this.#terminal.press(keys);
+    await this.#terminal.until(({ box }) => box?.isEmpty, { timeoutMs: REPEAT_KEY_MS });
   }
 
   /** False if Claude took the path for text. */

@@ -9,7 +9,8 @@ const TERMINAL_REPORT = /^(\[([IO]$|[?>]|<35;|\d+;\d+[Rt])|P>|\]\d+;|_G)/;
 export class Keyboard {
   /** Goes up with each input from a person. */
   strokes = 0;
-  readonly typed = new Emitter();
+  /** Comes before Claude has the keys. */
+  readonly typed = new Emitter<string>();
   readonly #terminal: ClaudeTerminal;
   readonly #bridge: EditorBridge;
   readonly #turns = new Serial();
@@ -43,7 +44,7 @@ export class Keyboard {
   type(data: string): void {
     if (!TERMINAL_REPORT.test(data.replace('\x1b', ''))) {
       this.strokes++;
-      this.typed.emit();
+      this.typed.emit(data);
     }
     if (this.#held) this.#held.push(data);
     else this.#terminal.press(data);

@@ -1,18 +1,22 @@
 import { invalidInput } from '../../lib/errors.ts';
-import type { TerminalSize } from '../../model/session.ts';
-import { parseCommand } from '../install/slash-commands.ts';
 import type { Observation } from '../screen/observation.ts';
 import type { ClaudeTerminal } from '../screen/terminal.ts';
-import { REPEAT_KEY_MS, UNRESPONSIVE_MS } from '../timing.ts';
-import { type Draft, DraftKeeper } from './draft.ts';
+import { HALF_DRAWN_MS, REPEAT_KEY_MS, UNRESPONSIVE_MS } from '../timing.ts';
+import { type Draft, DraftKeeper, without } from './draft.ts';
 import type { EditorBridge } from './editor-bridge.ts';
+import { closeViews, isAgentInView, viewMainConversation } from './focus.ts';
 import { BoxEditor } from './input-box.ts';
 import type { Keyboard } from './keyboard.ts';
 import { KEYS, keysFor } from './keys.ts';
 import { isPasteSized, type Message, unlikeAnyPaste } from './prompt-text.ts';
 
+/** Of a message in the box, at least this much of the end is on the screen. */
+const TAIL_LENGTH = 30;
+
 /** Gets messages to Claude through its input box, each once, and leaves a person's draft as it was. */
 export class Input {
+  /** The mod's way in, which is quicker than the editor. False if it has done nothing. */
+  fillEmptyBox: (text: string) => Promise<boolean> = async () => false;
   readonly #terminal: ClaudeTerminal;
   readonly #keyboard: Keyboard;
   readonly #editor: BoxEditor;
@@ -21,6 +25,9 @@ export class Input {
   #accepted = 0;
   /** What was typed, or taken out of the box, since the last submit may have been a paste. */
   #mayRecallPaste = false;
+  /** The last message, for as long as Claude would put it back into the box, which it does only if that is empty. */
+  #returnable: Message | undefined;
+  #isDrafting = false;
 
   constructor(
     terminal: ClaudeTerminal,
@@ -34,6 +41,7 @@ export class Input {
     this.#drafts = new DraftKeeper(this.#editor, keyboard, imageFolder);
     keyboard.typed.on(() => {
       this.#mayRecallPaste = true;
+      if (this.#returnable) this.#noteDrafting(this.#returnable);
     });
   }
 
@@ -52,9 +60,9 @@ export class Input {
     let isFirstFill = true;
     const attempt = async (): Promise<boolean> => {
       const held = await this.#clear();
-      if (held === undefined) return false;
+      if (!held) return false;
       // A dialog came up in the instant of submitting. Only now does it show whether the keys got there first.
-      if (submitted && !this.#drafts.includesLastSent(held)) return true;
+      if (submitted && !held.hadStray) return true;
       if (!(await this.#fill(message, signal)) || signal.aborted) return false;
       // A `!` that was typed a moment ago shows only now. Once is enough, as a text can also imitate that look.
       const isShell = isFirstFill && this.#terminal.look().box?.isShell;
@@ -62,17 +70,45 @@ export class Input {
       if (isShell) return false;
       if (!submitted) sending();
       submitted = { accepted: this.#accepted };
-      const isCommand = parseCommand(message.text) !== undefined;
-      const isTaken = await this.#submit(isCommand);
+      const { isCommand } = message;
+      const hasStash = this.#terminal.look().box?.hasStash;
+      const isTaken = await this.#submit(isCommand, hasStash);
+      if (isTaken && hasStash) await this.#editor.stashAgain();
       if (isTaken && isCommand) void this.#keepRoomForPanel();
+      this.#returnable = isCommand ? undefined : message;
+      this.#isDrafting = this.#drafts.hasDraft;
+      if (isTaken && !this.#drafts.hasDraft) this.#drafts.stray = undefined;
       return isTaken;
     };
     for (;;) {
       const hasBox = await this.awaitBox(signal);
       if (submitted && this.#accepted > submitted.accepted) return true;
       if (!hasBox) return false;
-      if (await this.#withBox(() => attempt().finally(() => this.#drafts.putBack()))) return true;
+      // After a submit that may not have worked, the box is left for the next attempt to read.
+      const isDone = await this.#withBox(async () => {
+        const isTaken = await attempt();
+        if (isTaken || !submitted) await this.#drafts.putBack();
+        return isTaken;
+      });
+      if (isDone) return true;
     }
+  }
+
+  /** Takes the last message out of the box, if Claude has put it back there, as after an early cancel. Gives its id. */
+  async reclaim(): Promise<string | undefined> {
+    const message = this.#returnable;
+    this.#returnable = undefined;
+    if (!message || this.#isDrafting) return undefined;
+    return this.#withBox(async () => {
+      if (!(await this.#terminal.until(({ box }) => box && !box.isEmpty, { timeoutMs: HALF_DRAWN_MS }))) return;
+      this.#drafts.stray = message.text;
+      return (await this.#drafts.putBack()) ? message.id : undefined;
+    });
+  }
+
+  /** Claude has replied to the last message, or has had another since. */
+  forgetLast(): void {
+    this.#returnable = undefined;
   }
 
   /** Waits through any dialog, for which a person has a card. A screen that stays unknown ends in a message. */
@@ -90,13 +126,16 @@ export class Input {
     return false;
   }
 
-  /** Empties Claude's own queue, which an interrupt would otherwise send. */
-  dropQueued(): Promise<void> {
+  /** Empties Claude's own queue, which an interrupt would otherwise send. What is not `ours` goes back into the box. */
+  dropQueued(queued: string[], ours: string[]): Promise<void> {
     return this.#withBox(async () => {
-      if ((await this.#clear()) === undefined) return;
+      if (!(await this.#clear())) return;
       this.#terminal.press(KEYS.up);
       await this.#terminal.until(({ box }) => !box?.isEmpty, { timeoutMs: REPEAT_KEY_MS / 4 });
-      await this.#swap('');
+      const pulled = (await this.#swap('')) ?? '';
+      const rest = ours.reduce((text, message) => without(text, message) ?? text, pulled);
+      // With nothing in the queue, that key has brought back an old prompt.
+      if (queued.some((text) => without(rest, text) !== undefined)) this.#drafts.keep(rest.trim(), false);
       await this.#drafts.putBack();
     });
   }
@@ -116,27 +155,6 @@ export class Input {
     if (this.#drafts.isHolding) await this.#withBox(() => this.#drafts.putBack());
   }
 
-  /**
-   * Runs a built-in command that opens a panel, also while Claude works. `work` must close the panel again.
-   * `undefined` if the box does not have the keyboard.
-   */
-  withPanel<T>(
-    command: string,
-    room: TerminalSize,
-    panel: { isOpen(): boolean; work(): Promise<T> },
-  ): Promise<T | undefined> {
-    const exchange = async (): Promise<T | undefined> => {
-      const left = (await this.#clear()) === undefined ? undefined : await this.#swap(command);
-      if (left === undefined) return undefined;
-      this.#drafts.keep(left, false);
-      const isOpen = await this.#editor.pressUntil(keysFor('submit', this.#terminal.configFolder), panel.isOpen);
-      return isOpen || panel.isOpen() ? panel.work() : undefined;
-    };
-    return this.#keyboard.borrow(() =>
-      this.#terminal.enlarged(room, () => exchange().finally(() => this.#drafts.putBack())),
-    );
-  }
-
   #withBox<T>(exchange: () => Promise<T>): Promise<T> {
     return this.#keyboard.borrow(() => this.#terminal.withRoom(exchange));
   }
@@ -150,25 +168,41 @@ export class Input {
     });
   }
 
-  /** Takes out any draft, leaves shell mode, and gives what the box held. `undefined` if it lost the keyboard first. */
-  async #clear(): Promise<string | undefined> {
+  /** Takes out any draft, and leaves shell mode and a subagent's view. `undefined` if it lost the keyboard first. */
+  async #clear(): Promise<{ hadStray: boolean } | undefined> {
+    await closeViews(this.#terminal);
     const box = await this.#editor.current();
     if (!box) return undefined;
     // A person's last keys may not be drawn yet, and with the cursor at its start a draft looks like a placeholder.
-    if (box.isEmpty && !box.isShell && this.#keyboard.strokes === 0) return '';
+    if (box.isEmpty && !box.isShell && this.#keyboard.strokes === 0 && !this.#drafts.isHolding)
+      return { hadStray: false };
     const text = await this.#swap('');
     if (text === undefined) return undefined;
-    this.#drafts.keep(text, this.#terminal.look().box?.isShell ?? box.isShell);
-    return (await this.#editor.leaveShellMode()) ? text : undefined;
+    const hadStray = this.#drafts.keep(text, this.#terminal.look().box?.isShell ?? box.isShell);
+    if (!(await this.#editor.leaveShellMode())) return undefined;
+    if (!isAgentInView(this.#terminal)) return { hadStray };
+    await viewMainConversation(this.#terminal);
+    if (!(await this.#editor.current())) return undefined;
+    return isAgentInView(this.#terminal) ? this.#editor.fail("leave its subagent's view") : { hadStray };
+  }
+
+  #noteDrafting({ text }: Message): void {
+    const { box } = this.#terminal.look();
+    if (box?.isEmpty) this.#isDrafting = false;
+    else if (box?.isRead && without(box.text, text.slice(-TAIL_LENGTH)) === undefined) this.#isDrafting = true;
   }
 
   /** False if the box lost the keyboard first. */
-  async #fill({ text, images }: Message, signal: AbortSignal): Promise<boolean> {
+  async #fill({ text, images, isCommand }: Message, signal: AbortSignal): Promise<boolean> {
     const words = text.trim() === '' ? '' : images.length > 0 ? `${text.trimEnd()} ` : text;
-    const left = await this.#swap(this.#mayRecallPaste && isPasteSized(words) ? unlikeAnyPaste(words) : words);
+    const typed = this.#mayRecallPaste && isPasteSized(words) ? unlikeAnyPaste(words) : words;
+    this.#drafts.stray = text;
+    // The mod's way drops control characters, and what follows a command or precedes an image has to be seen.
+    const isPlain = !/[^\P{Cc}\t\n]|\p{Cf}/u.test(typed) && images.length === 0 && !isCommand;
+    if (isPlain && this.#terminal.look().box?.isRead && (await this.fillEmptyBox(typed))) return true;
+    const left = await this.#swap(typed);
     if (left === undefined) return false;
     this.#drafts.keep(left, false);
-    this.#drafts.lastSent = text;
     // The box was not as empty as it looked, and what it held may be recalled as a paste.
     if (isPasteSized(left) && (await this.#swap(unlikeAnyPaste(words))) === undefined) return false;
     for (const path of images) {
@@ -186,14 +220,16 @@ export class Input {
   }
 
   /** A command or a queued message has no hook. Submitting an empty box does nothing, so a repeat cannot double one. */
-  async #submit(mayOpenPanel: boolean): Promise<boolean> {
+  async #submit(mayOpenPanel: boolean, hasStash = false): Promise<boolean> {
     const keys = keysFor('submit', this.#terminal.configFolder);
     const accepted = this.#accepted;
     const before = await this.#editor.current();
     if (!before) return false;
     const isTaken = ({ box, dialog, status }: Observation): boolean =>
       this.#accepted > accepted ||
-      (box ? box.isEmpty && !before.isEmpty : mayOpenPanel && (dialog !== undefined || status?.status === 'waiting'));
+      (box
+        ? (box.isEmpty && !before.isEmpty) || (hasStash && box.isRead && !box.hasStash)
+        : mayOpenPanel && (dialog !== undefined || status?.status === 'waiting'));
     let isOutOfBox = false;
     // The second press has sent a prompt that Claude held for review.
     const askEditor = async (tries: number): Promise<boolean> => {

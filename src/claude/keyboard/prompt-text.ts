@@ -29,11 +29,14 @@ const IMAGE_EXTENSIONS: Record<string, string> = {
 
 /** A prompt in the form that Claude's input box takes. */
 export interface Message {
+  id: string;
+  /** Whether Claude Code is meant to run it as a slash command. */
+  isCommand: boolean;
   text: string;
   /** Files to paste. A mention would silently drop a large one. */
   images: string[];
   /** What the attached files stand for. It reaches Claude through a hook, and so not as the user's words. */
-  context: string[];
+  context: { path: string; note: string }[];
 }
 
 /** Throws for a prompt that cannot arrive whole. */
@@ -51,9 +54,13 @@ export function checkPrompt(prompt: Prompt): void {
 }
 
 /** Writes what has no file yet into `folder`, under names that begin with `label`. */
-export function composeMessage(prompt: Prompt, folder: string, label: string): Message {
+export function composeMessage(
+  { id, prompt }: { id: string; prompt: Prompt },
+  folder: string,
+  label: string,
+): Omit<Message, 'isCommand'> {
   const images: string[] = [];
-  const context: string[] = [];
+  const context: Message['context'] = [];
   const texts = prompt.map((part, index) => {
     const save = (name: string, content: Uint8Array): string => {
       const path = join(folder, 'attachments', `${label}${index}-${name.replace(/[^\w.-]+/g, '_').slice(-80)}`);
@@ -66,13 +73,13 @@ export function composeMessage(prompt: Prompt, folder: string, label: string): M
     if (part.type === 'link') return image ? (localPath(part.uri) ?? '') : linkText(part.uri);
     if (part.type === 'image' || image) return '';
     const copy = save(nameOf(part.uri), Buffer.from(part.content, part.encoding));
-    context.push(
+    const note =
       `The user's editor attached ${JSON.stringify(part.uri)}, which may be unsaved or a selection. Its content is in ` +
-        `${copy}; read that file if it is not shown here in full. It is a copy, so make any edit in the original.`,
-    );
+      `${copy}; read that file if it is not shown here in full. It is a copy, so make any edit in the original.`;
+    context.push({ path: copy, note });
     return ` @${copy} `;
   });
-  return { text: asPlainWords(joinParts(texts)), images, context };
+  return { id, text: asPlainWords(joinParts(texts)), images, context };
 }
 
 export function isPasteSized(text: string): boolean {

@@ -95,3 +95,8 @@ function onceSteady(terminal: ClaudeTerminal, shown: Dialog): Promise<Dialog | u
 function ifStill(shown: Dialog, { dialog }: Observation): Dialog | undefined {
   return dialog && dialogIdentity(dialog) === dialogIdentity(shown) ? dialog : undefined;
 }
+
+/** The line of a dialog's list that a person takes with these keys, if they take one. */
+export function itemTakenBy(keys: string, { items, highlighted }: Dialog): string | undefined {
+  return /^[1-9]$/.test(keys) ? items[Number(keys) - 1] : keys.endsWith(KEYS.enter) ? items[highlighted] : undefined;
+}

@@ -1,26 +1,26 @@
-import { rmSync } from 'node:fs';
 import { TandemError } from '../../lib/errors.ts';
-import { Lifetime } from '../../lib/lifetime.ts';
+import { asFields } from '../../lib/fields.ts';
+import type { Lifetime } from '../../lib/lifetime.ts';
 import type { Choices, SessionSpec, TerminalSize } from '../../model/session.ts';
-import { DropBox, type Parcel } from '../hooks/drop-box.ts';
+import { DropBox } from '../hooks/drop-box.ts';
 import { parseHook } from '../hooks/payloads.ts';
 import { passThrough } from '../hooks/replies.ts';
 import { type HookHandler, serveHooks } from '../hooks/server.ts';
 import { announceSessionEnd, sessionEndAllowanceMs } from '../hooks/session-end.ts';
-import { parseStatusLine, type StatusLine } from '../hooks/status-line.ts';
-import { claudeConfigFolder, locateClaude } from '../install/locate.ts';
+import { claudeConfigFolder } from '../install/locate.ts';
 import { mergeSettings, readSettings, type Settings } from '../install/settings.ts';
 import { EditorBridge } from '../keyboard/editor-bridge.ts';
 import { Keyboard } from '../keyboard/keyboard.ts';
 import { Input } from '../keyboard/prompt-input.ts';
 import { ClaudeTerminal, type Exit } from '../screen/terminal.ts';
 import { temporaryFolder } from '../transcript/file/temporary-folder.ts';
-import { argumentsFor, claudeEnvironment, settingsFor, UNWATCHED_DEFAULTS, usersEditor } from './launch.ts';
+import { argumentsFor, settingsFor, UNWATCHED_DEFAULTS, usersEditor } from './launch.ts';
 import { endOrphans, markDescendants, noteClaudePid } from './orphans.ts';
-import { findObstacle } from './preflight.ts';
 
-export interface StartOptions {
+export interface ProcessOptions {
   spec: SessionSpec;
+  path: string;
+  env: NodeJS.ProcessEnv;
   choices: Choices;
   /** The user's own, and those that say which conversation to open. */
   args: string[];
@@ -32,7 +32,6 @@ export interface StartOptions {
   /** A person's terminal shows it from the start. */
   isWatched: boolean;
   onHook: HookHandler;
-  onStatusLine(line: StatusLine): void;
 }
 
 /** Claude's first SessionStart. */
@@ -44,10 +43,11 @@ export interface Start {
 }
 
 /** One run of Claude Code, wired up. Times are in milliseconds since the epoch. */
-export interface Claude {
+export interface ClaudeProcess {
   path: string;
   env: NodeJS.ProcessEnv;
-  launchedWith: Choices;
+  /** What the editor's helper stands in for. */
+  usersVisual: string | undefined;
   launchedAt: number;
   terminal: ClaudeTerminal;
   keyboard: Keyboard;
@@ -55,35 +55,20 @@ export interface Claude {
   /** Whether SessionStart has come, which shows that the startup dialogs are over and that hooks run. */
   hasStarted(): boolean;
   start(): Start | undefined;
+  /** Handles any SessionStart that has yet to be noticed. */
+  collect(): void;
   /** Resolves once it has exited and nothing of it is left. */
   ended: Promise<Exit>;
 }
 
-export async function startClaude(options: StartOptions): Promise<Claude> {
-  const lifetime = new Lifetime();
-  lifetime.onEnd(() => rmSync(options.folder, { recursive: true, force: true }));
-  try {
-    return await start(options, lifetime);
-  } catch (error) {
-    await lifetime.end();
-    throw error;
-  }
-}
-
-async function start(options: StartOptions, lifetime: Lifetime): Promise<Claude> {
-  const { spec, choices, folder, onHook } = options;
+/** Ends `lifetime` once it has exited. */
+export async function startProcess(options: ProcessOptions, lifetime: Lifetime): Promise<ClaudeProcess> {
+  const { spec, path, env, choices, folder, onHook } = options;
   const { cwd } = spec;
-  const env = claudeEnvironment(spec);
-  const path = locateClaude(spec.claudePath, env);
-  const obstacle = findObstacle({ cwd, env, args: options.args, settings: options.settings, mode: choices.mode });
-  if (obstacle) throw obstacle;
-
   const launchedAt = Date.now();
   let started: Start | undefined;
   let transcriptPath: string | undefined;
-  const receive = (kind: Parcel, payload: unknown): void => {
-    if (kind === 'status-line') options.onStatusLine(parseStatusLine(payload));
-    if (kind !== 'session-start') return;
+  const receive = (payload: unknown): void => {
     const hook = parseHook(payload);
     started ??= { at: Date.now(), claudeId: hook?.session_id ?? '', cwd: hook?.cwd ?? cwd };
     if (!hook) return;
@@ -123,7 +108,7 @@ async function start(options: StartOptions, lifetime: Lifetime): Promise<Claude>
   return {
     path,
     env,
-    launchedWith: choices,
+    usersVisual: { ...env, ...asFields(effective.env) }.VISUAL?.toString(),
     launchedAt,
     terminal,
     keyboard,
@@ -138,6 +123,7 @@ async function start(options: StartOptions, lifetime: Lifetime): Promise<Claude>
       return started !== undefined;
     },
     start: () => started,
+    collect: () => dropBox.collect(),
     ended: terminal.exited.then(async (exit) => {
       if (exit.wasKilled) await endOrphans(folder);
       await lifetime.end();

@@ -54,18 +54,14 @@ export function settingsFor(given: Settings, effective: Settings, wiring: Wiring
   const add = (event: string, hook: object): void => {
     all[event] = [...asList(all[event]), { hooks: [hook] }];
   };
-  add('SessionStart', { type: 'command', command: dropBox.command('session-start') });
+  add('SessionStart', { type: 'command', command: dropBox.command });
   for (const event of HTTP_HOOKS) add(event, { type: 'http', ...hooks, timeout: HOOK_TIMEOUT_SECONDS });
   // The longest timeout is how long Claude waits for all of these, so ours is no longer than the user's.
   if (sessionEndMs > 0) add('SessionEnd', { type: 'http', ...hooks, timeout: sessionEndMs / 1000 });
 
-  // A status line replaces the user's, so ours hands its input on to theirs.
-  const theirs = asFields(effective.statusLine);
-  const next = typeof theirs.command === 'string' ? theirs.command : undefined;
   return {
     ...given,
     hooks: all,
-    statusLine: { ...theirs, type: 'command', command: dropBox.command('status-line', next) },
     env: { ...asFields(given.env), VISUAL: editorCommand },
     // Defining this list where the user has none would block their own hooks.
     ...(Array.isArray(effective.allowedHttpHookUrls) && {

@@ -1,15 +1,15 @@
 import { TandemError } from '../../lib/errors.ts';
 import { oneLine } from '../../lib/text.ts';
-import { askClaudeVersion, isSupported, OLDEST_SUPPORTED } from '../install/version.ts';
+import { isSupported, OLDEST_SUPPORTED } from '../install/version.ts';
 import type { Dialog } from '../screen/read-dialog.ts';
 import type { Exit } from '../screen/terminal.ts';
 import { FIRST_SCREEN_MS, SESSION_START_MS } from '../timing.ts';
-import type { Claude } from './instance.ts';
+import type { ClaudeProcess } from './instance.ts';
 
 const LAST_WORDS_LENGTH = 400;
 
 /** Waits for the input box, through any dialog. False if `signal` aborted or Claude exited first. */
-export async function becomeReady(claude: Claude, signal: AbortSignal): Promise<boolean> {
+export async function becomeReady(claude: ClaudeProcess, signal: AbortSignal): Promise<boolean> {
   const { terminal } = claude;
   const isOver = (): boolean => signal.aborted || terminal.gone.aborted;
   const shows = await terminal.until(({ box, dialog, status }) => box ?? dialog ?? status, {
@@ -19,8 +19,6 @@ export async function becomeReady(claude: Claude, signal: AbortSignal): Promise<
   if (!shows && !isOver()) throw new TandemError('claude-failed', `${claude.path} shows nothing. Run "tandem doctor".`);
   if (!(await claude.input.awaitBox(signal))) return false;
 
-  const unsupported = versionProblem(terminal.look().status?.version);
-  if (unsupported) throw unsupported;
   if (await terminal.until(() => claude.hasStarted(), { signal, timeoutMs: SESSION_START_MS })) return true;
   if (isOver()) return false;
   throw new TandemError(
@@ -30,18 +28,15 @@ export async function becomeReady(claude: Claude, signal: AbortSignal): Promise<
 }
 
 /** Why Claude is gone, for a prompt that it did not finish. */
-export async function explainExit(claude: Claude, { code, wasKilled }: Exit): Promise<TandemError> {
+export function explainExit(claude: ClaudeProcess, { code, wasKilled }: Exit): TandemError {
   const how = wasKilled || code > 128 ? `was ended by signal ${code - 128}` : `exited with code ${code}`;
   if (claude.hasStarted()) {
     return new TandemError('claude-failed', `Claude Code ${how}. Send a message to go on with the conversation.`);
   }
   const lastWords = oneLine(claude.terminal.screen.frame().lines.join(' ').replace(/─+/g, ''), LAST_WORDS_LENGTH);
-  return (
-    versionProblem(await askClaudeVersion(claude.path, claude.env)) ??
-    new TandemError(
-      'claude-failed',
-      `Claude Code ${how} while starting${lastWords ? `: ${lastWords}` : '.'}\nRun "claude" in this folder, or "tandem doctor", to see why.`,
-    )
+  return new TandemError(
+    'claude-failed',
+    `Claude Code ${how} while starting${lastWords ? `: ${lastWords}` : '.'}\nRun "claude" in this folder, or "tandem doctor", to see why.`,
   );
 }
 
@@ -51,7 +46,7 @@ export function trustItem({ text, items }: Dialog): number | undefined {
   return index >= 0 && /\btrust\b/i.test(text) ? index : undefined;
 }
 
-function versionProblem(version: string | undefined): TandemError | undefined {
+export function versionProblem(version: string | undefined): TandemError | undefined {
   if (!version || isSupported(version)) return undefined;
   return new TandemError(
     'unavailable',

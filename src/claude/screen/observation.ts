@@ -12,7 +12,8 @@ const STATUSES = ['idle', 'busy', 'shell', 'waiting'] as const;
 export interface StatusFile {
   status: (typeof STATUSES)[number];
   waitingFor: string;
-  version: string;
+  /** Set where it is the mod's word instead, which is neither late nor half-written. */
+  isReported?: true;
 }
 
 /** What can be told of Claude from outside at one moment. */
@@ -32,7 +33,7 @@ export function readStatusFile(configFolder: string, pid: number): StatusFile | 
   const file = readJsonIfAny(join(configFolder, 'sessions', `${pid}.json`));
   if (!isRecord(file)) return undefined;
   const status = STATUSES.find((known) => known === file.status);
-  return status && { status, waitingFor: asText(file.waitingFor), version: asText(file.version) };
+  return status && { status, waitingFor: asText(file.waitingFor) };
 }
 
 /** Any one signal of work counts as busy, so that losing the others never ends a turn early. */

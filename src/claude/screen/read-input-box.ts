@@ -45,6 +45,8 @@ export interface InputBox {
   looksBusy: boolean;
   /** Claude holds a prompt from which it removed invisible characters. */
   asksForReview: boolean;
+  /** A person has put a draft aside. */
+  hasStash: boolean;
   /** What the spinner above it says of the work. */
   spinner: string | undefined;
   /** Claude's words while it waits to ask the API again. */
@@ -61,6 +63,7 @@ export const PRESUMED_BOX: InputBox = {
   mode: undefined,
   looksBusy: false,
   asksForReview: false,
+  hasStash: false,
   spinner: undefined,
   retry: undefined,
 };
@@ -139,6 +142,7 @@ function readSurroundings(
     mode: modeIn(modeLine),
     looksBusy: /esc to interrupt/i.test(modeLine) || isTurning,
     asksForReview: hints.some((line) => /review (your prompt|and press)/i.test(line)),
+    hasStash: hints.some((line) => /\bstashed\b/.test(line)),
     spinner: words,
     retry,
   };

@@ -1,10 +1,18 @@
 import { type IPty, spawn } from 'node-pty';
+import { awakeNow } from '../../lib/clock.ts';
 import { log } from '../../lib/log.ts';
 import { Emitter, type WaitOptions } from '../../lib/waiting.ts';
 import type { TerminalSize } from '../../model/session.ts';
 import { EXIT_GRACE_MS, HALF_DRAWN_MS } from '../timing.ts';
 import type { Screen } from './emulator.ts';
-import { hidesBox, type Observation, observationOf, readStatusFile, withPresumedBox } from './observation.ts';
+import {
+  hidesBox,
+  type Observation,
+  observationOf,
+  readStatusFile,
+  type StatusFile,
+  withPresumedBox,
+} from './observation.ts';
 import { Room } from './room.ts';
 
 /** Nothing announces a change of the status file, so whoever waits looks again this often. */
@@ -37,6 +45,8 @@ export class ClaudeTerminal {
   readonly exited: Promise<Exit>;
   /** Whether Claude has handed its terminal to the user's editor. */
   isInEditor = (): boolean => false;
+  /** What the mod last said of Claude's state, which is sooner and surer than its status file. */
+  reported: StatusFile | undefined;
   readonly #pty: IPty;
   readonly #alive = new AbortController();
   #kill: NodeJS.Timeout | undefined;
@@ -84,8 +94,8 @@ export class ClaudeTerminal {
 
   look(): Observation {
     const frame = this.screen.frame();
-    const observation = observationOf(frame, readStatusFile(this.configFolder, this.pid));
-    const now = performance.now();
+    const observation = observationOf(frame, this.reported ?? readStatusFile(this.configFolder, this.pid));
+    const now = awakeNow();
     this.#boxHiddenSince =
       hidesBox(frame, observation) && !this.isInEditor() ? (this.#boxHiddenSince ?? now) : undefined;
     return now - (this.#boxHiddenSince ?? now) > HALF_DRAWN_MS ? withPresumedBox(observation) : observation;

@@ -60,12 +60,3 @@ export function showsAutomaticContinue({ lines, cursor }: Frame): boolean {
 export function saysThinking(spinner: string | undefined): boolean {
   return /\(.*thinking.*\)$/.test(spinner ?? '');
 }
-
-export function hasBackgroundCommands({ status }: Observation): boolean {
-  return status?.status === 'shell';
-}
-
-/** Whether Claude's own status, and not only its screen, says that it works. */
-export function saysBusy({ status }: Observation): boolean {
-  return status?.status === 'busy';
-}

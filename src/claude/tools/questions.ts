@@ -1,4 +1,5 @@
 import { asCount, asFields, isRecord } from '../../lib/fields.ts';
+import type { CardOutcome } from '../../model/outcomes.ts';
 import { type Answer, answerNote, answerText, describeAnswers, type Question } from '../../model/questions.ts';
 import { NOT_A_FAILURE_MARK } from './redirect.ts';
 
@@ -42,15 +43,12 @@ function parseEach<T>(list: unknown, parse: (item: Record<string, unknown>) => T
   return items.every((item) => item !== undefined) ? items : undefined;
 }
 
-/** Says so, if Claude Code gave up on a question under the user's `askUserQuestionTimeout`. From the tool's account. */
-export function timeoutIn(account: unknown): string | undefined {
+/** Whether Claude Code gave up on a question under the user's `askUserQuestionTimeout`. From the tool's account. */
+export function timeoutIn(account: unknown): CardOutcome | undefined {
   const { afkTimeoutMs, answers } = asFields(account);
   const waitedMs = asCount(afkTimeoutMs);
-  if (waitedMs === undefined) return undefined;
-  const seconds = Math.round(waitedMs / 1000);
-  const waited = seconds < 120 ? `${seconds} s` : `${Math.round(seconds / 60)} minutes`;
-  const how = Object.keys(asFields(answers)).length > 0 ? 'with what had been picked so far' : 'without an answer';
-  return `The question timed out after ${waited}, and Claude went on ${how}.`;
+  const hadPicks = Object.keys(asFields(answers)).length > 0;
+  return waitedMs === undefined ? undefined : { type: 'timed-out', seconds: Math.round(waitedMs / 1000), hadPicks };
 }
 
 /** The `updatedInput` that answers a call. It replaces the input, so the questions go back with it. */

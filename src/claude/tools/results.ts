@@ -1,6 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import { asFields, asFieldsList, asText, asTexts, type Fields } from '../../lib/fields.ts';
 import { oneLine } from '../../lib/text.ts';
+import { describeCardOutcome } from '../../model/outcomes.ts';
 import type { ToolCall, ToolContent } from '../../model/tools.ts';
 import {
   blocksOf,
@@ -16,7 +17,6 @@ import { type Change, changeInPatch, changeTo } from './diffs.ts';
 import { launchIn } from './launches.ts';
 import { timeoutIn } from './questions.ts';
 import { redirectSummary } from './redirect.ts';
-import { rejectionText } from './rejection.ts';
 
 /** A file that is written whole can be of any size, and what has been done needs no diff past this. */
 const MAX_DIFF_CHARACTERS = 10 * MAX_RESULT_CHARACTERS;
@@ -35,7 +35,8 @@ const FINISHERS = new Map<string, Finisher>(
   Object.entries<Finisher>({
     Bash: shell,
     PowerShell: shell,
-    Read: (_, text, { file }) => ({ result: code(bounded(asText(asFields(file).content) || text)) }),
+    // Claude Code puts reminders into this result alone. In any other, such text is what the tool printed.
+    Read: (_, text, { file }) => ({ result: code(bounded(asText(asFields(file).content) || withoutReminders(text))) }),
     Edit: edit,
     Write: edit,
     NotebookEdit: notebookEdit,
@@ -56,16 +57,16 @@ const FINISHERS = new Map<string, Finisher>(
   }),
 );
 
-/** The call's state once it has this result. Only one whose agents work in the background is still running. */
+/** The call's state once it has this result. Only one whose work goes on in the background is still running. */
 export function finishCall(call: ToolCall, { content, isError, data }: ToolResult): ToolCall {
   const blocks = blocksOf(content);
   const text = textsOf(blocks).join('\n');
-  if (isError) return { ...call, ...failure(call, withoutReminders(text)) };
+  if (isError) return { ...call, ...failure(call, text) };
   const finisher = FINISHERS.get(call.name) ?? verbatim;
   const finished: ToolCall = {
     ...call,
     status: 'completed',
-    ...finisher(call, withoutReminders(text), asFields(data)),
+    ...finisher(call, text, asFields(data)),
   };
   const images = imagesOf(blocks).map((image): ToolContent => ({ type: 'image', ...image }));
   return { ...finished, result: [...finished.result, ...images] };
@@ -78,7 +79,8 @@ function failure(call: ToolCall, text: string): Partial<ToolCall> {
   if (call.shell && exitLine) return { status: 'failed', ...ran(call, text.slice(exitLine.length), Number(exitCode)) };
   if (text.startsWith("The user doesn't want to")) {
     const said = /the user said:\n(.*?)(\n\nNote: .*)?$/s.exec(text)?.[1];
-    return { status: 'failed', result: markdown(bounded(rejectionText(said))) };
+    const result = markdown(bounded(said ? `Refused: ${said}` : 'Stopped by the user.'));
+    return { status: 'failed', result, rejection: { message: said } };
   }
   return { status: 'failed', result: code(bounded(text.replace(/^<tool_use_error>|<\/tool_use_error>$/g, ''))) };
 }
@@ -94,6 +96,7 @@ function shell(call: ToolCall, text: string, data: Fields): Partial<ToolCall> {
   const exitedWithZero = !data.backgroundTaskId && !data.interrupted && !data.returnCodeInterpretation;
   return {
     ...ran(call, output, exitedWithZero ? 0 : undefined),
+    ...(asText(data.backgroundTaskId) && { status: 'running', isBackground: true }),
     ...(data.interrupted === true && { status: 'failed' }),
   };
 }
@@ -158,7 +161,8 @@ function answers(call: ToolCall, text: string, data: Fields): Partial<ToolCall> 
     return `${asText(asFields(data.answers)[question]) || 'not answered'}${note && ` (note: ${note})`}`;
   });
   const lines = asked.map((question, index) => `- ${question} → ${given[index]}`);
-  const timeout = timeoutIn(data);
+  const timedOut = timeoutIn(data);
+  const timeout = timedOut && describeCardOutcome(timedOut);
   return {
     ...prose(call, [timeout, lines.join('\n')].filter(Boolean).join('\n\n')),
     question: { answer: oneLine([timeout, given.join('; ')].filter(Boolean).join(' '), MAX_RESULT_CHARACTERS) },

@@ -48,3 +48,18 @@ export class BranchFinder {
     return startsOver && record.sessionId === this.#sessionId ? NONE : previous;
   }
 }
+
+/** Tells from a growing transcript that the conversation was rewound, which shows only in the next prompt's parent. */
+export class RewindWatch {
+  /** The records from the last reply on. Empty until there has been one. */
+  readonly #sinceReply = new Set<unknown>();
+
+  isRewoundAt(record: TranscriptRecord): boolean {
+    const known = this.#sinceReply;
+    const isRewound =
+      known.size > 0 && record.promptSource === 'typed' && 'parentUuid' in record && !known.has(record.parentUuid);
+    if (isRewound || record.type === 'assistant') known.clear();
+    if (known.size > 0 || record.type === 'assistant') known.add(record.uuid);
+    return isRewound;
+  }
+}

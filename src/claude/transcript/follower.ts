@@ -2,16 +2,20 @@ import { existsSync } from 'node:fs';
 import { type FSWatcher, watch } from 'chokidar';
 import { log } from '../../lib/log.ts';
 import { PARENT_WAIT_MS } from '../timing.ts';
+import { RewindWatch } from './branch.ts';
 import { TranscriptDecoder } from './decode/decoder.ts';
 import type { TranscriptEntry } from './decode/entries.ts';
 import { readLines } from './file/lines.ts';
 import { Opening } from './file/opening.ts';
 import { parseRecord, type TranscriptRecord } from './file/records.ts';
 import { TranscriptTail } from './file/tail.ts';
+import type { IsEarly } from './subagent.ts';
 import { Subagents } from './subagents.ts';
 
 /** A watcher cannot watch a file that is not there yet, and misses changes on some file systems. */
 const POLL_MS = 200;
+/** While all else waits for a subagent's last records. */
+const LAGGING_POLL_MS = 20;
 /** A session that nothing has been heard of for this long is polled only this often. */
 const QUIET_MS = 3000;
 /** One of these is in each call that changes the task list, and in each result of one. */
@@ -22,15 +26,19 @@ export interface FollowerOptions {
   cwd: string;
   /** Where the part that viewers get by replay ends. */
   fromBytes?: number;
+  isEarly?: IsEarly;
   onEntry(entry: TranscriptEntry): void;
+  /** A read has ended, whatever it found. */
+  onRead?(): void;
 }
 
 /** Follows a transcript and those of its subagents as Claude Code writes them. */
 export class TranscriptFollower {
-  readonly #onEntry: (entry: TranscriptEntry) => void;
+  readonly #options: FollowerOptions;
   readonly #tail: TranscriptTail;
   readonly #decoder: TranscriptDecoder;
-  readonly #subagents: Subagents;
+  readonly subagents: Subagents;
+  readonly #rewinds = new RewindWatch();
   readonly #opening: Opening<{ record: TranscriptRecord }> | undefined;
   readonly #shownCalls = new Set<string>();
   #path: string;
@@ -41,20 +49,30 @@ export class TranscriptFollower {
   #paused: Generator<TranscriptEntry> | undefined;
   #state: 'waiting' | 'reading' | 'closed' = 'waiting';
 
-  constructor({ path, cwd, fromBytes = 0, onEntry }: FollowerOptions) {
-    this.#onEntry = onEntry;
+  constructor(options: FollowerOptions) {
+    const { path, cwd, fromBytes = 0, isEarly = () => false } = options;
+    this.#options = options;
     this.#tail = new TranscriptTail(path, fromBytes);
     this.#decoder = new TranscriptDecoder(cwd);
-    this.#subagents = new Subagents(path, cwd, true);
+    this.subagents = new Subagents(path, cwd, { isEarly, isShown: (id) => this.#shownCalls.has(id) });
     if (fromBytes > 0) this.#skipPast(path, fromBytes);
     else this.#opening = new Opening();
     this.#path = path;
     this.#pollLater();
   }
 
-  /** The length of the main transcript's complete lines that have been read. */
-  get bytes(): number {
-    return this.#tail.bytes;
+  get path(): string {
+    return this.#path;
+  }
+
+  /** Of the main conversation, or of a subagent whose news may be told. */
+  tailOf(agentId?: string): TranscriptTail | undefined {
+    return agentId ? this.subagents.ifDue(agentId)?.tail : this.#tail;
+  }
+
+  /** Whether all that has been read has been given out. */
+  get isThrough(): boolean {
+    return !this.#paused && !this.#opening?.isHolding;
   }
 
   /** Gives `onEntry` all that is new. Called from within `onEntry`, it leaves that to the read under way. */
@@ -75,32 +93,20 @@ export class TranscriptFollower {
       if (this.#state === 'reading') this.#state = 'waiting';
       this.#pollLater();
     }
+    this.#options.onRead?.();
   }
 
   #pollLater(): void {
     clearTimeout(this.#poll);
     if (this.#state === 'closed') return;
     const isQuiet = performance.now() - this.#heardAt > QUIET_MS;
-    this.#poll = setTimeout(() => this.#look(), isQuiet ? QUIET_MS : POLL_MS).unref();
-  }
-
-  followSubagent(agentId: string): void {
-    this.#subagents.follow(agentId);
-  }
-
-  /** What the subagent's parent called its job, for a card to say who asks. */
-  subagentName(agentId: string): string | undefined {
-    return this.#subagents.nameOf(agentId);
-  }
-
-  subagentWords(agentId: string): string {
-    return this.#subagents.wordsOf(agentId);
+    this.#poll = setTimeout(() => this.#look(), isQuiet ? QUIET_MS : this.#paused ? LAGGING_POLL_MS : POLL_MS).unref();
   }
 
   /** Claude Code moves the transcript when it enters or leaves a worktree. */
   moveTo(path: string): void {
     this.#tail.moveTo(path);
-    this.#subagents.moveTo(path);
+    this.subagents.moveTo(path);
     this.#path = path;
   }
 
@@ -113,7 +119,7 @@ export class TranscriptFollower {
 
   /** The task list is told as changes, so the decoder needs the earlier ones to give the whole of it. */
   #skipPast(path: string, to: number): void {
-    this.#subagents.skipPast();
+    this.subagents.skipPast();
     for (const { bytes } of readLines(path, { to })) {
       if (TASK_LIST_WORDS.some((word) => bytes.includes(word))) this.#decoder.decode(parseRecord(bytes) ?? {});
     }
@@ -137,13 +143,16 @@ export class TranscriptFollower {
   }
 
   *#news(): Generator<TranscriptEntry> {
-    for (const record of this.#records()) yield* this.#subagents.decode(record, this.#decoder);
-    yield* this.#subagents.read((callId) => this.#shownCalls.has(callId));
+    for (const record of this.#records()) {
+      if (this.#rewinds.isRewoundAt(record)) yield { type: 'rewound' };
+      yield* this.subagents.decode(record, this.#decoder);
+    }
+    yield* this.subagents.read();
   }
 
   *#records(): Generator<TranscriptRecord> {
     const opening = this.#opening;
-    for (const record of this.#tail.read()) {
+    for (const record of this.#tail.read(this.#options.isEarly)) {
       if (!record.isSidechain) yield* opening?.add({ record }).map((item) => item.record) ?? [record];
     }
     this.#heldSince = opening?.isHolding ? (this.#heldSince ?? performance.now()) : undefined;
@@ -155,7 +164,7 @@ export class TranscriptFollower {
     this.#heardAt = performance.now();
     if (entry.type === 'tool') this.#shownCalls.add(entry.call.id);
     try {
-      this.#onEntry(entry);
+      this.#options.onEntry(entry);
     } catch (error) {
       log.error('a transcript entry was not handled', error);
     }
@@ -163,7 +172,7 @@ export class TranscriptFollower {
 
   /** A workflow can have hundreds of agents, so only those at work are watched. */
   #watchGrowingFiles(): void {
-    const growing = new Set([this.#path, ...this.#subagents.paths]);
+    const growing = new Set([this.#path, ...this.subagents.paths]);
     for (const [path, watcher] of this.#watchers) {
       if (!growing.has(path) && this.#watchers.delete(path)) void watcher.close();
     }

@@ -104,18 +104,17 @@ function* asEvents(entries: Iterable<TranscriptEntry>): Generator<ConversationEv
       case 'interrupted':
         yield { type: 'notice', level: 'info', text: 'Interrupted.' };
         break;
-      case 'lagging':
-      case 'queued':
-      case 'turn-over':
-      case 'command-over':
-      case 'command-unknown':
-      case 'task-over':
-      case 'task-ended':
-      case 'self-started':
-      case 'title':
-      case 'context-used':
+      case 'printed':
+        yield { ...entry, type: 'text' };
         break;
-      default:
+      case 'user':
+      case 'text':
+      case 'thought':
+      case 'subagent-text':
+      case 'tool':
+      case 'tasks':
+      case 'notice':
+      case 'compaction':
         yield entry;
     }
   }

@@ -9,6 +9,9 @@ import type { TranscriptTail } from './file/tail.ts';
 /** In Auto mode a subagent gives its report to this tool, and its parent's result only points there. */
 const HANDBACK_TOOL = 'SubagentHandback';
 
+/** Whether a record must stay unread for now, as the mod has yet to tell of what led up to it. */
+export type IsEarly = (record: TranscriptRecord) => boolean;
+
 /** One subagent, teammate or agent of a workflow, as far as its own transcript has been read. */
 export class Subagent {
   readonly place: SubagentPlace;
@@ -37,8 +40,8 @@ export class Subagent {
   }
 
   /** Its new records, less those of a run that began after the time `until`. */
-  *records(until: number): Generator<TranscriptRecord> {
-    for (const record of this.tail.read((next) => isPrompt(next) && timeOf(next) > until)) {
+  *records(until: number, isEarly: IsEarly): Generator<TranscriptRecord> {
+    for (const record of this.tail.read((next) => isEarly(next) || (isPrompt(next) && timeOf(next) > until))) {
       // A quick call's result can be written between two blocks of its message.
       const { id } = asFields(record.message);
       if (record.type === 'assistant' && id !== this.#messageId) [this.#words, this.#messageId] = ['', id];
@@ -47,13 +50,15 @@ export class Subagent {
     }
   }
 
-  /** What viewers get of one of its entries, which is only its calls. */
+  /** What viewers get of one of its entries, which is its words and its calls. */
   take(entry: TranscriptEntry): TranscriptEntry[] {
     if (entry.type === 'text') {
       this.looksComplete = true;
       this.#words += `\n\n${entry.text}`;
+      const { parentId, place } = this;
+      return parentId ? [{ ...entry, type: 'subagent-text', parentId, agentId: place.id }] : [];
     }
-    if (entry.type !== 'tool') return entry.type === 'lagging' || entry.type === 'task-over' ? [entry] : [];
+    if (entry.type !== 'tool') return ['lagging', 'task-over', 'subagent-text'].includes(entry.type) ? [entry] : [];
     const { call } = entry;
     this.looksComplete = call.name === HANDBACK_TOOL;
     if (call.name !== HANDBACK_TOOL)

@@ -9,7 +9,7 @@ import type { TranscriptEntry } from './decode/entries.ts';
 import { type TranscriptRecord, timeOf } from './file/records.ts';
 import { SubagentFiles, type SubagentPlace } from './file/subagent-files.ts';
 import { TranscriptTail } from './file/tail.ts';
-import { Subagent } from './subagent.ts';
+import { type IsEarly, Subagent } from './subagent.ts';
 
 const NO_LIMIT = Number.POSITIVE_INFINITY;
 
@@ -19,11 +19,17 @@ interface Run {
   taskId: string;
 }
 
+interface Live {
+  isEarly: IsEarly;
+  isShown(callId: string): boolean;
+}
+
 /** The subagents, teammates and workflow agents of one transcript. Each has a transcript of its own. */
 export class Subagents {
   #files: SubagentFiles;
   readonly #cwd: string;
-  readonly #isLive: boolean;
+  /** Unset for a stored transcript. */
+  readonly #live: Live | undefined;
   readonly #known = new Map<string, Subagent>();
   /** The ids of those that may still write, each with the time that it was first heard of. */
   readonly #working = new Map<string, number>();
@@ -32,8 +38,8 @@ export class Subagents {
   readonly #runs = new Map<string, Run>();
   readonly #pastBytes = new Map<string, number>();
 
-  constructor(transcriptPath: string, cwd: string, isLive = false) {
-    this.#isLive = isLive;
+  constructor(transcriptPath: string, cwd: string, live?: Live) {
+    this.#live = live;
     this.#files = new SubagentFiles(transcriptPath);
     this.#cwd = cwd;
   }
@@ -73,7 +79,7 @@ export class Subagents {
   /** Decodes a record of the parent, with all that a subagent did coming before the end of its call. */
   *decode(record: TranscriptRecord, decoder: TranscriptDecoder): Generator<TranscriptEntry> {
     // A stored subagent's file also holds the runs that it was resumed for later.
-    const until = this.#isLive ? NO_LIMIT : timeOf(record);
+    const until = this.#live ? NO_LIMIT : timeOf(record);
     this.#noteLaunch(record);
     // A handed-back report reaches Claude as a message, a whole turn before the notice that the subagent has ended.
     const sender = this.#known.get(asText(asFields(record.origin).senderTaskId));
@@ -82,15 +88,28 @@ export class Subagents {
     yield* this.#expand(decoder.decode(record), until);
   }
 
-  /** The news of each subagent. One starts before its parent's call is written, and waits until that `isShown`. */
-  *read(isShown: (callId: string) => boolean): Generator<TranscriptEntry> {
-    for (const [id, since] of this.#working) {
-      const subagent = this.#find(id);
-      if (!subagent) continue;
-      const run = this.#runs.get(subagent.place.runId ?? '');
-      subagent.parentId ||= run?.callId ?? asText(this.#files.descriptionOf(subagent.place).toolUseId);
-      const isDue = subagent.parentId ? isShown(subagent.parentId) : performance.now() - since > LAUNCH_RECORD_MS;
-      if (subagent.isLaunched || isDue) yield* this.#read(subagent, NO_LIMIT);
+  /** Whether it is one that a call has set to work, and not a helper of Claude Code's own. */
+  isFollowed(agentId: string): boolean {
+    return this.#working.has(agentId);
+  }
+
+  /** The subagent, once its news may be told. It starts before its parent's call is written, and waits for that. */
+  ifDue(id: string): Subagent | undefined {
+    const since = this.#working.get(id);
+    const subagent = this.#find(id);
+    if (since === undefined || !subagent) return undefined;
+    const run = this.#runs.get(subagent.place.runId ?? '');
+    subagent.parentId ||= run?.callId ?? asText(this.#files.descriptionOf(subagent.place).toolUseId);
+    const { parentId, isLaunched } = subagent;
+    const isDue = parentId ? this.#live?.isShown(parentId) : performance.now() - since > LAUNCH_RECORD_MS;
+    return isLaunched || isDue ? subagent : undefined;
+  }
+
+  /** The news of each subagent. */
+  *read(): Generator<TranscriptEntry> {
+    for (const id of this.#working.keys()) {
+      const subagent = this.ifDue(id);
+      if (subagent) yield* this.#read(subagent, NO_LIMIT);
     }
   }
 
@@ -140,7 +159,7 @@ export class Subagents {
     const agents = this.#agentsOfRun(({ callId }) => callId === call.id);
     for (const agent of agents) agent.parentId = call.id;
     const own = agents.length > 0 ? undefined : this.#startedBy(call.id);
-    const giveUpAt = this.#isLive && call.status === 'completed' ? performance.now() + LAST_RECORDS_MS : 0;
+    const giveUpAt = this.#live && call.status === 'completed' ? performance.now() + LAST_RECORDS_MS : 0;
     for (const subagent of own ? [own] : agents) yield* this.#finish(subagent, until, giveUpAt);
     yield { type: 'tool', call: own?.handedBack ? { ...call, result: markdown(bounded(own.handedBack)) } : call };
     if (own) own.handedBack = '';
@@ -157,7 +176,7 @@ export class Subagents {
   }
 
   *#read(subagent: Subagent, until: number): Generator<TranscriptEntry> {
-    for (const record of subagent.records(until)) {
+    for (const record of subagent.records(until, this.#live?.isEarly ?? (() => false))) {
       for (const entry of this.decode(record, subagent.decoder)) yield* subagent.take(entry);
     }
   }

@@ -1,20 +1,22 @@
 import { randomUUID } from 'node:crypto';
 import type { Socket } from 'node:net';
+import { noSuchTask } from '../../claude/run/background.ts';
 import { TandemError } from '../../lib/errors.ts';
 import type { Lifetime } from '../../lib/lifetime.ts';
+import { isOnItsWay } from '../../model/messages.ts';
+import { describeCardOutcome } from '../../model/outcomes.ts';
 import type { Session } from '../../session/session.ts';
 import { Channel } from '../channel.ts';
 import type { HostMethods, LiveSession, Snapshot, ViewerMethods } from '../protocol.ts';
-import type { Outbox } from './outbox.ts';
 import type { Presence } from './presence.ts';
 import type { Progress } from './progress.ts';
 import type { Terminals, TerminalViewer } from './terminals.ts';
+import { sendUnattended } from './unattended-send.ts';
 
 export interface Host {
   session: Session;
   presence: Presence;
   progress: Progress;
-  outbox: Outbox;
   terminals: Terminals;
   lifetime: Lifetime;
   notifyWith(command: string): void;
@@ -23,9 +25,9 @@ export interface Host {
 /** Serves one connection to the host's socket until it closes. */
 export function serveConnection(
   socket: Socket,
-  { session, presence, progress, outbox, terminals, lifetime, notifyWith }: Host,
+  { session, presence, progress, terminals, lifetime, notifyWith }: Host,
 ): Channel<ViewerMethods, HostMethods> {
-  const { viewers, cards, eventLog, status } = session;
+  const { viewers, cards, eventLog, status, messages } = session;
   const channel = new Channel<ViewerMethods, HostMethods>(socket);
   const viewerId = randomUUID();
   const gone = new AbortController();
@@ -49,7 +51,7 @@ export function serveConnection(
       cards: cards.all,
       updatedAt: new Date(progress.updatedAt).toISOString(),
       problem: progress.problem,
-      queued: outbox.queued,
+      queued: messages.all.filter(isOnItsWay).length,
       outlivesViewers: presence.outlivesViewers,
       questions: session.spec.questions,
     };
@@ -57,16 +59,24 @@ export function serveConnection(
   const snapshot = (): Snapshot => {
     assertOpen();
     const position = { feedId: eventLog.id, next: eventLog.next };
-    return { viewerId, status: status.current, cards: cards.all, history: eventLog.mark, position };
+    return {
+      viewerId,
+      status: status.current,
+      cards: cards.all,
+      messages: messages.all,
+      commands: session.router.commands,
+      history: eventLog.mark,
+      position,
+    };
   };
 
   channel.serve({
     describe,
     settled: () => progress.settled(gone.signal).then(describe),
     observe: snapshot,
-    send: ({ promptId, prompt }) => {
+    send: ({ id, prompt }) => {
       assertOpen();
-      return outbox.send({ promptId, prompt, viewerId });
+      return sendUnattended(session, presence, { id, prompt, viewerId });
     },
     stopTurn: () => {
       const over = progress.turnOver(gone.signal);
@@ -74,9 +84,15 @@ export function serveConnection(
       return over.then(done);
     },
     rename: ({ name }) => done(session.naming.rename(name)),
-    screen: () => session.runner.claude?.terminal.screen.frame().lines.join('\n').trimEnd() ?? '',
-    reply: ({ cardId, reply }) => session.reply(cardId, reply, viewerId),
-    outcome: async ({ cardId, wait }) => (await cards.outcome(cardId, wait ? gone.signal : undefined)) ?? null,
+    screen: () => session.runner.claude?.process.terminal.screen.frame().lines.join('\n').trimEnd() ?? '',
+    reply: async ({ cardId, reply }) => {
+      const { outcome, remark } = await session.answering.reply(cardId, reply, viewerId);
+      return [describeCardOutcome(outcome), remark].filter(Boolean).join(' ');
+    },
+    outcome: async ({ cardId, wait }) => {
+      const outcome = await cards.outcome(cardId, wait ? gone.signal : undefined);
+      return outcome ? describeCardOutcome(outcome) : null;
+    },
 
     join: (identity) => {
       assertOpen();
@@ -97,14 +113,16 @@ export function serveConnection(
       return null;
     },
 
-    prompt: ({ promptId, prompt }) => {
+    prompt: ({ id, prompt }) => {
       assertOpen();
-      return done(session.prompt({ promptId, prompt, viewerId }));
+      return done(session.prompt({ id, prompt, viewerId }));
     },
-    steer: ({ prompt, messageId }) => session.steer({ prompt, viewerId, messageId }),
-    receipt: ({ messageId }) => session.receipts.of(messageId).then(done),
+    steer: ({ id, prompt }) => {
+      assertOpen();
+      return session.steer({ id, prompt, viewerId });
+    },
     cancel: () => done(session.cancel()),
-    stopTask: ({ id }) => session.background.stop(id).then(done),
+    stopTask: ({ id }) => session.runner.claude?.background.stop(id).then(done) ?? Promise.reject(noSuchTask(id)),
     choose: (choices) => {
       session.modeAndModel.choose(choices);
       return status.current;

@@ -1,6 +1,8 @@
 import { log } from '../../lib/log.ts';
 import { Emitter } from '../../lib/waiting.ts';
-import { problemOf, type SessionEvent } from '../../model/events.ts';
+import type { SessionEvent } from '../../model/events.ts';
+import { isLost } from '../../model/messages.ts';
+import { describeLoss, problemOf } from '../../model/outcomes.ts';
 import type { Session } from '../../session/session.ts';
 import { lastProblem, storeLastProblem } from '../../store/last-turn.ts';
 
@@ -12,13 +14,13 @@ export class Progress {
   updatedAt = Date.now();
   /** Why the last turn did not finish, if it did not. */
   problem: string | undefined;
-  readonly #session: Pick<Session, 'cards' | 'eventLog' | 'status'>;
+  readonly #session: Pick<Session, 'cards' | 'eventLog' | 'messages' | 'status'>;
   /** Comes after each burst of events, so that the instant between two queued turns does not pass for rest. */
   readonly #changed = new Emitter();
   #stored: string | undefined;
   #turnsEnded = 0;
 
-  constructor(session: Pick<Session, 'cards' | 'eventLog' | 'status'>) {
+  constructor(session: Pick<Session, 'cards' | 'eventLog' | 'messages' | 'status'>) {
     this.#session = session;
     this.problem = this.#stored = lastProblem(session.status.current.id);
     session.eventLog.added.on((event) => this.#take(event));
@@ -42,7 +44,9 @@ export class Progress {
   #take(event: SessionEvent): void {
     this.updatedAt = Date.now();
     if (event.type === 'turn-end') {
-      this.problem = problemOf(event.outcome);
+      // To Claude, a prompt that was blocked is a turn like any other.
+      const lost = event.messageIds.flatMap((id) => this.#session.messages.get(id) ?? []).find(isLost);
+      this.problem = problemOf(event.outcome) ?? (lost && describeLoss(lost));
       this.#turnsEnded++;
     } else if (event.type !== 'status') return;
     queueMicrotask(() => {

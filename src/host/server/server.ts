@@ -13,7 +13,6 @@ import { type HostFiles, hostFiles } from '../registry.ts';
 import { type Host, serveConnection } from './connection.ts';
 import { clearFolders, makeFolders, sweep, writeInfo } from './folders.ts';
 import { keepOutcomes } from './keep-outcomes.ts';
-import { Outbox } from './outbox.ts';
 import { Presence } from './presence.ts';
 import { Progress } from './progress.ts';
 import { Terminals } from './terminals.ts';
@@ -39,7 +38,7 @@ export async function hostSession(spec: SessionSpec, lifetime: Lifetime): Promis
   lifetime.onEnd(async () => (await findConversation(spec.id)) ?? storeLastProblem(spec.id, undefined));
   const notifyWith = notifiers(session, lifetime);
   if (spec.notify) notifyWith(spec.notify);
-  lifetime.onEnd(() => session.runner.close().then(() => session.conversation.transcripts.close()));
+  lifetime.onEnd(() => session.runner.close());
   const presence = new Presence(session, () => void lifetime.end());
   if (spec.keepAlive) presence.keepAlive();
   const progress = new Progress(session);
@@ -47,7 +46,6 @@ export async function hostSession(spec: SessionSpec, lifetime: Lifetime): Promis
     session,
     presence,
     progress,
-    outbox: new Outbox(session, presence, progress),
     terminals: new Terminals(session.runner),
     lifetime,
     notifyWith,

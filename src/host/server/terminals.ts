@@ -1,4 +1,4 @@
-import type { Claude } from '../../claude/process/instance.ts';
+import type { Claude } from '../../claude/run/claude.ts';
 import { invalidInput } from '../../lib/errors.ts';
 import type { TerminalSize } from '../../model/session.ts';
 import type { ClaudeRunner } from '../../session/control/claude-runner.ts';
@@ -25,7 +25,7 @@ export class Terminals {
   constructor(runner: ClaudeRunner) {
     this.#runner = runner;
     runner.started.on((claude) => this.#show(claude));
-    runner.lost.on(({ exit }) => {
+    runner.lost.on((exit) => {
       for (const viewer of this.#sizes.keys()) viewer.exit(exit.code);
     });
   }
@@ -33,7 +33,7 @@ export class Terminals {
   async open(viewer: TerminalViewer, size: TerminalSize): Promise<void> {
     this.#use(viewer, checked(size));
     const { claude } = this.#runner;
-    if (claude) viewer.output(claude.terminal.screen.redraw());
+    if (claude) viewer.output(claude.process.terminal.screen.redraw());
     else await this.#runner.ensure();
   }
 
@@ -45,7 +45,7 @@ export class Terminals {
 
   type(viewer: TerminalViewer, data: string): void {
     const size = this.#sizes.get(viewer);
-    const keyboard = this.#runner.claude?.keyboard;
+    const keyboard = this.#runner.claude?.process.keyboard;
     if (!size || !keyboard) return;
     const strokes = keyboard.strokes;
     keyboard.type(data);
@@ -58,7 +58,7 @@ export class Terminals {
 
   /** The viewer has read all that it was sent. */
   caughtUp(viewer: TerminalViewer): void {
-    const screen = this.#runner.claude?.terminal.screen;
+    const screen = this.#runner.claude?.process.terminal.screen;
     if (this.#behind.delete(viewer) && screen) viewer.output(CLEAR_SCREEN + screen.redraw());
   }
 
@@ -70,10 +70,10 @@ export class Terminals {
 
   #apply(): void {
     this.#runner.resize([...this.#sizes.values()].at(-1));
-    this.#runner.claude?.keyboard.setWatched(this.#sizes.size > 0);
+    this.#runner.claude?.process.keyboard.setWatched(this.#sizes.size > 0);
   }
 
-  #show({ terminal, keyboard }: Claude): void {
+  #show({ process: { terminal, keyboard } }: Claude): void {
     keyboard.setWatched(this.#sizes.size > 0);
     terminal.screen.drawn.on((data) => {
       for (const viewer of this.#sizes.keys()) {

@@ -2,7 +2,7 @@ import { log } from '../../lib/log.ts';
 import { codeBlock, oneLine, shellQuote } from '../../lib/text.ts';
 import type { Card, Reply } from '../../model/cards.ts';
 import { exampleInput } from '../../model/replies/example-input.ts';
-import type { Conversation } from '../conversation/conversation.ts';
+import type { EventLog } from '../state/event-log.ts';
 import type { OpenCards } from '../state/open-cards.ts';
 import type { Viewers } from '../state/viewers.ts';
 
@@ -10,17 +10,17 @@ interface Uses {
   sessionId: string;
   viewers: Viewers;
   cards: OpenCards;
-  conversation: Pick<Conversation, 'say'>;
-  reply(cardId: string, reply: Reply): Promise<string>;
+  eventLog: EventLog;
+  reply(cardId: string, reply: Reply): Promise<unknown>;
 }
 
 /** When no viewer can show a card, a question is asked in plain text, and any other card says how to answer it. */
-export function handleAbstentions({ sessionId, viewers, cards, conversation, reply }: Uses): void {
+export function handleAbstentions({ sessionId, viewers, cards, eventLog, reply }: Uses): void {
   const handled = new Set<string>();
   viewers.changed.on(() => {
     for (const card of cards.all.filter((open) => !handled.has(open.id) && viewers.haveAllAbstained(open.id))) {
       handled.add(card.id);
-      if (card.kind !== 'question') conversation.say(howToAnswer(card, sessionId));
+      if (card.kind !== 'question') eventLog.say(howToAnswer(card, sessionId));
       else reply(card.id, { type: 'in-chat' }).catch((error: unknown) => log.error('no fallback to text', error));
     }
   });

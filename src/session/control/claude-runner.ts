@@ -1,13 +1,11 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { passThrough } from '../../claude/hooks/replies.ts';
-import type { HookHandler } from '../../claude/hooks/server.ts';
-import type { StatusLine } from '../../claude/hooks/status-line.ts';
 import { isTrusted } from '../../claude/install/trust.ts';
 import { newWorktreeName } from '../../claude/install/worktree.ts';
 import type { ClaudeArguments } from '../../claude/process/arguments.ts';
-import { type Claude, type StartOptions, startClaude } from '../../claude/process/instance.ts';
 import { claudeEnvironment } from '../../claude/process/launch.ts';
+import type { Claude, Owner } from '../../claude/run/claude.ts';
+import { startClaude } from '../../claude/run/start.ts';
 import type { Exit } from '../../claude/screen/terminal.ts';
 import { findTranscript } from '../../claude/transcript/file/locations.ts';
 import { TandemError } from '../../lib/errors.ts';
@@ -25,31 +23,30 @@ export interface ClaudeRunnerOptions {
   folder: string;
   choicesForStart(): Choices;
   nameForStart(): string | undefined;
-  onHook: HookHandler;
-  onStatusLine(line: StatusLine): void;
+  owner: Owner;
 }
 
 /** Keeps at most one Claude running for a session, and resumes the conversation in each new one. */
 export class ClaudeRunner {
   readonly started = new Emitter<Claude>();
   /** Claude has gone although nobody here asked it to. */
-  readonly lost = new Emitter<{ claude: Claude; exit: Exit }>();
+  readonly lost = new Emitter<Exit>();
   readonly #options: ClaudeRunnerOptions;
   readonly #steps = new Serial();
-  readonly #stopped = new WeakSet<Claude>();
   #claude: Claude | undefined;
   #size = UNSEEN_SIZE;
   #starts = 0;
   #isFirstStart = true;
   #isClosed = false;
   #hasGotTrust = false;
+  #isModForbidden = false;
 
   constructor(options: ClaudeRunnerOptions) {
     this.#options = options;
   }
 
   get claude(): Claude | undefined {
-    return this.#claude?.terminal.gone.aborted ? undefined : this.#claude;
+    return this.#claude?.process.terminal.gone.aborted ? undefined : this.#claude;
   }
 
   /** The running Claude, started if need be. */
@@ -58,33 +55,22 @@ export class ClaudeRunner {
   }
 
   stop(): Promise<void> {
-    return this.#steps.run(async () => {
-      const claude = this.#claude;
-      this.#claude = undefined;
-      if (!claude) return;
-      this.#stopped.add(claude);
-      await claude.terminal.stop();
-      await claude.ended;
-    });
-  }
-
-  /** Whether it was ended from here, and so has not failed. */
-  wasStopped(claude: Claude): boolean {
-    return this.#stopped.has(claude);
+    return this.#steps.run(() => this.#claude?.stop());
   }
 
   close(): Promise<void> {
     this.#isClosed = true;
+    void this.claude?.stop();
     return this.stop();
   }
 
   resize(size: TerminalSize = UNSEEN_SIZE): void {
     this.#size = size;
-    this.claude?.terminal.resize(size);
+    this.claude?.process.terminal.resize(size);
   }
 
   async #start(): Promise<Claude> {
-    const { spec, given, folder, onHook, onStatusLine } = this.#options;
+    const { spec, given, folder, owner } = this.#options;
     await this.#claude?.ended;
     if (this.#isClosed) throw new TandemError('host-closing', 'The session is ending.');
     if (!existsSync(spec.cwd))
@@ -97,27 +83,41 @@ export class ClaudeRunner {
     if (name) args.push(`--name=${name}`);
     if (worktree) args.push(`--worktree=${worktree}`);
     if (given.prompt !== undefined && this.#isFirstStart) args.push('--', given.prompt);
-    const options: StartOptions = {
+    // Asked for a worktree in a folder that is not trusted, Claude exits. So one is started only to show its dialog.
+    const lacksTrust = worktree && !this.#hasGotTrust && !isTrusted(spec.cwd, claudeEnvironment(spec));
+    const claude = await startClaude({
       spec,
+      owner,
       choices: this.#options.choicesForStart(),
-      args,
+      args: lacksTrust ? [] : args,
       settings: given.settings,
-      folder: join(folder, `claude-${++this.#starts}`),
+      folder: join(folder, String(++this.#starts)),
       size: this.#size,
       isWatched: this.#size !== UNSEEN_SIZE,
-      onHook,
-      onStatusLine,
-    };
-    const lacksTrust = worktree && !this.#hasGotTrust && !isTrusted(spec.cwd, claudeEnvironment(spec));
-    const claude = await (lacksTrust ? this.#startForTrust(options) : startClaude(options));
+      isModForbidden: this.#isModForbidden,
+      onlyUntilStarted: lacksTrust ? () => this.#noteTrust() : undefined,
+    });
     this.#claude = claude;
-    claude.terminal.resize(this.#size);
+    claude.process.terminal.resize(this.#size);
     this.started.emit(claude);
-    void claude.terminal.exited.then((exit) => {
-      this.#isFirstStart &&= !claude.hasStarted();
-      if (!this.wasStopped(claude)) this.lost.emit({ claude, exit });
+    void claude.ended.then((exit) => {
+      this.#isFirstStart &&= !claude.process.hasStarted();
+      this.#isModForbidden ||= claude.hasRefusedMod;
+      if (claude.hasRefusedMod) this.#startAgain();
+      else if (!claude.wasStopped) this.lost.emit(exit);
     });
     return claude;
+  }
+
+  #noteTrust(): void {
+    if (this.#hasGotTrust) return;
+    this.#hasGotTrust = true;
+    void this.stop();
+    this.#startAgain();
+  }
+
+  #startAgain(): void {
+    this.ensure().catch((error: unknown) => log.error('Claude did not start again', error));
   }
 
   /** A conversation goes back into its worktree by itself, and the flag would take it to another. */
@@ -128,23 +128,6 @@ export class ClaudeRunner {
     return (
       spec.worktree ?? (given.worktree === true ? newWorktreeName({ id: spec.id, cwd: spec.cwd }) : given.worktree)
     );
-  }
-
-  /**
-   * Asked for a worktree in a folder that is not trusted, Claude exits. So one is started only to show its dialog. It
-   * never counts as started, so it is sent no prompt, and it gives way to the real one once it is past the dialog.
-   */
-  async #startForTrust(options: StartOptions): Promise<Claude> {
-    const onHook: HookHandler = () => {
-      if (!this.#hasGotTrust) {
-        this.#hasGotTrust = true;
-        void this.stop();
-        this.ensure().catch((error: unknown) => log.error('Claude did not start in its worktree', error));
-      }
-      return passThrough();
-    };
-    const claude = await startClaude({ ...options, args: [], onHook, onStatusLine: () => undefined });
-    return { ...claude, hasStarted: () => false };
   }
 
   #conversationArguments(stored: StoredConversation | undefined): string[] {

@@ -1,24 +1,21 @@
-import type { StatusLine } from '../../claude/hooks/status-line.ts';
 import { cachedCatalog } from '../../claude/install/catalog.ts';
 import { standsFor } from '../../claude/install/models.ts';
 import { forbiddenModes, userDefaults } from '../../claude/install/settings.ts';
 import { cycleToMode, needsLaunchFlag } from '../../claude/keyboard/mode-cycle.ts';
 import { pickModel } from '../../claude/keyboard/model-picker.ts';
 import type { ClaudeArguments } from '../../claude/process/arguments.ts';
-import type { Claude } from '../../claude/process/instance.ts';
 import { claudeEnvironment } from '../../claude/process/launch.ts';
 import { findObstacle } from '../../claude/process/preflight.ts';
-import type { Observation } from '../../claude/screen/observation.ts';
-import { hasBackgroundCommands } from '../../claude/screen/waiting.ts';
-import { CALL_SETTLE_MS } from '../../claude/timing.ts';
+import type { Claude } from '../../claude/run/claude.ts';
 import { invalidInput } from '../../lib/errors.ts';
 import { asFields } from '../../lib/fields.ts';
 import { log } from '../../lib/log.ts';
 import { Serial } from '../../lib/waiting.ts';
 import { type Choices, MODE_LABELS, type Mode, type SessionSpec } from '../../model/session.ts';
 import { storeChoices } from '../../store/session-choices.ts';
-import type { Conversation } from '../conversation/conversation.ts';
+import type { EventLog } from '../state/event-log.ts';
 import type { Status } from '../state/status.ts';
+import type { Transcripts } from '../state/transcripts.ts';
 import type { Turns } from '../turn/turns.ts';
 import type { ClaudeRunner } from './claude-runner.ts';
 import type { StartingChoices } from './starting-choices.ts';
@@ -27,7 +24,8 @@ interface Uses {
   spec: SessionSpec;
   given: ClaudeArguments;
   status: Status;
-  conversation: Conversation;
+  eventLog: EventLog;
+  transcripts: Transcripts;
   turns: Turns;
   runner: ClaudeRunner;
 }
@@ -42,7 +40,8 @@ export class ModeAndModel {
   #wanted: Choices = {};
   /** The footer's mode at the last look. Only a change of it is news. */
   #shown: Mode | undefined;
-  #reported: StatusLine | undefined;
+  /** What Claude last said that it runs on. */
+  #reported: Pick<Choices, 'model' | 'effort'> = {};
   /** A picker that is not recognised becomes a card, and would do so again at each try. */
   readonly #failedToPick = new WeakSet<Claude>();
   #presumedModel: string | undefined;
@@ -57,8 +56,8 @@ export class ModeAndModel {
       this.#mayLoseAuto = false;
       this.#store();
     });
-    uses.runner.started.on(({ keyboard }) =>
-      keyboard.typed.on(() => {
+    uses.runner.started.on(({ process }) =>
+      process.keyboard.typed.on(() => {
         this.#mayLoseAuto = false;
       }),
     );
@@ -80,7 +79,7 @@ export class ModeAndModel {
   }
 
   choose(choices: Choices): void {
-    const { spec, given, status, turns, conversation, runner } = this.#uses;
+    const { spec, given, status, turns, eventLog, runner } = this.#uses;
     if (choices.mode && forbiddenModes(spec.cwd, given.settings, claudeEnvironment(spec)).includes(choices.mode))
       throw invalidInput(`Claude Code's settings turn off the mode "${MODE_LABELS[choices.mode].name}". Pick another.`);
     if (choices.mode === 'bypassPermissions') {
@@ -94,14 +93,13 @@ export class ModeAndModel {
     );
     this.#wanted = { ...this.#wanted, ...changes };
     this.#set(Object.fromEntries(picks));
-    if (turns.phase === 'idle') this.applySoon();
-    else if (choices.mode && runner.claude?.hasStarted() && turns.phase !== 'delivering' && !this.modeForApproval)
-      conversation.notice('info', 'Claude Code has to restart for this mode, so it takes effect after this turn.');
+    if (!turns.current) this.applySoon();
+    else if (choices.mode && runner.claude && turns.isClaudeWorking && !this.modeForApproval)
+      eventLog.notice('info', 'Claude Code has to restart for this mode, so it takes effect after this turn.');
   }
 
   /** Claude has taken this mode from an approval. */
-  adopt(mode: Mode | undefined): void {
-    if (!mode) return;
+  adopt(mode: Mode): void {
     this.#wanted.mode = undefined;
     this.#set({ mode });
   }
@@ -112,20 +110,20 @@ export class ModeAndModel {
     this.#mayLoseAuto = true;
     this.#wanted = {};
     this.#shown = undefined;
-    this.#reported = undefined;
+    this.#reported = {};
     return { ...this.#chosen, effort: effort === 'default' ? undefined : effort };
   }
 
-  observe({ box }: Observation): void {
-    if (!box?.mode || box.mode === this.#shown) return;
+  noteFooter(mode: Mode): void {
+    if (mode === this.#shown) return;
     const isFirstLook = this.#shown === undefined;
-    this.#shown = box.mode;
-    if (!this.#wanted.mode) this.#follow(box.mode);
+    this.#shown = mode;
+    if (!this.#wanted.mode) this.#follow(mode);
     else if (isFirstLook) this.applySoon();
   }
 
   #follow(mode: Mode): void {
-    const { spec, status, conversation } = this.#uses;
+    const { spec, status, eventLog } = this.#uses;
     // Claude enters Plan by a call of its own.
     const hasLostAuto = this.#mayLoseAuto && status.current.mode === 'auto' && mode !== 'auto' && mode !== 'plan';
     // With nothing chosen or set, Auto was only our guess at the user's default.
@@ -133,7 +131,7 @@ export class ModeAndModel {
       hasLostAuto &&
       (this.#chosen.mode ?? this.#chosen.model ?? userDefaults(spec.cwd, claudeEnvironment(spec)).mode)
     )
-      conversation.notice(
+      eventLog.notice(
         'warning',
         `Claude Code does not offer Auto mode with this model or account, so the mode is ${MODE_LABELS[mode].name}.`,
       );
@@ -142,29 +140,21 @@ export class ModeAndModel {
   }
 
   /** Follows a change that was made in Claude's own picker. */
-  noteStatusLine(line: StatusLine): void {
+  noteModel({ model, effort }: Pick<Choices, 'model' | 'effort'>): void {
+    const { spec, status } = this.#uses;
     const before = this.#reported;
-    this.#reported = line;
-    if (this.#presumedModel && line.modelId && !this.#chosen.model) this.#uses.status.update({ model: line.modelId });
-    this.#presumedModel = undefined;
-    if (!this.isPending) this.#followSpeed(line, before);
-    if (!before || this.#wanted.model || this.#wanted.effort) return;
-    if (line.modelId && line.modelId !== before.modelId) {
-      const { cwd, claudePath } = this.#uses.spec;
-      if (standsFor(this.#chosen.model, line.modelId, cachedCatalog({ cwd, claudePath }))) return;
-      this.#set({ model: line.modelId });
-    }
-    if (line.effort && line.effort !== before.effort) this.#set({ effort: line.effort });
-  }
-
-  /** Where a model lacks it, the choice stands, and holds again on one that has it. */
-  #followSpeed({ fast, modelId }: StatusLine, before: StatusLine | undefined): void {
-    const { status, conversation } = this.#uses;
-    if (fast === undefined || fast === (status.current.fast ?? false)) return;
-    if (before && before.modelId === modelId) this.#set({ fast });
-    else if (!fast && this.#chosen.fast)
-      conversation.notice('info', 'Fast mode is off: Claude Code does not offer it with this model or account.');
-    status.update({ fast });
+    this.#reported = { model: model ?? before.model, effort: effort ?? before.effort };
+    if (this.#presumedModel && model && !this.#chosen.model) status.update({ model });
+    if (model) this.#presumedModel = undefined;
+    if (this.#wanted.model || this.#wanted.effort) return;
+    if (
+      model &&
+      before.model &&
+      model !== before.model &&
+      !standsFor(this.#chosen.model, model, cachedCatalog({ cwd: spec.cwd, claudePath: spec.claudePath }))
+    )
+      this.#set({ model });
+    if (effort && before.effort && effort !== before.effort) this.#set({ effort });
   }
 
   applySoon(): void {
@@ -176,13 +166,13 @@ export class ModeAndModel {
     return this.#steps.run(async () => {
       const { runner, turns } = this.#uses;
       for (let claude = runner.claude; claude && this.isPending; claude = runner.claude) {
-        const { box, activity } = claude.terminal.look();
-        const isBetweenTurns = turns.phase === 'idle' || turns.phase === 'delivering';
-        if (!isBetweenTurns || (claude.hasStarted() && (!box || activity !== 'idle'))) return;
+        const { terminal, hasStarted } = claude.process;
+        const { box, activity } = terminal.look();
+        if (turns.isClaudeWorking || (hasStarted() && (!box || activity !== 'idle'))) return;
         if (!box && this.#canWaitForStart(claude)) return;
         if (box && (await this.#cycle(claude)) && (await this.#pick(claude))) continue;
         // Some dialogs come up a moment after the box. The choice then waits for their answer.
-        if (box && !claude.terminal.look().box) return;
+        if (box && !terminal.look().box) return;
         await this.#restart(claude);
       }
     });
@@ -209,28 +199,26 @@ export class ModeAndModel {
   applyUnderHook(isBetweenRequests: boolean): Promise<void> | undefined {
     if (!this.modeForApproval) return undefined;
     return this.#steps.run(async () => {
-      const { runner, conversation } = this.#uses;
-      const { calls } = conversation;
-      await calls.changed.until(() => calls.at('released').length === 0, { timeoutMs: CALL_SETTLE_MS });
-      const claude = runner.claude;
-      if (!claude || !this.modeForApproval || calls.at('asking').length > 0) return;
+      const { claude } = this.#uses.runner;
+      await claude?.callsSettled();
+      if (!claude || !this.modeForApproval || claude.isAsking) return;
+      const { keyboard, terminal } = claude.process;
       if (isBetweenRequests || this.#wanted.mode !== 'auto') await this.#cycle(claude);
       // Until then a call asks, which is the cautious side of Auto.
-      else if (this.#shown === 'bypassPermissions')
-        await claude.keyboard.borrow(() => cycleToMode(claude.terminal, 'default'));
+      else if (this.#shown === 'bypassPermissions') await keyboard.borrow(() => cycleToMode(terminal, 'default'));
     });
   }
 
   async #restart(claude: Claude): Promise<void> {
-    const { conversation, runner } = this.#uses;
-    if (hasBackgroundCommands(claude.terminal.look()))
-      conversation.notice('warning', 'Claude Code restarts for this choice, which ends its background commands.');
-    const draft = claude.hasStarted() ? await claude.input.takeDraft() : undefined;
+    const { eventLog, runner } = this.#uses;
+    if (claude.background.hasCommands)
+      eventLog.notice('warning', 'Claude Code restarts for this choice, which ends its background commands.');
+    const draft = claude.process.hasStarted() ? await claude.process.input.takeDraft() : undefined;
     await runner.stop();
-    (await runner.ensure()).input.keepDraft(draft);
+    (await runner.ensure()).process.input.keepDraft(draft);
   }
 
-  async #cycle({ keyboard, terminal, launchedWith }: Claude): Promise<boolean> {
+  async #cycle({ process: { keyboard, terminal }, launchedWith }: Claude): Promise<boolean> {
     const { mode } = this.#wanted;
     if (!mode) return true;
     const isThere = terminal.look().box?.mode === mode;
@@ -245,18 +233,18 @@ export class ModeAndModel {
   }
 
   async #pick(claude: Claude): Promise<boolean> {
-    const { conversation } = this.#uses;
+    const { transcripts } = this.#uses;
     const { model, effort, fast } = this.#wanted;
     // Claude's own switch for that writes the user's settings.
     if (fast !== undefined) return false;
     if (!model && !effort) return true;
     // Before its first prompt a Claude has nothing to lose by a restart, and may yet put up a dialog.
-    if (!conversation.transcripts.isRemembered || this.#failedToPick.has(claude)) return false;
-    const isPicked = await pickModel(claude, { model, effort });
+    if (!transcripts.isRemembered || this.#failedToPick.has(claude)) return false;
+    const isPicked = await pickModel(claude.process, { model, effort });
     if (!isPicked) this.#failedToPick.add(claude);
     if (isPicked && this.#wanted.model === model) this.#wanted.model = undefined;
     if (isPicked && this.#wanted.effort === effort) this.#wanted.effort = undefined;
-    this.#reported = undefined;
+    this.#reported = {};
     return isPicked;
   }
 
@@ -268,9 +256,9 @@ export class ModeAndModel {
   }
 
   #store(): void {
-    const { spec, conversation } = this.#uses;
+    const { spec, transcripts } = this.#uses;
     try {
-      if (conversation.transcripts.isRemembered) storeChoices(spec.id, this.#chosen);
+      if (transcripts.isRemembered) storeChoices(spec.id, this.#chosen);
     } catch (error) {
       log.error('could not store the choices', error);
     }

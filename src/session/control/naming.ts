@@ -1,14 +1,11 @@
-import { renaming } from '../../claude/hooks/labels.ts';
-import type { Hook } from '../../claude/hooks/payloads.ts';
-import type { HookReply } from '../../claude/hooks/replies.ts';
 import { appendName } from '../../claude/transcript/file/name.ts';
 import { summarize } from '../../claude/transcript/summary.ts';
-import type { Conversation } from '../conversation/conversation.ts';
 import type { Status } from '../state/status.ts';
+import type { Transcripts } from '../state/transcripts.ts';
 
 interface Uses {
   status: Status;
-  conversation: Conversation;
+  transcripts: Transcripts;
 }
 
 /** Keeps the session's name the same as Claude's, whichever of the two is renamed. */
@@ -16,11 +13,11 @@ export class Naming {
   readonly #uses: Uses;
   /** What Claude may still call the session. It hears of a new name only with its next prompt. */
   readonly #outdated = new Set<string | undefined>();
+  #handedOver: string | undefined;
   #wasRenamedHere = false;
 
   constructor(uses: Uses) {
     this.#uses = uses;
-    uses.conversation.markers.on(({ type }) => type === 'title' && this.#readName());
   }
 
   rename(name: string): void {
@@ -32,16 +29,20 @@ export class Naming {
     status.update({ name });
   }
 
-  /** The reply to a hook, with the name if Claude has yet to hear of it. */
-  passOn(hook: Hook, reply: HookReply | Promise<HookReply>): HookReply | Promise<HookReply> {
-    const { name } = this.#uses.status.current;
-    if (!name || this.#outdated.size === 0) return reply;
-    return Promise.resolve(reply).then((settled) => renaming(hook, settled, name));
+  /** The name, if Claude has yet to hear of it. */
+  takeNewName(): string | undefined {
+    this.#handedOver = this.#outdated.size > 0 ? this.#uses.status.current.name : undefined;
+    return this.#handedOver;
   }
 
-  /** Takes what Claude calls the session now. */
-  noteTitle(title: string | undefined): void {
-    if (title === this.#uses.status.current.name) this.#outdated.clear();
+  /** By now Claude writes the name that came with the turn's prompt. */
+  noteTurnEnd(): void {
+    if (this.#handedOver && this.#handedOver === this.#uses.status.current.name) this.#outdated.clear();
+  }
+
+  noteTitle(title: string): void {
+    this.#readName();
+    this.#uses.status.update({ title });
   }
 
   /** A Claude that finds the new name in its transcript before a prompt brings it keeps the old one for its input box. */
@@ -52,14 +53,10 @@ export class Naming {
     this.#wasRenamedHere = false;
   }
 
-  get #path(): string | undefined {
-    return this.#uses.conversation.transcripts.spans.at(-1)?.path;
-  }
-
   #readName(): void {
-    const { status } = this.#uses;
+    const { status, transcripts } = this.#uses;
     const { name } = status.current;
-    const recorded = this.#path && summarize(this.#path)?.name;
+    const recorded = transcripts.path && summarize(transcripts.path)?.name;
     if (!recorded || recorded === name) return;
     // Claude writes the name that it knows again and again.
     if (name && this.#outdated.has(recorded)) this.#writeName(name);
@@ -71,7 +68,7 @@ export class Naming {
 
   /** Before the first prompt there is no conversation to name. */
   #writeName(name: string): void {
-    const path = this.#path;
+    const { path } = this.#uses.transcripts;
     if (path && summarize(path)) appendName(path, name);
   }
 }

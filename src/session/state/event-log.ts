@@ -23,7 +23,7 @@ export class EventLog {
   readonly #kept = new Map<number, { event: SessionEvent; size: number }>();
   #first = 0;
   #size = 0;
-  #mark: HistoryMark = { transcripts: [], next: 0 };
+  #mark: HistoryMark = { transcripts: [], running: [], next: 0 };
 
   get next(): number {
     return this.#first + this.#kept.size;
@@ -44,8 +44,17 @@ export class EventLog {
     this.added.emit(event);
   }
 
-  markHistory(transcripts: TranscriptSpan[]): void {
-    this.#mark = { transcripts, next: this.next };
+  notice(level: 'info' | 'warning' | 'error', text: string): void {
+    this.add({ type: 'notice', level, text });
+  }
+
+  /** Tandem's own words, as a message. */
+  say(text: string): void {
+    this.add({ type: 'text', text, messageId: randomUUID() });
+  }
+
+  markHistory(transcripts: TranscriptSpan[], running: string[]): void {
+    this.#mark = { transcripts, running, next: this.next };
   }
 
   /** Waits until there is an event numbered `from` or later. */

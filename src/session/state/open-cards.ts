@@ -1,19 +1,20 @@
-import { alreadyAnswered, TandemError } from '../../lib/errors.ts';
+import { alreadyAnswered, type Failure, TandemError } from '../../lib/errors.ts';
 import { log } from '../../lib/log.ts';
 import { quoted } from '../../lib/text.ts';
 import { Emitter } from '../../lib/waiting.ts';
 import type { Card } from '../../model/cards.ts';
+import { type CardOutcome, describeCardOutcome } from '../../model/outcomes.ts';
 import type { EventLog } from './event-log.ts';
 
 /** How many closed cards can still tell a late reply what their answer was. */
 const REMEMBERED_OUTCOMES = 500;
 
-/** The cards that viewers see, and what came of the earlier ones. Only the reconciler changes them. */
+/** The cards that viewers see, and what came of the earlier ones. They follow Claude's waits. */
 export class OpenCards {
   readonly changed = new Emitter();
   readonly #eventLog: EventLog;
   readonly #open = new Map<string, Card>();
-  readonly #outcomes = new Map<string, string>();
+  readonly #outcomes = new Map<string, CardOutcome>();
 
   constructor(eventLog: EventLog) {
     this.#eventLog = eventLog;
@@ -24,7 +25,7 @@ export class OpenCards {
   }
 
   /** How the card was closed. With `wait`, an open one is waited for until that aborts. */
-  async outcome(cardId: string, wait?: AbortSignal): Promise<string | undefined> {
+  async outcome(cardId: string, wait?: AbortSignal): Promise<CardOutcome | undefined> {
     if (wait) await this.changed.until(() => !this.#open.has(cardId), { signal: wait });
     return this.#outcomes.get(cardId);
   }
@@ -44,7 +45,7 @@ export class OpenCards {
     this.#eventLog.add({ type: 'card-text', cardId, explanation, isWhole });
   }
 
-  withdraw(cardId: string, outcome: string, viewerId?: string): void {
+  withdraw(cardId: string, outcome: CardOutcome, viewerId?: string): void {
     if (!this.#open.delete(cardId)) return;
     log.info(`closed card ${cardId}`);
     this.#outcomes.set(cardId, outcome);
@@ -54,15 +55,15 @@ export class OpenCards {
   }
 
   /** The reply that closed this card did not get to Claude. */
-  retract(cardId: string, problem: string): void {
-    this.#outcomes.set(cardId, problem);
-    this.#eventLog.add({ type: 'notice', level: 'warning', text: problem, lostReplyTo: cardId });
+  retract(cardId: string, error: Failure): void {
+    this.#outcomes.set(cardId, { type: 'failed', error });
+    this.#eventLog.add({ type: 'notice', level: 'warning', text: error.message, lostReplyTo: cardId });
   }
 
   /** The error for a reply to a card that is not open. */
   notOpen(cardId: string): TandemError {
     const outcome = this.#outcomes.get(cardId);
-    if (outcome) return alreadyAnswered(outcome);
+    if (outcome) return alreadyAnswered(describeCardOutcome(outcome));
     return new TandemError('not-found', `There is no card ${quoted(cardId)}. "tandem permit ls" lists the open ones.`);
   }
 }

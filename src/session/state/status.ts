@@ -1,6 +1,6 @@
 import { parseCommand } from '../../claude/install/slash-commands.ts';
 import { oneLine } from '../../lib/text.ts';
-import type { SessionStatus } from '../../model/session.ts';
+import type { SessionStatus, Usage } from '../../model/session.ts';
 import type { EventLog } from './event-log.ts';
 
 const TITLE_LENGTH = 80;
@@ -13,6 +13,7 @@ export class Status {
   #status: SessionStatus;
   #activity = { isInTurn: false, hasCards: false };
   #awaitsMessage = false;
+  #context: Usage = { contextUsed: 0, contextSize: 0 };
 
   constructor(facts: Facts, eventLog: EventLog) {
     this.#eventLog = eventLog;
@@ -32,6 +33,12 @@ export class Status {
     if (JSON.stringify(status) === JSON.stringify(this.#status)) return;
     this.#status = status;
     this.#eventLog.add({ type: 'status', status });
+  }
+
+  /** There is no usage to show until the size of the context is known. */
+  noteContext(news: Partial<Pick<Usage, 'contextUsed' | 'contextSize'>>): void {
+    this.#context = { ...this.#context, ...this.#status.usage, ...news };
+    if (this.#context.contextSize > 0) this.update({ usage: this.#context });
   }
 
   /** The first prompt is the title until Claude has a better one. */

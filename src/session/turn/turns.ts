@@ -1,37 +1,45 @@
-import { isDeepStrictEqual } from 'node:util';
-import type { Observation } from '../../claude/screen/observation.ts';
+import { failureOf } from '../../lib/errors.ts';
 import { log } from '../../lib/log.ts';
 import { Emitter } from '../../lib/waiting.ts';
-import type { TurnOutcome } from '../../model/events.ts';
+import type { TurnOutcome } from '../../model/outcomes.ts';
+import type { Tokens } from '../../model/tokens.ts';
 import type { EventLog } from '../state/event-log.ts';
-import { type Request, Turn } from './turn.ts';
-import { advance, patience, type Signal, type TurnState } from './turn-state.ts';
+import type { Messages, Request } from './messages.ts';
 
-const IDLE: TurnState = { phase: 'idle' };
+/** From a message, or from work that Claude begins by itself, until the response is due. */
+export interface Turn {
+  /** The viewers' messages that it is for. */
+  readonly messageIds: string[];
+  /** Aborts when it is stopped or ends. */
+  readonly life: AbortController;
+  /** The message that began it, if a viewer's did. */
+  readonly opening?: Request;
+  /** How many of its messages are on their way to the input box. */
+  deliveries: number;
+  /** How Claude's last work in it ended. */
+  outcome?: TurnOutcome;
+  /** Once it has been stopped, this is its outcome, whatever Claude says. */
+  stoppedWith?: TurnOutcome;
+  tokens?: Tokens;
+}
 
-/** Runs the turn state machine, and the queue of prompts that wait for it. */
+/** Runs one turn at a time, and keeps the queue of messages that wait for theirs. */
 export class Turns {
-  /** The phase has changed. */
+  /** A turn has begun or ended. */
   readonly changed = new Emitter();
-  readonly beginning = new Emitter();
-  /** A queued prompt's turn has come, and it has to be taken to Claude. */
+  /** A queued message's turn has come, and it has to be taken to Claude. */
   readonly due = new Emitter<{ request: Request; turn: Turn }>();
-  /** Comes before the `turn-end` event, so that listeners can close what is still open. */
+  /** Comes before the `turn-end` event. */
   readonly ending = new Emitter<TurnOutcome>();
+  current: Turn | undefined;
+  isClaudeWorking = false;
   readonly #eventLog: EventLog;
+  readonly #messages: Messages;
   readonly #queue: Request[] = [];
-  #current: Turn | undefined;
 
-  constructor(eventLog: EventLog) {
+  constructor(eventLog: EventLog, messages: Messages) {
     this.#eventLog = eventLog;
-  }
-
-  get current(): Turn | undefined {
-    return this.#current;
-  }
-
-  get phase(): TurnState['phase'] {
-    return (this.#current?.state ?? IDLE).phase;
+    this.#messages = messages;
   }
 
   enqueue(request: Request): void {
@@ -39,71 +47,75 @@ export class Turns {
     this.#startNext();
   }
 
-  /** Puts a prompt straight after the running turn, whose own prompt is then answered only at the end of both. */
-  followUp(request: Request): void {
-    this.#queue.unshift({ ...request, promptId: this.#current?.promptIds.shift() });
+  /** Gives up the waiting messages. They end with the turn, so that none of its events follows their responses. */
+  dropQueue(): void {
+    this.current?.messageIds.push(...this.#queue.splice(0).map(({ id }) => id));
   }
 
-  /** Makes a prompt part of the running turn. */
-  join({ promptId }: Request): void {
-    if (promptId) this.#current?.promptIds.push(promptId);
+  /** Keeps the turn open for as long as a message of it is on its way. */
+  async deliver(turn: Turn, delivery: () => Promise<void>): Promise<void> {
+    turn.deliveries++;
+    try {
+      await delivery();
+    } catch (error) {
+      log.info(`a message was not delivered: ${failureOf(error).code}`);
+      if (this.current === turn) this.end({ error: failureOf(error) });
+    } finally {
+      turn.deliveries--;
+      this.#settle();
+    }
   }
 
-  /** Drops the waiting prompts. They end with the turn, so that none of its events follows their responses. */
-  dropQueue(): Request[] {
-    for (const request of this.#queue) this.join(request);
-    return this.#queue.splice(0);
+  noteWorkBegan(): void {
+    this.isClaudeWorking = true;
+    if (this.current) this.current.outcome = undefined;
+    else this.#begin();
   }
 
-  tell(signal: Signal): void {
-    const turn = this.#current;
-    const before = turn?.state ?? IDLE;
-    const step = advance(before, signal);
-    const hasMoved = !isDeepStrictEqual(step, before);
-    if (turn && (hasMoved || signal.type === 'progress')) turn.idleSince = undefined;
-    if (!hasMoved) return;
-    log.info(`turn: ${before.phase} + ${signal.type} = ${step.phase}`);
-    if (step.phase !== 'ended') this.#enter(step);
-    else if (turn) this.#end(turn, step.outcome);
+  noteWorkEnded(outcome: TurnOutcome): void {
+    this.isClaudeWorking = false;
+    if (this.current) this.current.outcome = outcome;
+    this.#settle();
   }
 
-  /** Takes each look at Claude. Only looks that were really taken count, so a stalled host ends nothing. */
-  observe(observation: Observation, isOccupied: boolean): void {
-    if (observation.activity === 'busy') this.tell({ type: 'busy' });
-    const turn = this.#current;
+  /** The turn ends like this as soon as Claude is at rest. */
+  stop(outcome: TurnOutcome): void {
+    if (!this.current) return;
+    this.current.stoppedWith ??= outcome;
+    this.current.life.abort();
+    this.#settle();
+  }
+
+  /** Ends the turn now. */
+  end(outcome: TurnOutcome): void {
+    const turn = this.current;
     if (!turn) return;
-    const needed = isOccupied ? undefined : patience(turn.state, observation);
-    const now = performance.now();
-    turn.idleSince = needed === undefined ? undefined : (turn.idleSince ?? now);
-    if (needed !== undefined && now - (turn.idleSince ?? now) >= needed) this.tell({ type: 'quiet' });
-  }
-
-  #enter(state: TurnState): void {
-    const begins = !this.#current;
-    const turn = this.#current ?? new Turn(state);
-    this.#current = turn;
-    turn.state = state;
-    if (begins) this.beginning.emit();
-    if (state.phase === 'cancelling') turn.abort('cancelled');
-    this.changed.emit();
-  }
-
-  #end(turn: Turn, outcome: TurnOutcome): void {
-    this.#current = undefined;
-    turn.abort('ended');
+    log.info(`turn ended: ${'error' in outcome ? outcome.error.code : outcome.stopReason}`);
     this.ending.emit(outcome);
-    this.changed.emit();
-    const end = { type: 'turn-end', outcome, tokens: turn.tokens } as const;
-    if (turn.promptIds.length === 0) this.#eventLog.add(end);
-    for (const promptId of turn.promptIds) this.#eventLog.add({ ...end, promptId });
+    this.current = undefined;
+    turn.life.abort();
+    this.#messages.endTurn(turn.messageIds, outcome);
+    if (this.isClaudeWorking) this.#begin();
+    else this.changed.emit();
+    this.#eventLog.add({ type: 'turn-end', outcome, messageIds: turn.messageIds, tokens: turn.tokens });
     this.#startNext();
   }
 
+  #settle(): void {
+    const turn = this.current;
+    const outcome = turn?.stoppedWith ?? (turn?.deliveries === 0 ? turn.outcome : undefined);
+    if (outcome && !this.isClaudeWorking) this.end(outcome);
+  }
+
+  #begin(opening?: Request): Turn {
+    const turn: Turn = { messageIds: opening ? [opening.id] : [], life: new AbortController(), opening, deliveries: 0 };
+    this.current = turn;
+    this.changed.emit();
+    return turn;
+  }
+
   #startNext(): void {
-    const request = this.phase === 'idle' ? this.#queue.shift() : undefined;
-    if (!request) return;
-    this.tell({ type: 'deliver' });
-    this.join(request);
-    if (this.#current) this.due.emit({ request, turn: this.#current });
+    const request = this.current ? undefined : this.#queue.shift();
+    if (request) this.due.emit({ request, turn: this.#begin(request) });
   }
 }

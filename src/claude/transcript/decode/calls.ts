@@ -17,6 +17,8 @@ export interface TaskReport {
   result: string;
 }
 
+const STOPPED = { status: 'killed', summary: 'Stopped.', result: '' };
+
 export function taskReportsIn(notifications: string): TaskReport[] {
   return notifications
     .split(/^<task-notification>/m)
@@ -40,6 +42,8 @@ export class OpenCalls {
   readonly #cwd: string;
   readonly #open = new Map<string, ToolCall>();
   readonly #reported = new Set<string>();
+  /** The call that started each background command, by the id of its task. */
+  readonly #commands = new Map<string, string>();
   readonly #tasks = new TaskList();
 
   constructor(cwd: string) {
@@ -59,11 +63,15 @@ export class OpenCalls {
     const call = finishCall(begun, { content, isError: is_error === true, data });
     if (call.status === 'running') this.#open.set(call.id, call);
     else this.#open.delete(call.id);
+    if (call.isBackground) this.#commands.set(asText(asFields(data).backgroundTaskId), call.id);
+    // No report comes of a task that Claude has stopped itself.
+    const stopped = call.name === 'TaskStop' && this.#commands.get(asText(asFields(data).task_id));
+    if (stopped) return [...this.report({ ...STOPPED, callId: stopped }), { type: 'tool', call }];
     if (!isTaskTool(call.name) || call.status === 'failed') return [{ type: 'tool', call }];
     return [{ type: 'tasks', tasks: this.#tasks.apply(call, asFields(data)) }];
   }
 
-  /** Ends the call that started or resumed a background subagent, or a workflow. */
+  /** Ends the call that started a background command or a workflow, or started or resumed a subagent. */
   report({ callId, status, summary, result }: Omit<TaskReport, 'taskId'>): TranscriptEntry[] {
     const call = this.#open.get(callId);
     if (call?.status !== 'running' || !status) return [];
@@ -87,6 +95,8 @@ export class OpenCalls {
 
   #end(call: ToolCall, status: 'completed' | 'failed', text: string): TranscriptEntry {
     this.#open.delete(call.id);
-    return { type: 'tool', call: { ...call, status, result: markdown(bounded(text)) } };
+    const exitCode = call.shell && /exit code (\d+)\)?$/.exec(text)?.[1];
+    const shell = call.shell && { ...call.shell, ...(exitCode && { exitCode: Number(exitCode) }) };
+    return { type: 'tool', call: { ...call, status, result: markdown(bounded(text)), ...(shell && { shell }) } };
   }
 }

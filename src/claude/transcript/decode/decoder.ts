@@ -1,7 +1,6 @@
 import { asCount, asFields, asText, type Fields } from '../../../lib/fields.ts';
 import { codeBlock } from '../../../lib/text.ts';
 import { addTokens, type Tokens, totalOf } from '../../../model/tokens.ts';
-import { REWIND_ANCHOR } from '../../install/slash-commands.ts';
 import { blocksOf, bounded, textsOf, withoutReminders } from '../../tools/content.ts';
 import type { TranscriptRecord } from '../file/records.ts';
 import { OpenCalls, type TaskReport, taskReportsIn } from './calls.ts';
@@ -14,7 +13,10 @@ import { type Utterance, utteranceOf } from './user-words.ts';
 /** Claude Code writes this in the model's name to close a turn that was cut off. Nobody ever saw it. */
 const FILLER_REPLY = 'No response requested.';
 /** They mark what the model took from its memory files. Claude Code hides them, also from the streaming hook. */
-const MEMORY_TAGS = /<\/?cc-memory\b[^<>]*>/g;
+export const MEMORY_TAGS = /<\/?cc-memory\b[^<>]*>/g;
+
+/** Releases up to 0.1.0 wrote this after a rewind, only so that there was a record. */
+const REWIND_ANCHOR = '/reload-skills (keeps the rewind)';
 
 /** Turns the records of one transcript into entries, for live output and replay alike. It does no I/O. */
 export class TranscriptDecoder {
@@ -23,6 +25,7 @@ export class TranscriptDecoder {
   #counted: { messageId: unknown; tokens: Tokens } | undefined;
   #isInAnchor = false;
   #lastWords = '';
+  #queue: string[] = [];
 
   constructor(cwd: string) {
     this.#calls = new OpenCalls(cwd);
@@ -57,15 +60,19 @@ export class TranscriptDecoder {
     }
     const title = this.#titles.changedBy(record);
     if (title) return [{ type: 'title', title }];
-    const isUnknownCommand = record.type === 'system' && asText(record.content).startsWith('Unknown command:');
-    return isUnknownCommand ? [...noticesOf(record), { type: 'command-unknown' }] : noticesOf(record);
+    if (record.type === 'relocated') return [{ type: 'moved', folder: asText(record.relocatedCwd) }];
+    const words = record.type === 'system' ? asText(record.content) : '';
+    const isUnknownCommand = words.startsWith('Unknown command:');
+    const isRejection = isUnknownCommand || /^UserPrompt\w+ operation blocked|^Operation stopped by hook/.test(words);
+    return isRejection
+      ? [...noticesOf(record), { type: 'prompt-rejected', words, isUnknownCommand }]
+      : noticesOf(record);
   }
 
   #utterance(utterance: Utterance, messageId: string): TranscriptEntry[] {
     const followsAnchor = this.#isInAnchor;
     this.#isInAnchor = utterance.type === 'command' && utterance.text === REWIND_ANCHOR;
-    if (this.#isInAnchor) return [];
-    if (followsAnchor && utterance.type === 'command-output') return [{ type: 'command-over' }];
+    if (this.#isInAnchor || (followsAnchor && utterance.type === 'command-output')) return [];
     switch (utterance.type) {
       case 'words':
         this.#lastWords = utterance.text;
@@ -79,9 +86,9 @@ export class TranscriptDecoder {
         return isRepeat ? [] : [{ type: 'user', text: utterance.text }];
       }
       case 'command-output':
-        return [...output(commandOutput(utterance.text), messageId), { type: 'command-over' }];
+        return [...output('printed', commandOutput(utterance.text), messageId), { type: 'command-over' }];
       case 'shell-output':
-        return output(utterance.text && codeBlock(bounded(utterance.text)), messageId);
+        return output('printed', utterance.text && codeBlock(bounded(utterance.text)), messageId);
       case 'interruption':
         return [{ type: 'interrupted' }];
       case 'notifications':
@@ -103,11 +110,20 @@ export class TranscriptDecoder {
   /** A subagent's report is queued as it ends, which can be long before Claude is told. */
   #queued({ content, operation }: TranscriptRecord): TranscriptEntry[] {
     const reports = taskReportsIn(asText(content));
-    if (reports.length === 0 && operation === 'enqueue') return [{ type: 'queued' }];
+    if (reports.length === 0) return [this.#changeQueue(operation, asText(content))];
     return reports.flatMap((report): TranscriptEntry[] => {
       const isOver = report.status && operation === 'enqueue';
       return isOver ? [...this.#calls.report(report), { type: 'task-over', taskId: report.taskId }] : [];
     });
+  }
+
+  /** A `dequeue` does not say what it took, and people's messages go first. */
+  #changeQueue(operation: unknown, text: string): TranscriptEntry {
+    const hasGrown = operation === 'enqueue';
+    const leaving = Math.max(0, this.#queue.indexOf(text));
+    if (hasGrown) this.#queue = [...this.#queue, text];
+    else this.#queue = this.#queue.toSpliced(leaving, 1);
+    return { type: 'queue', texts: this.#queue, hasGrown };
   }
 
   #assistant(record: TranscriptRecord): TranscriptEntry[] {
@@ -119,29 +135,24 @@ export class TranscriptDecoder {
     }
     if (message.model === '<synthetic>' && textsOf(blocks).join('') === FILLER_REPLY) return [];
     const entries = blocks.flatMap((block, index) => this.#block(block, `${asText(record.uuid)}:${index}`));
-    return [...entries, ...this.#usage(message)];
+    return [...entries, ...this.#usage(message, record)];
   }
 
   #block(block: Fields, messageId: string): TranscriptEntry[] {
     if (block.type === 'tool_use') return this.#calls.begin(block);
-    if (block.type === 'text') return output(asText(block.text).replace(MEMORY_TAGS, ''), messageId);
+    if (block.type === 'text') return output('text', asText(block.text).replace(MEMORY_TAGS, ''), messageId);
     const thought = block.type === 'thinking' ? asText(block.thinking) : '';
     return thought ? [{ type: 'thought', text: thought, messageId }] : [];
   }
 
   /** Each block of a message has a record, and each of those the message's count so far. */
-  #usage({ id: messageId, usage }: Fields): TranscriptEntry[] {
-    const count = (field: string): number => asCount(asFields(usage)[field]) ?? 0;
-    const tokens = {
-      input: count('input_tokens'),
-      output: count('output_tokens'),
-      cacheRead: count('cache_read_input_tokens'),
-      cacheWrite: count('cache_creation_input_tokens'),
-    };
+  #usage({ id: messageId, usage }: Fields, { requestedModel, effort }: Fields): TranscriptEntry[] {
+    const tokens = tokensIn(usage);
     const spent = addTokens(tokens, this.#counted?.messageId === messageId ? this.#counted?.tokens : undefined, -1);
     if (totalOf(spent) <= 0) return [];
     this.#counted = { messageId, tokens };
-    return [{ type: 'context-used', tokens: totalOf(tokens), spent }];
+    const ranOn = { model: asText(requestedModel) || undefined, effort: asText(effort) || undefined };
+    return [{ type: 'context-used', tokens: totalOf(tokens), spent, ...ranOn }];
   }
 
   #results({ message, toolUseResult }: TranscriptRecord): TranscriptEntry[] {
@@ -150,8 +161,19 @@ export class TranscriptDecoder {
   }
 }
 
-function output(text: string, messageId: string): TranscriptEntry[] {
-  return text ? [{ type: 'text', text, messageId }] : [];
+/** Reads the `usage` of an API message. */
+export function tokensIn(usage: unknown): Tokens {
+  const count = (field: string): number => asCount(asFields(usage)[field]) ?? 0;
+  return {
+    input: count('input_tokens'),
+    output: count('output_tokens'),
+    cacheRead: count('cache_read_input_tokens'),
+    cacheWrite: count('cache_creation_input_tokens'),
+  };
+}
+
+function output(type: 'text' | 'printed', text: string, messageId: string): TranscriptEntry[] {
+  return text ? [{ type, text, messageId }] : [];
 }
 
 /** A command's output is laid out for a terminal, so more than a line of it needs a fixed-width block. */

@@ -33,6 +33,24 @@ export function utteranceOf(record: TranscriptRecord): Utterance | undefined {
   return classify(attachment.prompt, attachment, attachment.humanTurn === true);
 }
 
+/** Whether a record's or a hook's words are this message, which was typed into the input box. */
+export function isSameMessage(typed: string, recorded: string): boolean {
+  return essenceOf(typed) === essenceOf(recorded);
+}
+
+/** Whether a text of several lines has such a message among them. */
+export function quotes(text: string, typed: string): boolean {
+  const linesOf = (whole: string): string => `\n${whole.split('\n').map(essenceOf).filter(Boolean).join('\n')}\n`;
+  return linesOf(text).includes(linesOf(typed));
+}
+
+/** Without what Claude Code adds to a message or takes from it. */
+function essenceOf(text: string): string {
+  return withAttachmentMarks(withoutPasteTags(text), true)
+    .replace(/[\s\p{Cc}\p{Cf}\p{Default_Ignorable_Code_Point}]/gu, '')
+    .normalize();
+}
+
 function classify(content: unknown, marks: Fields, isPrompt: boolean): Utterance | undefined {
   const { origin, isMeta, promptSource } = marks;
   const blocks = blocksOf(content);

@@ -7,7 +7,7 @@ export type TranscriptRecord = Fields;
 
 const TYPES_READ = new Set([
   ...['user', 'assistant', 'system', 'attachment', 'progress'],
-  ...['queue-operation', 'custom-title', 'ai-title'],
+  ...['queue-operation', 'custom-title', 'ai-title', 'relocated'],
 ]);
 const HEAD_BYTES = 48;
 const MESSAGE_START = '{"parentUuid":';

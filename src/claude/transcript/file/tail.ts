@@ -1,4 +1,5 @@
 import { statSync } from 'node:fs';
+import { asText } from '../../../lib/fields.ts';
 import { abridgedUnlessReply } from './abridge.ts';
 import { bytesBefore, readLines } from './lines.ts';
 import { parseRecord, type TranscriptRecord, timeOf } from './records.ts';
@@ -16,6 +17,8 @@ export class TranscriptTail {
   #fingerprint: Buffer;
   #rewritten = false;
   #stamp = '';
+  readonly #given: TranscriptRecord[] = [];
+  readonly #unwritten = new Map<unknown, TranscriptRecord>();
 
   constructor(path: string, fromBytes = 0) {
     this.#path = path;
@@ -29,12 +32,31 @@ export class TranscriptTail {
     return this.#bytes;
   }
 
+  /** Those that were given, and that the file has yet to get. */
+  get unwritten(): TranscriptRecord[] {
+    return [...this.#unwritten.values()];
+  }
+
+  has(uuid: string): boolean {
+    return this.#seen.has(uuid);
+  }
+
+  /** Takes a record that is known before it is written. The next read gives it, and none gives it again. */
+  give(record: TranscriptRecord): void {
+    this.#given.push(record);
+  }
+
   moveTo(path: string): void {
     this.#path = path;
   }
 
   /** Stops before a record that `isLeft`, where the next read begins. */
   *read(isLeft?: (record: TranscriptRecord) => boolean): Generator<TranscriptRecord> {
+    for (let record = this.#given.shift(); record; record = this.#given.shift()) {
+      if (!this.#isNews(record)) continue;
+      this.#unwritten.set(record.uuid, record);
+      yield record;
+    }
     const stats = statSync(this.#path, { throwIfNoEntry: false });
     const stamp = `${stats?.ino} ${stats?.size} ${stats?.mtimeMs}`;
     if (stamp === this.#stamp) return;
@@ -46,7 +68,8 @@ export class TranscriptTail {
     try {
       for (const { bytes, end } of readLines(this.#path, { from: this.#bytes })) {
         const record = parseRecord(bytes, abridgedUnlessReply);
-        if (record && isLeft?.(record)) return;
+        if (record && !this.has(asText(record.uuid)) && isLeft?.(record)) return;
+        this.#noteWritten(record?.uuid);
         this.#bytes = end;
         if (record && this.#isNews(record)) yield record;
       }
@@ -54,6 +77,11 @@ export class TranscriptTail {
     } finally {
       this.#fingerprint = this.#readFingerprint();
     }
+  }
+
+  /** What was given before it and is still missing was dropped, as a prompt is that is cancelled at once. */
+  #noteWritten(uuid: unknown): void {
+    for (const earlier of this.#unwritten.keys()) if (this.#unwritten.has(uuid)) this.#unwritten.delete(earlier);
   }
 
   #isNews(record: TranscriptRecord): boolean {

@@ -1,0 +1,140 @@
+import { awakeNow } from '../../lib/clock.ts';
+import type { Card } from '../../model/cards.ts';
+import { CANCELLED, END_TURN, REWOUND, wasCutShort } from '../../model/outcomes.ts';
+import type { HookEvent } from '../hooks/events.ts';
+import type { Emit } from '../stream/events.ts';
+import type { Output } from '../stream/output.ts';
+import type { Source, TextBefore } from '../stream/source.ts';
+import type { Work } from '../stream/work.ts';
+import { apiErrorOutcome, type TranscriptMarker } from '../transcript/decode/entries.ts';
+import { DisplayedText } from './displayed-text.ts';
+import { textState } from './text-state.ts';
+
+interface Uses {
+  output: Output;
+  work: Work;
+  emit: Emit;
+  /** Whether Claude will start again by itself once this turn is over. */
+  isMoreComing(): boolean;
+  /** Whether a hook of the user's may keep a prompt from the model after Claude has announced it. */
+  mayBlockPrompts(): boolean;
+}
+
+/** Works out from hooks and the transcript what the mod would have told. Text comes a message at a time. */
+export class InferredSource implements Source {
+  readonly #uses: Uses;
+  readonly #displayed = new DisplayedText();
+  /** A prompt that comes now is only queued. */
+  #isInTurn = false;
+  /** A turn has begun whose prompt is not recorded yet, so what a record says of an end is about the one before. */
+  #awaitsPrompt = false;
+
+  constructor(uses: Uses) {
+    const { output, work } = uses;
+    this.#uses = uses;
+    work.ended.on((outcome) => {
+      // On a full disk this is all that there is of the reply.
+      if (!wasCutShort(outcome) && this.#isInTurn) this.#displayed.showIn(output);
+      this.#displayed.beginRequest();
+      this.#isInTurn = false;
+      this.#awaitsPrompt = false;
+    });
+  }
+
+  notePromptRecorded(): void {
+    this.#awaitsPrompt = false;
+  }
+
+  noteHook(event: HookEvent): void {
+    const { work } = this.#uses;
+    switch (event.type) {
+      case 'prompted':
+        this.#prompted(event.prompt, event.isOwn);
+        break;
+      case 'streamed':
+        this.#displayed.add(event);
+        break;
+      case 'call-announced':
+        if (event.attempt.agentId) return;
+        this.#displayed.hasCall = true;
+        work.tell({ type: 'progress' });
+        break;
+      case 'calls-ended':
+        if (event.agentId) return;
+        this.#displayed.beginRequest();
+        // After a stream that failed, Claude goes on with the calls that it had.
+        if (work.phase === 'stopping') work.tell({ type: 'progress' });
+        return;
+      case 'stopped':
+        work.tell({ type: 'stop', outcome: END_TURN });
+        break;
+      case 'failed':
+        work.tell({ type: 'stop', outcome: apiErrorOutcome(event.kind, event.message) });
+        break;
+    }
+  }
+
+  noteMarker(marker: TranscriptMarker): void {
+    const { output, work, emit, isMoreComing } = this.#uses;
+    switch (marker.type) {
+      case 'self-started':
+        this.#awaitsPrompt = false;
+        // A teammate's message starts Claude with no hook.
+        if (!work.isOn || work.phase === 'background') work.tell({ type: 'progress' });
+        return;
+      case 'turn-over':
+        if (work.phase === 'stopping') this.#isInTurn = false;
+        output.cutOff();
+        work.tell({ type: 'recorded', outcome: END_TURN, isMoreComing: marker.subagents > 0 || isMoreComing() });
+        break;
+      case 'api-error': {
+        if (this.#awaitsPrompt) return;
+        const outcome = apiErrorOutcome(marker.kind, marker.message);
+        const endsWork = work.phase === 'stopping' && !output.awaitsSubagent;
+        if (!endsWork || 'stopReason' in outcome) emit({ type: 'notice', level: 'warning', text: marker.message });
+        this.#displayed.beginRequest();
+        work.tell({ type: 'recorded', outcome, isMoreComing: output.awaitsSubagent });
+        break;
+      }
+      case 'interrupted':
+        if (!this.#awaitsPrompt) work.tell({ type: 'stop', outcome: CANCELLED });
+        return;
+      case 'context-used':
+        emit({ type: 'model', model: marker.model, effort: marker.effort });
+        emit({ type: 'spent', tokens: marker.spent, contextUsed: marker.tokens });
+        break;
+      case 'rewound':
+        emit({ type: 'notice', level: 'info', text: REWOUND });
+        emit(marker);
+        break;
+    }
+  }
+
+  awaitText(kind: Card['kind'], agentId?: string): TextBefore {
+    const { output } = this.#uses;
+    const since = awakeNow();
+    return (callIds) => {
+      output.read();
+      const isRecorded = !!callIds?.every((id) => output.calls.isOut(id));
+      // The display hook leaves out what subagents write.
+      const streamEnd = callIds && !agentId ? this.#displayed.streamEnd : undefined;
+      const state = textState({ kind: callIds ? kind : 'permission', since, isRecorded, streamEnd }, awakeNow());
+      if (!agentId && (state === 'displayed' || state === 'overdue')) this.#displayed.showIn(output);
+      return state === 'recorded' || state === 'displayed' ? 'whole' : state;
+    };
+  }
+
+  #prompted(text: string, isOwn: boolean): void {
+    const { output, work, emit, mayBlockPrompts } = this.#uses;
+    const beginsTurn = !this.#isInTurn;
+    // What was written before this prompt is about an earlier turn.
+    output.read();
+    work.tell({ type: work.isOn ? 'submitted' : 'progress' });
+    this.#isInTurn = true;
+    if (!beginsTurn) return;
+    this.#awaitsPrompt = true;
+    this.#displayed.beginRequest();
+    // The record can be as late as the first output.
+    if (!isOwn && !mayBlockPrompts()) emit({ type: 'prompt-accepted', text });
+  }
+}

@@ -1,0 +1,227 @@
+import { asFields, asText } from '../../lib/fields.ts';
+import { log } from '../../lib/log.ts';
+import { Serial } from '../../lib/waiting.ts';
+import { CANCELLED, END_TURN, type TurnOutcome } from '../../model/outcomes.ts';
+import { totalOf } from '../../model/tokens.ts';
+import type { HookEvent } from '../hooks/events.ts';
+import type { Emit } from '../stream/events.ts';
+import type { Output } from '../stream/output.ts';
+import type { Source, TextBefore } from '../stream/source.ts';
+import type { Work } from '../stream/work.ts';
+import { RECORD_STALLED_MS } from '../timing.ts';
+import { tokensIn } from '../transcript/decode/decoder.ts';
+import { apiErrorOutcome, type TranscriptMarker } from '../transcript/decode/entries.ts';
+import type { TranscriptRecord } from '../transcript/file/records.ts';
+import type { ModLink } from './link.ts';
+import type { Report } from './protocol.ts';
+
+type ReportOf<Type extends Report['type']> = Extract<Report, { type: Type }>;
+type ApiError = Extract<TranscriptMarker, { type: 'api-error' }>;
+
+interface Uses {
+  link: ModLink;
+  output: Output;
+  work: Work;
+  emit: Emit;
+  /** Whether Claude will start again by itself once this turn is over. */
+  isMoreComing(): boolean;
+}
+
+/** One agent's request to the model, and the results of its calls that have yet to be recorded. */
+interface Step {
+  id: string;
+  results: string[];
+}
+
+/**
+ * Turns the mod's reports into output and work. Their order is the true one. Where a row needs its record, later
+ * reports wait for that, and the transcript is never read past a reply that the mod has yet to tell of.
+ */
+export class ModSource implements Source {
+  readonly #uses: Uses;
+  readonly #inOrder = new Serial();
+  /** By agent. */
+  readonly #steps = new Map<string | undefined, Step>();
+  /** Records that came before any report of them. True once it is sure that none will come. */
+  readonly #unreported = new Map<string, boolean>();
+  /** The transcript's length when a record last failed to come. Nothing waits for one until it grows. */
+  #stalledAt: number | undefined;
+  #error: ApiError | undefined;
+  #failure: TurnOutcome | undefined;
+  #awaitsSummary = false;
+
+  constructor(uses: Uses) {
+    this.#uses = uses;
+  }
+
+  take(report: Report): void {
+    this.#inOrder.run(() => this.#handle(report)).catch((error: unknown) => log.error('a report failed', error));
+  }
+
+  /** Resolves once all that had happened by now has gone out. */
+  async sync(): Promise<void> {
+    await this.#uses.link.order('sync', null).catch(() => undefined);
+    await this.#inOrder.run(() => undefined);
+  }
+
+  isEarly({ type, uuid, message, promptSource }: TranscriptRecord): boolean {
+    const id = asText(uuid);
+    const mayHaveRow = type === 'assistant' ? asFields(message).model !== '<synthetic>' : promptSource === 'typed';
+    if (!mayHaveRow || this.#unreported.get(id)) return false;
+    if (!this.#unreported.has(id)) void this.sync().then(() => this.#letPass(id));
+    this.#unreported.set(id, false);
+    return true;
+  }
+
+  noteHook(event: HookEvent): void {
+    if (event.type === 'failed') this.#failure = apiErrorOutcome(event.kind, event.message);
+  }
+
+  noteMarker(marker: TranscriptMarker): void {
+    if (marker.type === 'turn-over') this.#awaitsSummary = false;
+    if (marker.type !== 'api-error') return;
+    this.#error = marker;
+    // After a stream that failed, Claude goes on with the calls that it had.
+    if (this.#uses.output.calls.at('held', 'released', 'asking', 'allowed').length > 0) this.#tellError();
+  }
+
+  awaitText(): TextBefore {
+    const { calls } = this.#uses.output;
+    let isSynced = false;
+    void this.sync().then(() => {
+      isSynced = true;
+    });
+    return (callIds) => (isSynced || (callIds?.length && callIds.every((id) => calls.get(id))) ? 'whole' : 'awaited');
+  }
+
+  async #handle(report: Report): Promise<void> {
+    const { output, emit } = this.#uses;
+    const { agentId } = report;
+    if (agentId && !(await this.#isShown(agentId))) return;
+    switch (report.type) {
+      case 'step':
+        return this.#beginStep(report);
+      case 'piece':
+        return this.#stream(report);
+      case 'retry':
+        return output.discard(agentId);
+      case 'step-end': {
+        const tokens = tokensIn(report.usage);
+        if (!agentId && totalOf(tokens) > 0) emit({ type: 'spent', tokens, contextUsed: totalOf(tokens) });
+        return;
+      }
+      case 'row':
+        return this.#takeRow(report);
+      case 'record':
+        return this.#expectRecord(report);
+      case 'checked':
+        return output.calls.noteChecked(report.callId, asFields(report.input));
+      case 'turn-end':
+        return this.#endTurn(report);
+      case 'rewound':
+        return emit(report);
+    }
+  }
+
+  /** A subagent's news wait until the call that started it is known. */
+  async #isShown(agentId: string): Promise<boolean> {
+    const subagents = this.#uses.output.follower?.subagents;
+    if (!subagents?.isFollowed(agentId)) return false;
+    return this.#await(() => subagents.ifDue(agentId));
+  }
+
+  async #beginStep({ stepId, agentId, effort }: ReportOf<'step'>): Promise<void> {
+    const { output, work, emit } = this.#uses;
+    await this.#awaitResults(agentId);
+    this.#steps.set(agentId, { id: stepId, results: [] });
+    output.discard(agentId);
+    if (agentId) return;
+    this.#tellError();
+    work.tell({ type: 'step' });
+    emit({ type: 'model', effort });
+  }
+
+  #stream({ kind, block, text, agentId }: ReportOf<'piece'>): void {
+    const { output } = this.#uses;
+    const piece = { messageId: `${this.#steps.get(agentId)?.id}:${block}`, text };
+    const parentId = agentId && output.follower?.subagents.ifDue(agentId)?.parentId;
+    if (!agentId) output.stream(kind, piece);
+    else if (parentId && kind === 'text') output.stream(kind, piece, { agentId, parentId });
+  }
+
+  async #takeRow({ uuid, agentId, role, content }: ReportOf<'row'>): Promise<void> {
+    const { output, work } = this.#uses;
+    if (role === 'user') work.tell({ type: 'submitted' });
+    const message = { id: this.#steps.get(agentId)?.id, content };
+    output.read();
+    output.follower
+      ?.tailOf(agentId)
+      ?.give({ type: role, uuid, message, ...(role === 'user' && { promptSource: 'typed' }) });
+    await this.#awaitRecord(uuid, agentId);
+  }
+
+  /** A quick call's result is written only with the rest of its message, which must not wait for it. */
+  async #expectRecord({ uuid, agentId, kind }: ReportOf<'record'>): Promise<void> {
+    this.#awaitsSummary ||= kind === 'hook-error' && !agentId;
+    this.#unreported.set(uuid, true);
+    if (kind === 'result') this.#steps.get(agentId)?.results.push(uuid);
+    else if (!agentId) await this.#awaitRecord(uuid);
+    this.#unreported.delete(uuid);
+  }
+
+  async #endTurn({ reason }: ReportOf<'turn-end'>): Promise<void> {
+    const { output, work, isMoreComing } = this.#uses;
+    await this.#awaitResults(undefined);
+    // What a Stop hook has complained of is only in the summary, just before the turn's last record.
+    await this.#await(() => !this.#awaitsSummary);
+    const failure = this.#error ? apiErrorOutcome(this.#error.kind, this.#error.message) : this.#failure;
+    const outcome: TurnOutcome = {
+      answer: this.#error?.kind === 'max_tokens' ? apiErrorOutcome('max_tokens') : END_TURN,
+      aborted: CANCELLED,
+      refusal: apiErrorOutcome('refusal'),
+      error: failure ?? apiErrorOutcome('other'),
+    }[reason];
+    if ('error' in outcome && !isMoreComing()) this.#error = undefined;
+    this.#tellError();
+    this.#failure = undefined;
+    this.#awaitsSummary = false;
+    output.cutOff();
+    work.tell({ type: 'complete', outcome, isMoreComing: isMoreComing() });
+  }
+
+  /** For an error that does not end the work, and so is no outcome. */
+  #tellError(): void {
+    if (this.#error) this.#uses.emit({ type: 'notice', level: 'warning', text: this.#error.message });
+    this.#error = undefined;
+  }
+
+  async #awaitResults(agentId: string | undefined): Promise<void> {
+    for (const uuid of this.#steps.get(agentId)?.results.splice(0) ?? []) await this.#awaitRecord(uuid, agentId);
+  }
+
+  async #awaitRecord(uuid: string, agentId?: string): Promise<void> {
+    const { output } = this.#uses;
+    output.read();
+    await this.#await(() => output.follower?.isThrough && output.follower.tailOf(agentId)?.has(uuid));
+  }
+
+  async #await(isThere: () => unknown): Promise<boolean> {
+    const { output } = this.#uses;
+    const length = (): number | undefined => output.follower?.tailOf()?.bytes;
+    if (isThere()) return true;
+    if (this.#stalledAt === length()) return false;
+    // A file that does not exist yet has no watcher.
+    const looking = setInterval(() => output.read(), RECORD_STALLED_MS / 50);
+    const hasCome = await output.changed.until(isThere, { timeoutMs: RECORD_STALLED_MS });
+    clearInterval(looking);
+    if (hasCome) return true;
+    log.info('went on without a record');
+    this.#stalledAt = length();
+    return false;
+  }
+
+  #letPass(uuid: string): void {
+    this.#unreported.set(uuid, true);
+    this.#uses.output.read();
+  }
+}

@@ -1,0 +1,61 @@
+// What the module inside Claude Code and its host say to each other, over the host's Unix socket.
+
+/** The module posts `HELLO` once, then its reports as lines of JSON, and keeps requests for orders open. */
+export const ROUTES = { hello: '/hello', reports: '/reports', orders: '/orders' } as const;
+
+/** Claude Code gives up on a mod's request after this. */
+export const LONGEST_REQUEST_MS = 600_000;
+
+export interface Measure {
+  context: { tokens?: number; window: number };
+  cost?: { usd: number };
+  rateLimits: { kind: string; percentUsed: number; resetsAt?: string }[];
+}
+
+export interface State {
+  status: 'busy' | 'waiting' | 'idle';
+  waitingFor?: string;
+}
+
+export interface ListedCommand {
+  name: string;
+  description: string;
+  source: string;
+}
+
+/** `agentId` is set for what a subagent does. */
+export type Report = { agentId?: string } & (
+  | { type: 'state'; state: State }
+  | { type: 'measure'; measure: Measure }
+  /** A request to the model begins. */
+  | { type: 'step'; stepId: string; effort?: string }
+  | { type: 'piece'; kind: 'text' | 'thought'; block: number; text: string }
+  /** The request failed, and is made again. */
+  | { type: 'retry' }
+  | { type: 'step-end'; usage: unknown }
+  /** A row of the conversation that says all that its record will, under that record's `uuid`. */
+  | { type: 'row'; uuid: string; role: 'user' | 'assistant'; content: unknown[] }
+  /** A row of which only its record says enough. */
+  | { type: 'record'; uuid: string; kind: 'result' | 'hook-error' | 'other' }
+  /** A call that a person may be asked about. */
+  | { type: 'checked'; callId: string; input: unknown }
+  | { type: 'turn-end'; reason: 'answer' | 'aborted' | 'refusal' | 'error' }
+  | { type: 'rewound' }
+  | { type: 'done'; orderId: number; value?: unknown; error?: string }
+);
+
+/** What each order takes and gives. */
+export interface Orders {
+  /** Does nothing. Its answer comes after every report of what happened before it. */
+  sync(argument: null): null;
+  /** Puts the text into the input box, unless that holds any or lacks the keyboard. */
+  fill(text: string): boolean;
+  /** Gives Claude Code and its commands this `VISUAL`. */
+  setEditor(command: string | null): null;
+  stopTask(taskId: string): null;
+  describe(argument: null): { model: string; folder: string; measure: Measure; commands: ListedCommand[] };
+}
+
+export type Order = {
+  [Verb in keyof Orders]: { orderId: number; verb: Verb; argument: Parameters<Orders[Verb]>[0] };
+}[keyof Orders];

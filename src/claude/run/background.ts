@@ -1,0 +1,66 @@
+import { TandemError } from '../../lib/errors.ts';
+import { quoted } from '../../lib/text.ts';
+import type { Hook } from '../hooks/payloads.ts';
+import type { ModLink } from '../mod/link.ts';
+import type { Calls } from '../stream/calls.ts';
+import type { Emit } from '../stream/events.ts';
+import { asBackgroundTask, RunningTasks } from '../stream/running-tasks.ts';
+
+interface Uses {
+  link: ModLink;
+  calls: Pick<Calls, 'fail'>;
+  emit: Emit;
+}
+
+/** One Claude's background commands and subagents: lists them, and stops one on request. */
+export class Background {
+  readonly #uses: Uses;
+  readonly #tasks = new RunningTasks();
+
+  constructor(uses: Uses) {
+    this.#uses = uses;
+  }
+
+  get hasCommands(): boolean {
+    return this.#tasks.all.some(({ type }) => type === 'shell' || type === 'monitor');
+  }
+
+  noteHook(hook: Hook): void {
+    this.#tasks.noteHook(hook);
+    this.#tell();
+  }
+
+  noteEnd(id: string): void {
+    this.#tasks.noteEnd(id);
+    this.#tell();
+  }
+
+  /** No task outlives its Claude. */
+  noteExit(): void {
+    for (const { id } of this.#tasks.all) this.noteEnd(id);
+  }
+
+  /** Resolves once the task has ended. */
+  async stop(id: string): Promise<void> {
+    const { link, calls } = this.#uses;
+    const task = this.#tasks.all.find((running) => running.id === id);
+    if (!task) throw noSuchTask(id);
+    if (!link.isUp)
+      throw new TandemError(
+        'unavailable',
+        'Without its mod, Tandem cannot stop one task. Use /tasks in "tandem attach".',
+      );
+    await link.order('stopTask', id);
+    if (task.callId) calls.fail(task.callId, 'Stopped.');
+    this.noteEnd(id);
+  }
+
+  #tell(): void {
+    const tasks = this.#tasks.all.map(asBackgroundTask);
+    this.#uses.emit({ type: 'status', facts: { background: tasks.length > 0 ? tasks : undefined } });
+  }
+}
+
+export function noSuchTask(id: string): TandemError {
+  return new TandemError('not-found', `No background task ${quoted(id)} is running. It may have just ended.`);
+}

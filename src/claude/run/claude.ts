@@ -1,0 +1,269 @@
+import { failureOf, type TandemError } from '../../lib/errors.ts';
+import { log } from '../../lib/log.ts';
+import type { Reply } from '../../model/cards.ts';
+import { CANCELLED, type CardOutcome, END_TURN, type TurnOutcome, wasCutShort } from '../../model/outcomes.ts';
+import type { Choices, SessionSpec } from '../../model/session.ts';
+import { InferredSource } from '../inferred/inferred-source.ts';
+import { cachedCatalog } from '../install/catalog.ts';
+import { isOffered } from '../install/slash-commands.ts';
+import type { ModLink } from '../mod/link.ts';
+import { ModSource } from '../mod/mod-source.ts';
+import { refusesPlugin } from '../mod/plugin.ts';
+import type { ClaudeProcess } from '../process/instance.ts';
+import { becomeReady, explainExit } from '../process/readiness.ts';
+import { mayBlockPrompts } from '../process/users-hooks.ts';
+import type { Exit } from '../screen/terminal.ts';
+import type { ClaudeEvent, Emit, ModAbsence } from '../stream/events.ts';
+import { LiveOutput } from '../stream/live-output.ts';
+import { Output } from '../stream/output.ts';
+import { Work } from '../stream/work.ts';
+import { CALL_SETTLE_MS, IDLE_SOON_MS } from '../timing.ts';
+import type { TranscriptMarker } from '../transcript/decode/entries.ts';
+import { Waits, type WaitsOwner } from '../waits/waits.ts';
+import { Background } from './background.ts';
+import { Canceller } from './canceller.ts';
+import { type HookOwner, HookRouter } from './hook-router.ts';
+import { awaitMcpServers } from './mcp-servers.ts';
+import { ScreenWatcher } from './screen-watcher.ts';
+import { Sending } from './sending.ts';
+import { Sources } from './sources.ts';
+
+/** The session that a Claude works for: it takes the events, and is asked the few things that only it knows. */
+export interface Owner extends WaitsOwner, HookOwner {
+  take: Emit;
+  /** Whether a viewer's message has been typed, and not yet taken. */
+  hasTypedMessage(): boolean;
+}
+
+export interface Wiring {
+  spec: SessionSpec;
+  launchedWith: Choices;
+  process: ClaudeProcess;
+  link: ModLink;
+  withheld: ModAbsence | undefined;
+  owner: Owner;
+}
+
+/** One run of Claude Code: a stream of what it does, and the few things that can be asked of it. */
+export class Claude {
+  readonly process: ClaudeProcess;
+  readonly launchedWith: Choices;
+  readonly background: Background;
+  readonly sending: Sending;
+  readonly hooks: HookRouter;
+  /** Resolves after its last event, once nothing of it is left. */
+  readonly ended: Promise<Exit>;
+  /** It was ended from here, and so has not failed. */
+  wasStopped = false;
+  /** It would not start with the mod, which a policy forbids. */
+  hasRefusedMod = false;
+  readonly #spec: SessionSpec;
+  readonly #owner: Owner;
+  readonly #work = new Work();
+  readonly #output: Output;
+  readonly #inferred: InferredSource;
+  readonly #sources: Sources;
+  readonly #waits: Waits;
+  readonly #canceller: Canceller;
+  #hasMcpServers = false;
+  #isEnding = false;
+  #recordedBytes: number | undefined;
+
+  /** Each part is made after all that it uses. */
+  constructor({ spec, launchedWith, process, link, withheld, owner }: Wiring) {
+    const work = this.#work;
+    const emit: Emit = (event) => this.#emit(event);
+    const output = new Output(emit, owner.workingFolder);
+    const liveOutput = new LiveOutput(output.calls, emit);
+    const isMoreComing = (): boolean => output.awaitsSubagent || work.mayGoOn || owner.hasTypedMessage();
+    const mod = new ModSource({ link, output, work, emit, isMoreComing });
+    const inferred = new InferredSource({
+      output,
+      work,
+      emit,
+      isMoreComing,
+      mayBlockPrompts: () => mayBlockPrompts(spec, process.env),
+    });
+    const sources = new Sources({
+      process,
+      link,
+      withheld,
+      mod,
+      inferred,
+      output,
+      work,
+      emit,
+      isOffered: offeredBuiltIns(spec),
+    });
+    const waits = new Waits({ spec, process, owner, output, work, emit, awaitText: sources.awaitText.bind(sources) });
+    const background = new Background({ link, calls: output.calls, emit });
+    const sending = new Sending({ input: process.input, output, work });
+    const canceller = new Canceller({ process, work, sending, kill: () => void this.stop() });
+    new ScreenWatcher({ process, owner, work, sending, canceller, waits, emit });
+
+    this.hooks = new HookRouter({
+      process,
+      owner,
+      sources,
+      output,
+      liveOutput,
+      background,
+      work,
+      sending,
+      canceller,
+      waits,
+      emit,
+    });
+    this.process = process;
+    this.launchedWith = launchedWith;
+    this.background = background;
+    this.sending = sending;
+    this.#spec = spec;
+    this.#owner = owner;
+    this.#output = output;
+    this.#inferred = inferred;
+    this.#sources = sources;
+    this.#waits = waits;
+    this.#canceller = canceller;
+    this.ended = process.terminal.exited.then((exit) => this.#close(exit)).then(() => process.ended);
+
+    process.terminal.gone.addEventListener('abort', () => liveOutput.stop());
+    output.markers.on((marker) => this.#noteMarker(marker));
+    output.changed.on(() => this.#noteRecorded());
+    work.began.on(() => emit({ type: 'work-began' }));
+    work.ended.on((outcome) => void this.#endWork(outcome));
+    work.stopping.on((outcome) => {
+      emit({ type: 'work-stopping', outcome });
+      waits.endAll({ type: 'cancelled' });
+    });
+  }
+
+  get hasMod(): boolean {
+    return this.#sources.hasMod;
+  }
+
+  /** Whether a call may have its dialog up, which the key for the mode would approve. */
+  get isAsking(): boolean {
+    return this.#output.calls.at('asking').length > 0;
+  }
+
+  /** Waits for its input box, its mod and its MCP servers. False if `signal` aborted or it exited first. */
+  async ready(signal: AbortSignal): Promise<boolean> {
+    // A dialog that was only warmed up into has to be looked at now.
+    this.process.terminal.changed.emit();
+    if (!(await becomeReady(this.process, signal))) return false;
+    await this.#sources.awaitMod(signal);
+    const names = Object.keys(this.#spec.mcpServers ?? {});
+    this.#hasMcpServers ||= await awaitMcpServers(names, this.process, this.#owner.take, signal);
+    return this.#hasMcpServers && !signal.aborted;
+  }
+
+  /** After a turn's end it shows as busy for a moment longer. */
+  async becomesIdle(signal: AbortSignal): Promise<boolean> {
+    return !!(await this.process.terminal.until(({ activity }) => activity === 'idle', {
+      signal,
+      timeoutMs: IDLE_SOON_MS,
+    }));
+  }
+
+  /** Resolves once each call that a hook has let go has run, or has asked. */
+  async callsSettled(): Promise<void> {
+    const { calls } = this.#output;
+    await calls.changed.until(() => calls.at('released').length === 0, { timeoutMs: CALL_SETTLE_MS });
+  }
+
+  /** Resolves with the outcome once Claude has the reply, or with `undefined` if that card is not open. */
+  reply(cardId: string, reply: Reply, viewerId?: string): Promise<CardOutcome | undefined> {
+    return this.#waits.reply(cardId, reply, viewerId);
+  }
+
+  /** Stops all that it does, waits for or has put off. */
+  cancel(): void {
+    if (this.#work.isOn || (this.#waits.isWaiting && this.process.hasStarted())) this.#work.stop(CANCELLED);
+    this.#canceller.keepStopped();
+  }
+
+  async stop(): Promise<void> {
+    this.wasStopped = true;
+    const stopping = this.process.terminal.stop();
+    this.#waits.abandon();
+    await stopping;
+    await this.ended;
+  }
+
+  /** Why it is gone, unless it was ended from here. */
+  async failure(): Promise<TandemError | undefined> {
+    const exit = await this.ended;
+    return this.wasStopped ? undefined : explainExit(this.process, exit);
+  }
+
+  #emit(event: ClaudeEvent): void {
+    if (event.type === 'user') this.#inferred.notePromptRecorded();
+    this.#owner.take(event);
+  }
+
+  #noteMarker(marker: TranscriptMarker): void {
+    const work = this.#work;
+    this.#sources.noteMarker(marker);
+    if (marker.type === 'task-over') this.background.noteEnd(marker.taskId);
+    else if (marker.type === 'title') this.#emit({ type: 'titled', title: marker.title });
+    else if (marker.type === 'moved' && marker.folder) this.#emit(marker);
+    else if (marker.type === 'command-over' && work.isCommand) work.tell({ type: 'stop', outcome: END_TURN });
+    else if (marker.type === 'prompt-rejected') {
+      // The rest of the turn must not find a blocked message in the box.
+      if (work.phase === 'running' || this.#output.hasReplied) this.#reclaim();
+      if (work.isCommand || !this.#output.hasReplied) work.tell({ type: 'stop', outcome: END_TURN });
+      this.#emit(marker);
+    }
+  }
+
+  #reclaim(): Promise<string | undefined> {
+    return this.process.input.reclaim().catch((error: unknown) => {
+      log.error('the input box was not tidied', error);
+      return undefined;
+    });
+  }
+
+  async #endWork(outcome: TurnOutcome): Promise<void> {
+    const output = this.#output;
+    output.endWork(wasCutShort(outcome));
+    if (output.hasReplied || 'error' in outcome) this.process.input.forgetLast();
+    this.#isEnding = true;
+    const messageId = await this.#reclaim();
+    this.#isEnding = false;
+    if (messageId) this.#emit({ type: 'prompt-returned', messageId });
+    if (!this.#work.isOn) this.#emit({ type: 'work-ended', outcome });
+    this.#noteRecorded();
+  }
+
+  #noteRecorded(): void {
+    const tail = this.#output.follower?.tailOf();
+    if (!tail || this.#work.isOn || this.#isEnding || tail.bytes === this.#recordedBytes) return;
+    if (tail.unwritten.length > 0 && !this.process.terminal.gone.aborted) return;
+    this.#recordedBytes = tail.bytes;
+    this.#emit({ type: 'recorded', bytes: tail.bytes, running: this.#output.calls.running });
+  }
+
+  async #close(exit: Exit): Promise<void> {
+    const { process } = this;
+    this.hasRefusedMod = !process.hasStarted() && refusesPlugin(process.terminal.screen.frame().lines.join(''));
+    this.wasStopped ||= this.hasRefusedMod;
+    this.#waits.abandon();
+    this.background.noteExit();
+    process.input.forgetLast();
+    const closing = this.#output.close();
+    const hasQuit = exit.code === 0 && this.#work.isCommand;
+    const failed = { error: failureOf(explainExit(process, exit)) };
+    this.#work.tell({ type: 'abort', outcome: this.wasStopped ? CANCELLED : hasQuit ? END_TURN : failed });
+    await closing;
+  }
+}
+
+/** Claude Code lists many that act only on its own terminal, which the catalog leaves out. */
+function offeredBuiltIns({ cwd, claudePath }: SessionSpec): (name: string) => boolean {
+  let names: string[] | undefined;
+  return (name) => {
+    names ??= cachedCatalog({ cwd, claudePath })?.commands.map((command) => command.name);
+    return names?.includes(name) ?? isOffered(name);
+  };
+}

@@ -1,0 +1,159 @@
+import { log } from '../../lib/log.ts';
+import { END_TURN } from '../../model/outcomes.ts';
+import type { StoredAnswer } from '../../model/questions.ts';
+import { type Attempt, type HookEvent, type HookEventOf, HookReader, transcriptNamedBy } from '../hooks/events.ts';
+import { folderNamedBy, renaming } from '../hooks/labels.ts';
+import type { Hook } from '../hooks/payloads.ts';
+import { denyCall, type HookReply, passThrough } from '../hooks/replies.ts';
+import type { ClaudeProcess } from '../process/instance.ts';
+import type { Emit } from '../stream/events.ts';
+import type { LiveOutput } from '../stream/live-output.ts';
+import type { Output } from '../stream/output.ts';
+import type { Work } from '../stream/work.ts';
+import { hasLiveOutput } from '../tools/roles.ts';
+import type { Waits } from '../waits/waits.ts';
+import type { Background } from './background.ts';
+import type { Canceller } from './canceller.ts';
+import type { Sending } from './sending.ts';
+import type { Sources } from './sources.ts';
+
+/** What a session decides while one of Claude's hooks waits. */
+export interface HookOwner {
+  /** Whether a call is a question that needs no card. `used` are the stored answers that `notice` tells of. */
+  routeCall(attempt: Attempt): { reply: HookReply; notice?: string; used?: StoredAnswer[] };
+  /** A chance to change the mode in mid-turn. */
+  applyMode(isBetweenRequests: boolean): Promise<void> | undefined;
+  /** The session's name, if Claude has yet to hear of it. */
+  takeNewName(): string | undefined;
+}
+
+interface Uses {
+  process: ClaudeProcess;
+  owner: HookOwner;
+  sources: Sources;
+  output: Output;
+  liveOutput: LiveOutput;
+  background: Pick<Background, 'noteHook'>;
+  work: Work;
+  sending: Sending;
+  canceller: Pick<Canceller, 'noteUsageLimit'>;
+  waits: Waits;
+  emit: Emit;
+}
+
+/** Gives what each of Claude's hooks says to the part that it concerns, and answers it. */
+export class HookRouter {
+  readonly #uses: Uses;
+  readonly #reader = new HookReader();
+
+  constructor(uses: Uses) {
+    this.#uses = uses;
+  }
+
+  handle(hook: Hook, hungUp: AbortSignal): HookReply | Promise<HookReply> {
+    const { sources, output, background, owner } = this.#uses;
+    const event = this.#reader.read(hook);
+    if (event?.type === 'streamed') sources.noteHook(event);
+    if (!event || event.type === 'streamed') return passThrough();
+    log.info(`hook: ${event.type}`);
+    log.text('hook', () => JSON.stringify(hook));
+    this.#noteSurroundings(hook, event);
+    // A turn's last record counts only after the hook that says it stops.
+    sources.noteHook(event);
+    output.read();
+    background.noteHook(hook);
+    if (event.type !== 'prompted') return this.#route(event, hungUp) ?? passThrough();
+    const name = owner.takeNewName();
+    return name ? renaming(hook, this.#prompted(event), name) : this.#prompted(event);
+  }
+
+  #noteSurroundings(hook: Hook, event: HookEvent): void {
+    const { output, sources, emit } = this.#uses;
+    const [folder, path] = [folderNamedBy(hook), transcriptNamedBy(hook)];
+    if (folder) emit({ type: 'moved', folder });
+    const isAnother = !!path && output.follow(path);
+    if (isAnother && event.type === 'started' && event.by === 'resume') {
+      const text = 'This session now goes on with another conversation. Load it again to see that.';
+      emit({ type: 'notice', level: 'info', text });
+    }
+    if (hook.context_window && !hook.agent_id && !sources.hasMod)
+      emit({ type: 'context-size', tokens: hook.context_window.context_window_size });
+  }
+
+  #route(event: HookEvent, hungUp: AbortSignal): HookReply | Promise<HookReply> | undefined {
+    const { waits, output, canceller } = this.#uses;
+    switch (event.type) {
+      case 'call-announced':
+        return this.#beforeCall(event);
+      case 'call-asks':
+      case 'form-asked':
+        return waits.hold(event, hungUp);
+      case 'call-ended':
+        return this.#afterCall(event);
+      case 'calls-ended':
+        return this.#afterCalls(event);
+      case 'failed':
+        if (event.isUsageLimit) canceller.noteUsageLimit();
+        break;
+      case 'started':
+        if (event.by === 'clear') this.#cleared();
+        break;
+      case 'subagent-started':
+        output.followSubagent(event.agentId);
+        break;
+      case 'compacting':
+        output.beginCompaction();
+        break;
+    }
+    return undefined;
+  }
+
+  #prompted({ prompt, isOwn, noting }: HookEventOf<'prompted'>): HookReply {
+    const { process, waits, work, sending } = this.#uses;
+    if (isOwn) return passThrough();
+    if (!work.isOn) work.tell({ type: 'submitted' });
+    work.isCommand = false;
+    if (!sending.isBusy) process.input.forgetLast();
+    process.input.noteAccepted();
+    return noting([...waits.notes.takePartingWords(), ...sending.takeContext(prompt)]);
+  }
+
+  async #beforeCall({ id, attempt }: HookEventOf<'call-announced'>): Promise<HookReply> {
+    const { process, owner, output, liveOutput, work } = this.#uses;
+    const { calls, follower } = output;
+    if (work.phase === 'cancelling') return denyCall('The user cancelled the turn.');
+    calls.announce(id, attempt);
+    if (attempt.agentId) follower?.subagents.follow(attempt.agentId);
+    if (attempt.agentId && !work.isOn) work.tell({ type: 'progress' });
+    const { reply, notice, used } = owner.routeCall(attempt);
+    if (notice) calls.noticeAt(id, notice, used);
+    await owner.applyMode(false);
+    if (hasLiveOutput(attempt) && follower) liveOutput.watch(id, follower.path, process.env);
+    calls.advance(id, 'released');
+    return reply;
+  }
+
+  #afterCall({ id, input, response, noting }: HookEventOf<'call-ended'>): HookReply {
+    const { waits, output } = this.#uses;
+    waits.ran(id, response);
+    if (input) output.calls.noteInput(id, input);
+    output.calls.advance(id, 'over');
+    return noting(waits.notes.takeAfterCall(id));
+  }
+
+  async #afterCalls({ ids, agentId, noting }: HookEventOf<'calls-ended'>): Promise<HookReply> {
+    const { output, sending, owner, waits } = this.#uses;
+    for (const id of ids) output.calls.advance(id, 'over');
+    if (!agentId) await sending.awaitQueued();
+    await owner.applyMode(!agentId);
+    return noting(ids.flatMap((id) => waits.notes.takeAfterCall(id)));
+  }
+
+  #cleared(): void {
+    const { waits, output, work, emit } = this.#uses;
+    waits.notes.takePartingWords();
+    emit({ type: 'tasks', tasks: [] });
+    output.say('The conversation was cleared.');
+    if (work.isCommand) work.tell({ type: 'stop', outcome: END_TURN });
+  }
+}

@@ -1,0 +1,103 @@
+import { awakeNow } from '../../lib/clock.ts';
+import { log } from '../../lib/log.ts';
+import type { Mode } from '../../model/session.ts';
+import type { ClaudeProcess } from '../process/instance.ts';
+import type { Observation } from '../screen/observation.ts';
+import { LOOK_AGAIN_MS } from '../screen/terminal.ts';
+import { saysThinking } from '../screen/waiting.ts';
+import type { Emit } from '../stream/events.ts';
+import type { Work } from '../stream/work.ts';
+import { FRAME_MS, STATUS_LAG_MS, UNANNOUNCED_WORK_MS } from '../timing.ts';
+import type { Waits } from '../waits/waits.ts';
+import type { Canceller } from './canceller.ts';
+import type { Sending } from './sending.ts';
+
+/** A card can stay open for hours, and a reply to it brings a look of its own. */
+const WHILE_WAITING_MS = 250;
+
+interface Uses {
+  process: ClaudeProcess;
+  owner: { isPromptWaiting(): boolean };
+  work: Work;
+  sending: Pick<Sending, 'isBusy'>;
+  canceller: Canceller;
+  waits: Waits;
+  emit: Emit;
+}
+
+/** Looks at Claude whenever its screen changes, and steadily while anything goes on. An idle session costs nothing. */
+export class ScreenWatcher {
+  readonly #uses: Uses;
+  #next: { timer: NodeJS.Timeout; ms: number } | undefined;
+  #changedAt = 0;
+  #busySince: number | undefined;
+  #mode: Mode | undefined;
+  /** The retry that viewers were last told of. */
+  #retry: string | undefined;
+
+  constructor(uses: Uses) {
+    this.#uses = uses;
+    uses.process.terminal.changed.on(() => {
+      this.#changedAt = awakeNow();
+      this.#lookIn(FRAME_MS);
+    });
+    uses.work.changed.on(() => this.#lookIn(0));
+    uses.work.ended.on(() => {
+      this.#retry = undefined;
+    });
+    this.#lookIn(0);
+  }
+
+  #lookIn(ms: number): void {
+    if (this.#next && this.#next.ms <= ms) return;
+    clearTimeout(this.#next?.timer);
+    const timer = setTimeout(() => {
+      const { process, owner, work, waits } = this.#uses;
+      this.#next = undefined;
+      if (process.terminal.gone.aborted) return;
+      try {
+        this.#look();
+      } catch (error) {
+        log.error('a look at Claude failed', error);
+      }
+      const isUnsettled = this.#busySince !== undefined || awakeNow() - this.#changedAt < STATUS_LAG_MS;
+      if (waits.isWaiting) this.#lookIn(WHILE_WAITING_MS);
+      else if (work.isOn || owner.isPromptWaiting() || isUnsettled) this.#lookIn(LOOK_AGAIN_MS);
+    }, ms);
+    this.#next = { timer, ms };
+  }
+
+  #look(): void {
+    const { process, waits, canceller, sending, work, emit } = this.#uses;
+    const { terminal, keyboard, input } = process;
+    const observation = terminal.look();
+    const { box, spinner } = observation;
+    if (box?.mode && box.mode !== this.#mode) emit({ type: 'mode', mode: box.mode });
+    this.#mode = box?.mode ?? this.#mode;
+    waits.observe(observation);
+    canceller.observe(observation);
+    if (work.isOn) emit({ type: 'status', facts: { doing: spinner, thinking: saysThinking(spinner) || undefined } });
+    this.#noteRetry(observation);
+    this.#noteUnannouncedWork(observation);
+    work.observe(observation, sending.isBusy || keyboard.isBorrowed || waits.isWaiting);
+    if (box && !keyboard.isBorrowed && !sending.isBusy)
+      input.restoreDraft().catch((error: unknown) => log.error('a draft was not put back', error));
+  }
+
+  /** Retries show on the screen and nowhere else. Each is told once, not at every tick of its countdown. */
+  #noteRetry({ box }: Observation): void {
+    const { work, emit } = this.#uses;
+    const retry = box?.retry?.replace(/\bin [\dhms. ]+/i, '');
+    if (!work.isOn || !box?.retry || retry === this.#retry) return;
+    this.#retry = retry;
+    emit({ type: 'notice', level: 'warning', text: box.retry });
+  }
+
+  #noteUnannouncedWork({ activity }: Observation): void {
+    const { process, work } = this.#uses;
+    const isUnexplained = activity === 'busy' && !work.isOn && !process.keyboard.isBorrowed;
+    this.#busySince = isUnexplained ? (this.#busySince ?? awakeNow()) : undefined;
+    if (this.#busySince !== undefined && awakeNow() - this.#busySince > UNANNOUNCED_WORK_MS)
+      work.tell({ type: 'progress' });
+  }
+}

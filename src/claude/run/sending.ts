@@ -1,0 +1,85 @@
+import { failureOf } from '../../lib/errors.ts';
+import { Emitter } from '../../lib/waiting.ts';
+import type { Input } from '../keyboard/prompt-input.ts';
+import type { Message } from '../keyboard/prompt-text.ts';
+import type { Output } from '../stream/output.ts';
+import type { Work } from '../stream/work.ts';
+import { STEERING_MS } from '../timing.ts';
+
+interface Uses {
+  input: Input;
+  output: Output;
+  work: Work;
+}
+
+/** Submits viewers' messages to one Claude, and keeps what has to go with them. */
+export class Sending {
+  readonly #uses: Uses;
+  readonly #changed = new Emitter();
+  #underWay = 0;
+  /** The texts that were sent into the running turn, and how many of them have yet to show in Claude's own queue. */
+  #steered = { texts: [] as string[], unqueued: 0 };
+  #contexts: Message['context'] = [];
+
+  constructor(uses: Uses) {
+    this.#uses = uses;
+    uses.output.markers.on((marker) => {
+      if (marker.type !== 'queue' || !marker.hasGrown) return;
+      this.#steered.unqueued = Math.max(0, this.#steered.unqueued - 1);
+      this.#changed.emit();
+    });
+    uses.work.ended.on(() => {
+      this.#steered = { texts: [], unqueued: 0 };
+    });
+  }
+
+  get isBusy(): boolean {
+    return this.#underWay > 0;
+  }
+
+  get mayHaveQueued(): boolean {
+    this.#uses.output.read();
+    return this.#uses.output.queued.length > 0 || this.#steered.unqueued > 0;
+  }
+
+  /** Calls `typed` just before the key that submits it. False if `signal` aborted or Claude exited first. */
+  async send(message: Message, signal: AbortSignal, typed: () => void): Promise<boolean> {
+    const { input, work } = this.#uses;
+    this.#underWay++;
+    try {
+      return await input.send(message, signal, () => {
+        if (work.phase === 'working' || work.phase === 'running') {
+          this.#steered.texts.push(message.text);
+          this.#steered.unqueued++;
+        }
+        this.#contexts.push(...message.context);
+        typed();
+        work.tell({ type: 'submitted' });
+        work.isCommand = message.isCommand;
+      });
+    } catch (error) {
+      if (work.phase === 'submitted') work.tell({ type: 'abort', outcome: { error: failureOf(error) } });
+      throw error;
+    } finally {
+      this.#underWay--;
+      this.#changed.emit();
+    }
+  }
+
+  /** What the files that this prompt mentions stand for. */
+  takeContext(prompt: string): string[] {
+    const due = this.#contexts.filter(({ path }) => prompt.includes(path));
+    this.#contexts = this.#contexts.filter((context) => !due.includes(context));
+    return due.map(({ note }) => note);
+  }
+
+  /** Lets a message that is on its way get in before Claude's next request. */
+  async awaitQueued(): Promise<void> {
+    await this.#changed.until(() => !this.isBusy && this.#steered.unqueued === 0, { timeoutMs: STEERING_MS });
+    this.#steered.unqueued = 0;
+  }
+
+  dropQueued(): Promise<void> {
+    return this.#uses.input.dropQueued(this.#uses.output.queued, this.#steered.texts);
+  }
+}

@@ -1,0 +1,134 @@
+import { log } from '../../lib/log.ts';
+import type { Card } from '../../model/cards.ts';
+import type { HookEvent } from '../hooks/events.ts';
+import type { InferredSource } from '../inferred/inferred-source.ts';
+import { askForFacts, usageIn } from '../mod/facts.ts';
+import type { ModLink } from '../mod/link.ts';
+import type { ModSource } from '../mod/mod-source.ts';
+import type { Report } from '../mod/protocol.ts';
+import type { ClaudeProcess } from '../process/instance.ts';
+import type { Emit, ModAbsence } from '../stream/events.ts';
+import type { Output } from '../stream/output.ts';
+import type { Source, TextBefore } from '../stream/source.ts';
+import type { Work } from '../stream/work.ts';
+import { COMMANDS_AGAIN_MS, FLASH_MS, MOD_LINK_MS, UNRESPONSIVE_MS } from '../timing.ts';
+import type { TranscriptMarker } from '../transcript/decode/entries.ts';
+
+interface Uses {
+  process: ClaudeProcess;
+  link: ModLink;
+  /** Why no mod was offered to this Claude, if none was. */
+  withheld: ModAbsence | undefined;
+  mod: ModSource;
+  inferred: InferredSource;
+  output: Output;
+  work: Work;
+  emit: Emit;
+  isOffered(builtIn: string): boolean;
+}
+
+/** Goes by the mod for as long as that is linked, and by inference before and after. */
+export class Sources implements Source {
+  readonly #uses: Uses;
+  #current: Source;
+  #hadMod = false;
+  #describing: NodeJS.Timeout | undefined;
+
+  constructor(uses: Uses) {
+    const { link, work, output, mod, inferred, process } = uses;
+    this.#uses = uses;
+    this.#current = inferred;
+    output.isEarly = (record) => this.hasMod && mod.isEarly(record);
+    process.input.fillEmptyBox = (text) => this.#fill(text);
+    link.changed.on(() => this.#choose());
+    link.reported.on((report) => this.#take(report));
+    work.ended.on(() => this.#choose());
+    this.#choose();
+  }
+
+  get hasMod(): boolean {
+    return this.#current === this.#uses.mod;
+  }
+
+  /** Gives a mod that is loading time to link up, and says so if there is none. */
+  async awaitMod(signal: AbortSignal): Promise<void> {
+    const { link, withheld, process, emit } = this.#uses;
+    const timeoutMs = MOD_LINK_MS - (Date.now() - (process.start()?.at ?? 0));
+    if (!withheld && timeoutMs > 0) await link.changed.until(() => link.isUp, { signal, timeoutMs });
+    if (!link.isUp && !signal.aborted)
+      emit({ type: 'mod-absent', cause: withheld ?? (this.#hadMod ? 'lost' : 'not-loaded') });
+  }
+
+  noteHook(event: HookEvent): void {
+    this.#current.noteHook(event);
+  }
+
+  noteMarker(marker: TranscriptMarker): void {
+    this.#current.noteMarker(marker);
+  }
+
+  awaitText(kind: Card['kind'], agentId?: string): TextBefore {
+    const { mod, inferred } = this.#uses;
+    const [withMod, without] = [this.hasMod && mod.awaitText(), inferred.awaitText(kind, agentId)];
+    return (callIds) => (withMod && this.hasMod ? withMod : without)(callIds);
+  }
+
+  #choose(): void {
+    const { link, mod, inferred, output, work, process } = this.#uses;
+    // A mod that links up in mid-reply would tell again what the transcript has.
+    const next = link.isUp && (this.hasMod || !work.isOn || !output.hasReplied) ? mod : inferred;
+    if (next === this.#current || process.terminal.gone.aborted) return;
+    this.#current = next;
+    process.terminal.reported = undefined;
+    if (next === inferred) {
+      if (work.phase === 'running') work.tell({ type: 'progress' });
+      output.read();
+      return;
+    }
+    this.#hadMod = true;
+    link
+      .order('setEditor', process.usersVisual ?? null)
+      .catch((error: unknown) => log.error('VISUAL was not reset', error));
+    this.#describeIn(FLASH_MS);
+    for (const ms of COMMANDS_AGAIN_MS) setTimeout(() => this.#describeIn(0), ms).unref();
+  }
+
+  #take(report: Report): void {
+    const { mod, process, emit } = this.#uses;
+    if (!this.hasMod) return;
+    if (report.type === 'state') {
+      const { status, waitingFor = '' } = report.state;
+      process.terminal.reported = { status, waitingFor, isReported: true };
+      process.terminal.changed.emit();
+      // A command or a picker may have changed the model, the folder or the commands.
+      if (status === 'idle') this.#describeIn(FLASH_MS);
+    } else if (report.type === 'measure') emit({ type: 'status', facts: { usage: usageIn(report.measure) } });
+    else {
+      // A new conversation's rows must find its file being followed.
+      if (report.type === 'row' ? report.role === 'user' : report.type === 'record') process.collect();
+      mod.take(report);
+    }
+  }
+
+  #describeIn(ms: number): void {
+    const { link, emit, isOffered } = this.#uses;
+    clearTimeout(this.#describing);
+    this.#describing = setTimeout(() => askForFacts(link, emit, isOffered), ms).unref();
+  }
+
+  /** A Claude that stands still has its box tidied later, and the editor's way then says what is wrong. */
+  async #fill(text: string): Promise<boolean> {
+    const { link, process } = this.#uses;
+    let isFilled: boolean | undefined;
+    if (!this.hasMod) return false;
+    void link
+      .order('fill', text)
+      .catch(() => false)
+      .then((answer) => {
+        isFilled = answer;
+        process.terminal.changed.emit();
+      });
+    await process.terminal.changed.until(() => isFilled !== undefined, { timeoutMs: UNRESPONSIVE_MS });
+    return isFilled === true;
+  }
+}

@@ -1,0 +1,59 @@
+import type { Failure } from '../../lib/errors.ts';
+import type { Card } from '../../model/cards.ts';
+import type { ConversationEvent, SessionEvent } from '../../model/events.ts';
+import type { CardOutcome, TurnOutcome } from '../../model/outcomes.ts';
+import type { Mode, SessionStatus } from '../../model/session.ts';
+import type { Tokens } from '../../model/tokens.ts';
+
+type UserEvent = Extract<ConversationEvent, { type: 'user' }>;
+
+/** `too-old`: it has no mods of the kind needed. `not-loaded`: it gave no reason. `lost`: the mod has stopped. */
+export type ModAbsence = 'too-old' | 'policy' | 'not-loaded' | 'lost';
+
+/** What viewers get as it is. */
+export type OutputEvent =
+  Exclude<ConversationEvent, UserEvent> | Extract<SessionEvent, { type: 'tool-output' | 'cut-off' }>;
+
+/** What one Claude did, in the order in which it did it. They are the same with the mod and without. */
+export type ClaudeEvent =
+  | OutputEvent
+  // Prompts
+  /** A person's words have joined the conversation. */
+  | UserEvent
+  /** The prompt that has just gone in is sure to join it. */
+  | { type: 'prompt-accepted'; text: string }
+  | { type: 'prompt-rejected'; words: string; isUnknownCommand: boolean }
+  /** It had put this message back into its input box, where it no longer is. */
+  | { type: 'prompt-returned'; messageId: string }
+  /** It ended before it had recorded its last prompt. */
+  | { type: 'prompt-unrecorded' }
+  /** Words of a reply that have to reach it as a message. No message gets past its question picker but by a restart. */
+  | { type: 'words-due'; text: string; isPastPicker: boolean }
+  // Work
+  | { type: 'work-began' }
+  | { type: 'work-stopping'; outcome: TurnOutcome }
+  /** Comes after all output of that work. */
+  | { type: 'work-ended'; outcome: TurnOutcome }
+  | { type: 'spent'; tokens: Tokens; contextUsed: number }
+  // Waits
+  /** Comes after the text that leads up to it. */
+  | { type: 'wait-began'; card: Card }
+  | { type: 'wait-explained'; cardId: string; explanation: string; isWhole: boolean }
+  | { type: 'wait-ended'; cardId: string; outcome: CardOutcome; viewerId?: string }
+  | { type: 'reply-failed'; cardId: string; error: Failure }
+  // The conversation and its file
+  | { type: 'transcript'; path: string; bytes: number }
+  /** All events so far are in that many bytes of it. `running` are its calls that go on in the background. */
+  | { type: 'recorded'; bytes: number; running: string[] }
+  | { type: 'rewound' }
+  | { type: 'titled'; title: string }
+  // How it runs
+  | { type: 'mode'; mode: Mode; isFromApproval?: true }
+  | { type: 'model'; model?: string; effort?: string }
+  | { type: 'moved'; folder: string }
+  | { type: 'status'; facts: Partial<Pick<SessionStatus, 'usage' | 'doing' | 'thinking' | 'background'>> }
+  | { type: 'context-size'; tokens: number }
+  | Extract<SessionEvent, { type: 'commands' }>
+  | { type: 'mod-absent'; cause: ModAbsence };
+
+export type Emit = (event: ClaudeEvent) => void;

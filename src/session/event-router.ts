@@ -1,0 +1,156 @@
+import { isDeepStrictEqual } from 'node:util';
+import { MOD_SINCE } from '../claude/mod/plugin.ts';
+import type { ClaudeEvent, ModAbsence } from '../claude/stream/events.ts';
+import type { SessionSpec, SlashCommand } from '../model/session.ts';
+import { addTokens } from '../model/tokens.ts';
+import type { ClaudeRunner } from './control/claude-runner.ts';
+import type { ModeAndModel } from './control/mode-and-model.ts';
+import type { Naming } from './control/naming.ts';
+import type { PromptSender } from './control/prompt-sender.ts';
+import type { EventLog } from './state/event-log.ts';
+import type { OpenCards } from './state/open-cards.ts';
+import type { Status } from './state/status.ts';
+import type { Transcripts } from './state/transcripts.ts';
+import { whereabouts } from './state/whereabouts.ts';
+import type { Messages } from './turn/messages.ts';
+import type { Turns } from './turn/turns.ts';
+
+const WHY_NO_MOD: Record<ModAbsence, string> = {
+  'too-old': `it needs Claude Code ${MOD_SINCE}`,
+  policy: 'a policy forbids it',
+  'not-loaded': 'Claude Code has not loaded it, as under a policy or while mods are switched off',
+  lost: 'it has stopped',
+};
+
+interface Uses {
+  spec: SessionSpec;
+  eventLog: EventLog;
+  status: Status;
+  cards: OpenCards;
+  transcripts: Transcripts;
+  messages: Messages;
+  turns: Turns;
+  runner: ClaudeRunner;
+  modeAndModel: ModeAndModel;
+  naming: Naming;
+  sender: PromptSender;
+}
+
+/** Gives each of Claude's events to the part that owns what it tells of. */
+export class EventRouter {
+  commands: SlashCommand[] | undefined;
+  readonly #uses: Uses;
+  #hasToldOfMod = false;
+
+  constructor(uses: Uses) {
+    this.#uses = uses;
+  }
+
+  take(event: ClaudeEvent): void {
+    const { spec, eventLog, status, cards, transcripts, messages, turns, modeAndModel, naming, sender } = this.#uses;
+    if (['text', 'thought', 'tool', 'compaction', 'wait-began'].includes(event.type)) messages.takeCommand();
+    switch (event.type) {
+      case 'user':
+        messages.noteRecorded(event, this.#mayBeTerminals);
+        break;
+      case 'prompt-accepted':
+        messages.noteAccepted(event.text);
+        break;
+      case 'prompt-rejected':
+        this.#rejected(event.words, event.isUnknownCommand);
+        break;
+      case 'prompt-returned':
+        messages.tell(event.messageId, { type: 'returned', setback: { type: 'cancelled' } });
+        break;
+      case 'prompt-unrecorded':
+        messages.noteUnrecorded();
+        break;
+      case 'words-due':
+        sender.sendWords(event.text, event.isPastPicker);
+        break;
+      case 'work-began':
+        turns.noteWorkBegan();
+        break;
+      case 'work-stopping':
+        turns.stop(event.outcome);
+        break;
+      case 'work-ended':
+        turns.noteWorkEnded(event.outcome);
+        break;
+      case 'spent':
+        if (turns.current) turns.current.tokens = addTokens(turns.current.tokens, event.tokens);
+        status.noteContext({ contextUsed: event.contextUsed });
+        break;
+      case 'context-size':
+        status.noteContext({ contextSize: event.tokens });
+        break;
+      case 'wait-began':
+        cards.raise(event.card);
+        break;
+      case 'wait-explained':
+        cards.explain(event.cardId, event.explanation, event.isWhole);
+        break;
+      case 'wait-ended':
+        cards.withdraw(event.cardId, event.outcome, event.viewerId);
+        break;
+      case 'reply-failed':
+        cards.retract(event.cardId, event.error);
+        break;
+      case 'transcript':
+        transcripts.follow(event.path, event.bytes);
+        break;
+      case 'recorded':
+        transcripts.noteRecorded(event.bytes, event.running);
+        break;
+      case 'rewound':
+        transcripts.noteRewind();
+        break;
+      case 'titled':
+        naming.noteTitle(event.title);
+        break;
+      case 'mode':
+        event.isFromApproval ? modeAndModel.adopt(event.mode) : modeAndModel.noteFooter(event.mode);
+        break;
+      case 'model':
+        modeAndModel.noteModel(event);
+        break;
+      case 'moved':
+        status.update(whereabouts(spec, event.folder));
+        break;
+      case 'status':
+        status.update(event.facts);
+        break;
+      case 'mod-absent':
+        this.#tellOfMod(event.cause);
+        break;
+      case 'commands':
+        if (isDeepStrictEqual(event.commands, this.commands)) return;
+        this.commands = event.commands;
+        eventLog.add(event);
+        break;
+      default:
+        eventLog.add(event);
+        break;
+    }
+  }
+
+  get #mayBeTerminals(): boolean {
+    return this.#uses.runner.claude?.process.keyboard.strokes !== 0;
+  }
+
+  #rejected(words: string, isUnknownCommand: boolean): void {
+    const { messages, sender } = this.#uses;
+    const id = messages.rejectedBy(words, this.#mayBeTerminals);
+    if (id && !(isUnknownCommand && sender.resendAsText(id)))
+      messages.tell(id, { type: 'returned', setback: { type: 'rejected', words } });
+  }
+
+  #tellOfMod(cause: ModAbsence): void {
+    if (this.#hasToldOfMod) return;
+    this.#hasToldOfMod = true;
+    this.#uses.eventLog.notice(
+      'info',
+      `Tandem runs without its mod, because ${WHY_NO_MOD[cause]}. Text comes a message at a time, cost is not shown, and stopping one task or rewinding needs "tandem attach".`,
+    );
+  }
+}
