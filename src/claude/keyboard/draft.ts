@@ -4,6 +4,8 @@ import type { BoxEditor } from './input-box.ts';
 import type { Keyboard } from './keyboard.ts';
 
 const IMAGE_MARK = /\[Image #(\d+)\]/g;
+import type { Message } from './prompt-text.ts';
+
 /** What Claude Code adds to a message, or takes from it, on its way through the box. */
 const UNSEEN = /\[Image #\d+\]|[\s\p{Cc}\p{Cf}]/gu;
 
@@ -17,8 +19,8 @@ export interface Draft {
 
 /** Holds a person's draft while Tandem uses the input box, and keeps a viewer's text out of it. */
 export class DraftKeeper {
-  /** A viewer's text that may be at the start of the box, where it must not pass for a draft. */
-  stray: string | undefined;
+  /** Viewers' messages of which one may be at the start of the box, where it must not pass for a draft. */
+  strays: Message[] = [];
   readonly #editor: BoxEditor;
   readonly #keyboard: Keyboard;
   readonly #imageFolder: () => string | undefined;
@@ -37,16 +39,18 @@ export class DraftKeeper {
 
   /** Whether the box is not as its person left it. */
   get isHolding(): boolean {
-    return this.hasDraft || this.stray !== undefined;
+    return this.hasDraft || this.strays.length > 0;
   }
 
-  /** Takes what came out of the box, as far as that can be a person's. True if it began with the stray text. */
-  keep(boxText: string, isShell: boolean): boolean {
-    const rest = this.stray === undefined || boxText === '' ? undefined : without(boxText, this.stray, 'at-start');
-    const text = rest ?? boxText;
+  /** Takes what came out of the box, as far as that can be a person's. Gives the stray that it began with. */
+  keep(boxText: string, isShell: boolean): Message | undefined {
+    const stray = this.strays.findLast(
+      ({ text }) => boxText !== '' && without(boxText, text, 'at-start') !== undefined,
+    );
+    const text = (stray && without(boxText, stray.text)) ?? boxText;
     if ((text || isShell) && (this.#keyboard.strokes > 0 || this.#hasInherited))
       this.#draft = joined(this.#draft, draftOf(text, isShell, this.#imageFolder()));
-    return rest !== undefined;
+    return stray;
   }
 
   inherit(draft: Draft | undefined): void {
@@ -60,20 +64,20 @@ export class DraftKeeper {
     return draft;
   }
 
-  /** Leaves the box with the draft alone, unless it lacks the keyboard. True if the stray text was there. */
-  async putBack(): Promise<boolean> {
-    if (!this.isHolding || !(await this.#editor.current())) return false;
+  /** Leaves the box with the draft alone, unless it lacks the keyboard. Gives the stray that was there. */
+  async putBack(): Promise<Message | undefined> {
+    if (!this.isHolding || !(await this.#editor.current())) return undefined;
     const first = this.#draft?.isShell ? '' : (this.#draft?.text ?? '');
     const left = await this.#editor.swap(first);
-    if (left === undefined) return false;
-    const hadStray = this.keep(left, false);
-    this.stray = undefined;
+    if (left === undefined) return undefined;
+    const stray = this.keep(left, false);
+    this.strays = [];
     const draft = this.#draft;
     if (draft?.isShell) await this.#editor.enterShellMode();
-    if (draft && draft.text !== first && (await this.#editor.swap(draft.text)) === undefined) return hadStray;
+    if (draft && draft.text !== first && (await this.#editor.swap(draft.text)) === undefined) return stray;
     this.#draft = undefined;
     for (const path of draft?.images ?? []) await this.#editor.pasteImage(path);
-    return hadStray;
+    return stray;
   }
 }
 

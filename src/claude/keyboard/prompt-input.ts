@@ -25,8 +25,8 @@ export class Input {
   #accepted = 0;
   /** What was typed, or taken out of the box, since the last submit may have been a paste. */
   #mayRecallPaste = false;
-  /** The last message, for as long as Claude would put it back into the box, which it does only if that is empty. */
-  #returnable: Message | undefined;
+  /** The messages that Claude may yet put back into the box, which it does only if that is empty. */
+  #returnable: Message[] = [];
   #isDrafting = false;
 
   constructor(
@@ -41,7 +41,7 @@ export class Input {
     this.#drafts = new DraftKeeper(this.#editor, keyboard, imageFolder);
     keyboard.typed.on(() => {
       this.#mayRecallPaste = true;
-      if (this.#returnable) this.#noteDrafting(this.#returnable);
+      if (this.#returnable.length > 0) this.#noteDrafting();
     });
   }
 
@@ -75,9 +75,9 @@ export class Input {
       const isTaken = await this.#submit(isCommand, hasStash);
       if (isTaken && hasStash) await this.#editor.stashAgain();
       if (isTaken && isCommand) void this.#keepRoomForPanel();
-      this.#returnable = isCommand ? undefined : message;
+      if (!isCommand) this.#returnable.push(message);
       this.#isDrafting = this.#drafts.hasDraft;
-      if (isTaken && !this.#drafts.hasDraft) this.#drafts.stray = undefined;
+      if (isTaken && !this.#drafts.hasDraft) this.#drafts.strays = [];
       return isTaken;
     };
     for (;;) {
@@ -94,21 +94,20 @@ export class Input {
     }
   }
 
-  /** Takes the last message out of the box, if Claude has put it back there, as after an early cancel. Gives its id. */
+  /** Takes a message out of the box, if Claude has put it back there, as after an early cancel. Gives its id. */
   async reclaim(): Promise<string | undefined> {
-    const message = this.#returnable;
-    this.#returnable = undefined;
-    if (!message || this.#isDrafting) return undefined;
+    const messages = this.#returnable.splice(0);
+    if (messages.length === 0 || this.#isDrafting) return undefined;
     return this.#withBox(async () => {
       if (!(await this.#terminal.until(({ box }) => box && !box.isEmpty, { timeoutMs: HALF_DRAWN_MS }))) return;
-      this.#drafts.stray = message.text;
-      return (await this.#drafts.putBack()) ? message.id : undefined;
+      this.#drafts.strays = messages;
+      return (await this.#drafts.putBack())?.id;
     });
   }
 
-  /** Claude has replied to the last message, or has had another since. */
-  forgetLast(): void {
-    this.#returnable = undefined;
+  /** Claude has replied, and so keeps what it was sent. */
+  expectNoReturn(): void {
+    this.#returnable = [];
   }
 
   /** Waits through any dialog, for which a person has a card. A screen that stays unknown ends in a message. */
@@ -178,7 +177,7 @@ export class Input {
       return { hadStray: false };
     const text = await this.#swap('');
     if (text === undefined) return undefined;
-    const hadStray = this.#drafts.keep(text, this.#terminal.look().box?.isShell ?? box.isShell);
+    const hadStray = !!this.#drafts.keep(text, this.#terminal.look().box?.isShell ?? box.isShell);
     if (!(await this.#editor.leaveShellMode())) return undefined;
     if (!isAgentInView(this.#terminal)) return { hadStray };
     await viewMainConversation(this.#terminal);
@@ -186,17 +185,19 @@ export class Input {
     return isAgentInView(this.#terminal) ? this.#editor.fail("leave its subagent's view") : { hadStray };
   }
 
-  #noteDrafting({ text }: Message): void {
+  #noteDrafting(): void {
     const { box } = this.#terminal.look();
+    const isShown = ({ text }: Message): boolean => without(box?.text ?? '', text.slice(-TAIL_LENGTH)) !== undefined;
     if (box?.isEmpty) this.#isDrafting = false;
-    else if (box?.isRead && without(box.text, text.slice(-TAIL_LENGTH)) === undefined) this.#isDrafting = true;
+    else if (box?.isRead && !this.#returnable.some(isShown)) this.#isDrafting = true;
   }
 
   /** False if the box lost the keyboard first. */
-  async #fill({ text, images, isCommand }: Message, signal: AbortSignal): Promise<boolean> {
+  async #fill(message: Message, signal: AbortSignal): Promise<boolean> {
+    const { text, images, isCommand } = message;
     const words = text.trim() === '' ? '' : images.length > 0 ? `${text.trimEnd()} ` : text;
     const typed = this.#mayRecallPaste && isPasteSized(words) ? unlikeAnyPaste(words) : words;
-    this.#drafts.stray = text;
+    this.#drafts.strays = [message];
     // The mod's way drops control characters, and what follows a command or precedes an image has to be seen.
     const isPlain = !/[^\P{Cc}\t\n]|\p{Cf}/u.test(typed) && images.length === 0 && !isCommand;
     if (isPlain && this.#terminal.look().box?.isRead && (await this.fillEmptyBox(typed))) return true;

@@ -210,9 +210,9 @@ export class Claude {
     else if (marker.type === 'moved' && marker.folder) this.#emit(marker);
     else if (marker.type === 'command-over' && work.isCommand) work.tell({ type: 'stop', outcome: END_TURN });
     else if (marker.type === 'prompt-rejected') {
-      // The rest of the turn must not find a blocked message in the box.
-      if (work.phase === 'running' || this.#output.hasReplied) this.#reclaim();
-      if (work.isCommand || !this.#output.hasReplied) work.tell({ type: 'stop', outcome: END_TURN });
+      // The rest of a turn must not find a blocked message in the box.
+      if (work.phase === 'running' || this.#output.hasReplied) void this.#reclaim();
+      else work.tell({ type: 'stop', outcome: END_TURN });
       this.#emit(marker);
     }
   }
@@ -226,8 +226,9 @@ export class Claude {
 
   async #endWork(outcome: TurnOutcome): Promise<void> {
     const output = this.#output;
+    output.read();
+    if (output.hasReplied || 'error' in outcome) this.process.input.expectNoReturn();
     output.endWork(wasCutShort(outcome));
-    if (output.hasReplied || 'error' in outcome) this.process.input.forgetLast();
     this.#isEnding = true;
     const messageId = await this.#reclaim();
     this.#isEnding = false;
@@ -250,7 +251,7 @@ export class Claude {
     this.wasStopped ||= this.hasRefusedMod;
     this.#waits.abandon();
     this.background.noteExit();
-    process.input.forgetLast();
+    process.input.expectNoReturn();
     const closing = this.#output.close();
     const hasQuit = exit.code === 0 && this.#work.isCommand;
     const failed = { error: failureOf(explainExit(process, exit)) };

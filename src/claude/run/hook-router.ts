@@ -113,7 +113,6 @@ export class HookRouter {
     if (isOwn) return passThrough();
     if (!work.isOn) work.tell({ type: 'submitted' });
     work.isCommand = false;
-    if (!sending.isBusy) process.input.forgetLast();
     process.input.noteAccepted();
     return noting([...waits.notes.takePartingWords(), ...sending.takeContext(prompt)]);
   }

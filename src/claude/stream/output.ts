@@ -122,8 +122,8 @@ export class Output {
 
   /** Closes all that the work leaves open. */
   endWork(wasCutShort: boolean): void {
-    this.read();
     this.calls.endWork(wasCutShort);
+    this.hasReplied = false;
     if (this.#compactionId) this.#emit({ type: 'compaction', id: this.#compactionId, status: 'failed' });
     this.#compactionId = undefined;
     this.#unreported.clear();

@@ -18,62 +18,62 @@ export function register(on: On): void {
     return next(event);
   });
 
-  on('session.state', ($, state, next) => {
-    report($, { type: 'state', state }, state.status === 'waiting' ? 'urgent' : undefined);
+  on('session.state', (_, state, next) => {
+    report({ type: 'state', state }, state.status === 'waiting' ? 'urgent' : undefined);
     return next(state);
   });
 
-  on('session.measure', ($, measure, next) => {
-    report($, { type: 'measure', measure });
+  on('session.measure', (_, measure, next) => {
+    report({ type: 'measure', measure });
     return next(measure);
   });
 
-  on('session.append', { door: SHOWN_DOORS }, ($, row, next) => {
+  on('session.append', { door: SHOWN_DOORS }, (_, row, next) => {
     const isCall = row.message.content.some(({ type }) => type === 'tool_use');
-    report($, reportOf(row), isCall ? 'urgent' : undefined);
+    report(reportOf(row), isCall ? 'urgent' : undefined);
     return next(row);
   });
 
-  on('session.append', { message: { name: SHOWN_NAMES } }, ($, row, next) => {
-    report($, reportOf(row));
+  on('session.append', { message: { name: SHOWN_NAMES } }, (_, row, next) => {
+    report(reportOf(row));
     return next(row);
   });
 
   on('session.load', async ($, load, next) => {
     const result = await next(load);
     if (load.id && load.messages && !result.skip) {
-      report($, { type: 'rewound' });
+      report({ type: 'rewound' });
       // Claude Code writes nothing of a rewind until the next record, so a resume would bring the turns back.
       $.session.append({ message: { type: 'system', content: [{ type: 'text', text: REWOUND }] } }).catch(() => {});
     }
     return result;
   });
 
-  on('turn.step', async function* ($, step, next) {
+  on('turn.step', async function* (_, step, next) {
     const { turnId, index, agentId, effort } = step;
-    report($, { type: 'step', stepId: `${turnId}:${index}`, agentId, effort: effort?.toString() });
+    report({ type: 'step', stepId: `${turnId}:${index}`, agentId, effort: effort?.toString() });
     const stream = next(step);
     for await (const chunk of stream) {
       if ('text' in chunk) {
         const kind = chunk.kind === 'text' ? 'text' : 'thought';
-        report($, { type: 'piece', kind, block: chunk.index, text: chunk.text, agentId });
+        report({ type: 'piece', kind, block: chunk.index, text: chunk.text, agentId });
       }
       yield chunk;
     }
     const result = await stream.result;
-    report($, { type: 'step-end', usage: result.usage, agentId });
+    report({ type: 'step-end', usage: result.usage, agentId });
     return result;
   });
 
-  on('tool.check', async ($, check, next) => {
+  on('tool.check', async (_, check, next) => {
     const verdict = await next(check);
     const { tool_use_id: callId, input } = check;
-    if (callId && verdict.decision === 'ask') report($, { type: 'checked', callId, input });
+    if (callId && verdict.decision === 'ask') report({ type: 'checked', callId, input });
     return verdict;
   });
 
-  on('turn.complete', ($, turn, next) => {
-    if (!turn.agentId) report($, { type: 'turn-end', reason: turn.reason }, 'urgent');
+  on('turn.complete', (_, turn, next) => {
+    if (!turn.agentId) report({ type: 'turn-end', reason: turn.reason }, 'urgent');
     return next(turn);
   });
 }

@@ -12,15 +12,16 @@ interface Link {
   id: string;
   socketPath?: string;
   unsent: string;
-  batches: number;
+  isUrgent: boolean;
   underWay: number;
+  wake(): void;
 }
 
 let link: Link | undefined;
 
 /** Links up, and again after a request has failed, as one does that outlasts a suspend. Gives up if the host is gone. */
 export async function connect($: Engine): Promise<void> {
-  const own: Link = { id: crypto.randomUUID(), unsent: '', batches: 0, underWay: 1 };
+  const own: Link = { id: crypto.randomUUID(), unsent: '', isUrgent: false, underWay: 0, wake: () => {} };
   link = own;
   try {
     own.socketPath = await $.env.get('TANDEM_MOD_SOCKET');
@@ -29,26 +30,36 @@ export async function connect($: Engine): Promise<void> {
     if (link === own) link = undefined;
     return;
   }
-  own.underWay--;
-  flush($, own);
   // With two, one is always open, and its closing tells the host that this module has gone.
   for (let count = 0; count < 2; count++) takeOrders($, own).catch(() => reconnect($, own));
+  await sendReports($, own);
 }
 
 /** Reports wait while a request is under way, and so go in batches. An urgent one does not. */
-export function report($: Engine, news: Report, urgency?: 'urgent'): void {
+export function report(news: Report, urgency?: 'urgent'): void {
   if (!link) return;
   link.unsent += `${JSON.stringify(news)}\n`;
-  if (link.underWay === 0 || (urgency && link.batches > 0)) flush($, link);
+  link.isUrgent ||= urgency !== undefined;
+  link.wake();
 }
 
-function flush($: Engine, own: Link): void {
-  while (own.unsent !== '') {
+/** One loop sends them all, as a request that a turn's hook made would be cut off with that turn. */
+async function sendReports($: Engine, own: Link): Promise<void> {
+  for (let batch = 0; link === own; batch++) {
+    while (own.unsent === '' || (own.underWay > 0 && !own.isUrgent)) {
+      await new Promise<void>((resolve) => {
+        own.wake = resolve;
+      });
+    }
     const body = own.unsent.slice(0, MAX_BATCH_CHARACTERS).replace(/[\uD800-\uDBFF]$/, '');
     own.unsent = own.unsent.slice(body.length);
+    own.isUrgent = own.unsent !== '';
     own.underWay++;
-    post($, own, `${ROUTES.reports}/${own.batches++}`, body).then(
-      () => --own.underWay === 0 && flush($, own),
+    post($, own, `${ROUTES.reports}/${batch}`, body).then(
+      () => {
+        own.underWay--;
+        own.wake();
+      },
       () => reconnect($, own),
     );
   }
@@ -60,8 +71,8 @@ async function takeOrders($: Engine, own: Link): Promise<void> {
     for (const order of orders) {
       const { orderId } = order;
       carryOut($, order).then(
-        (value) => report($, { type: 'done', orderId, value }, 'urgent'),
-        (error: unknown) => report($, { type: 'done', orderId, error: String(error) }, 'urgent'),
+        (value) => report({ type: 'done', orderId, value }, 'urgent'),
+        (error: unknown) => report({ type: 'done', orderId, error: String(error) }, 'urgent'),
       );
     }
   }
