@@ -6,6 +6,7 @@ import { statePath } from '../lib/paths.ts';
 import type { SessionEvent } from '../model/events.ts';
 import type { Message } from '../model/messages.ts';
 import { HOST_DIED, lostWithHost } from '../model/outcomes.ts';
+import { lastTurnFile } from './last-turn.ts';
 
 // What no transcript has: what came of a card, a message that Claude never got, text and errors that it never recorded.
 
@@ -57,7 +58,7 @@ export function outcomesOfLeftWork(sessionId: string): Outcome[] {
 }
 
 export function forgetOutcomes(sessionId: string): void {
-  for (const file of [outcomesFile, workFile, format1File]) rmSync(file(sessionId), { force: true });
+  for (const file of [outcomesFile, workFile, format1File, lastTurnFile]) rmSync(file(sessionId), { force: true });
 }
 
 export function format1File(sessionId: string): string {

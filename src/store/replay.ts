@@ -16,6 +16,8 @@ export interface Past {
     next: number;
     /** The calls that still ran at the mark. */
     running: string[];
+    /** When the mark was set. */
+    time: number;
     /** The recent messages, as they stand now. */
     messages: Message[];
     /** All since the mark. */
@@ -58,7 +60,7 @@ async function* recorded({ transcripts, cwd, live }: Past, outcomes: Outcome[]):
   let lastCallId = '';
 
   for (const { path, bytes } of withoutBranched(transcripts)) {
-    for await (const event of replayTranscript(path, { cwd, bytes, running: live?.running })) {
+    for await (const event of replayTranscript(path, { cwd, bytes, running: live?.running, time: live?.time })) {
       if (event.type === 'moment') {
         while ((timed[0]?.at ?? event.time) < event.time) {
           const due = timed.shift()?.event;

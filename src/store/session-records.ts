@@ -7,7 +7,6 @@ import { isRecord } from '../lib/fields.ts';
 import { namesIn, readJsonIfAny, writePrivateFile } from '../lib/files.ts';
 import { statePath } from '../lib/paths.ts';
 import { isSessionId } from '../model/session.ts';
-import { storeLastProblem } from './last-turn.ts';
 import { forgetOutcomes } from './outcomes.ts';
 import { forgetChoices } from './session-choices.ts';
 
@@ -67,7 +66,6 @@ export function storedSessionIds(): string[] {
 
 export function forgetSession(sessionId: string): void {
   rmSync(fileOf(sessionId), { force: true });
-  storeLastProblem(sessionId, undefined);
   forgetOutcomes(sessionId);
   forgetChoices(sessionId);
 }

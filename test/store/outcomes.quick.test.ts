@@ -77,7 +77,7 @@ function story() {
       async function* events() {
         yield* logged.slice(next);
       }
-      const live = () => ({ feedId, next, running, messages: [], events: events() });
+      const live = () => ({ feedId, next, running, time: Date.now(), messages: [], events: events() });
       return () => shown({ transcripts: [{ path, bytes }], live: live() });
     },
   };

@@ -19,6 +19,8 @@ export interface ReplayOptions {
   bytes?: number;
   /** The calls that are open there, and are not lost. */
   running?: string[];
+  /** When the file was that long. What subagents have written since is left out. */
+  time?: number;
 }
 
 /** When what follows was recorded. With `isForgotten`, turns began then that a rewind has taken back. */
@@ -42,11 +44,11 @@ interface PromptLine {
 /** A transcript's live branch as the user lived it. Reads the file twice, so as never to hold it in memory. */
 export async function* replayTranscript(
   path: string,
-  { cwd, bytes, running = [] }: ReplayOptions,
+  { cwd, bytes, running = [], time }: ReplayOptions,
 ): AsyncGenerator<ConversationEvent | Moment> {
   const { live, forgotten } = await findLiveBranch(path, bytes);
   const decoder = new TranscriptDecoder(cwd);
-  const subagents = new Subagents(path, cwd);
+  const subagents = new Subagents(path, cwd, undefined, time);
   let next = 0;
   const isLive = (end: number): boolean => {
     while ((live[next] ?? end) < end) next++;

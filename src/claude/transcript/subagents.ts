@@ -30,6 +30,7 @@ export class Subagents {
   readonly #cwd: string;
   /** Unset for a stored transcript. */
   readonly #live: Live | undefined;
+  readonly #isEarly: IsEarly;
   readonly #known = new Map<string, Subagent>();
   /** The ids of those that may still write, each with the time that it was first heard of. */
   readonly #working = new Map<string, number>();
@@ -38,7 +39,9 @@ export class Subagents {
   readonly #runs = new Map<string, Run>();
   readonly #pastBytes = new Map<string, number>();
 
-  constructor(transcriptPath: string, cwd: string, live?: Live) {
+  /** For a replay, `upTo` is the time after which their records are left unread. */
+  constructor(transcriptPath: string, cwd: string, live?: Live, upTo = NO_LIMIT) {
+    this.#isEarly = live?.isEarly ?? ((record) => timeOf(record) > upTo);
     this.#live = live;
     this.#files = new SubagentFiles(transcriptPath);
     this.#cwd = cwd;
@@ -176,7 +179,7 @@ export class Subagents {
   }
 
   *#read(subagent: Subagent, until: number): Generator<TranscriptEntry> {
-    for (const record of subagent.records(until, this.#live?.isEarly ?? (() => false))) {
+    for (const record of subagent.records(until, this.#isEarly)) {
       for (const entry of this.decode(record, subagent.decoder)) yield* subagent.take(entry);
     }
   }

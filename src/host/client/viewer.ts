@@ -76,8 +76,8 @@ export class Viewer {
   /** The conversation up to the moment of joining, without its open cards and the messages on their way. */
   async replay(handle: EventHandler): Promise<void> {
     const { history, position, status, messages } = this.#snapshot;
-    const { transcripts, next, running } = history;
-    const live = { feedId: position.feedId, next, running, messages, events: this.#between(next, position.next) };
+    const { transcripts, ...mark } = history;
+    const live = { ...mark, feedId: position.feedId, messages, events: this.#between(mark.next, position.next) };
     const { replaySession } = await import('../../store/replay.ts');
     for await (const event of replaySession({ id: status.id, cwd: status.cwd, transcripts, live })) await handle(event);
   }

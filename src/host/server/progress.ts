@@ -2,12 +2,9 @@ import { log } from '../../lib/log.ts';
 import { Emitter } from '../../lib/waiting.ts';
 import type { SessionEvent } from '../../model/events.ts';
 import { isLost } from '../../model/messages.ts';
-import { describeLoss, problemOf } from '../../model/outcomes.ts';
+import { describeLoss, HOST_DIED, problemOf } from '../../model/outcomes.ts';
 import type { Session } from '../../session/session.ts';
 import { lastProblem, storeLastProblem } from '../../store/last-turn.ts';
-
-/** Stored for as long as a turn runs, so that it is what remains if this process is killed. */
-const HOST_DIED = 'Its host process died in mid-turn. Send a message to go on with the conversation.';
 
 /** How the session's work stands, for those who ask now and then and do not follow its events. */
 export class Progress {
@@ -50,7 +47,8 @@ export class Progress {
       this.#turnsEnded++;
     } else if (event.type !== 'status') return;
     queueMicrotask(() => {
-      this.#store(this.#isBusy ? HOST_DIED : this.problem);
+      // What is stored while a turn runs is what remains if this process is killed.
+      this.#store(this.#isBusy ? HOST_DIED.message : this.problem);
       this.#changed.emit();
     });
   }

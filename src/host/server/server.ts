@@ -8,7 +8,7 @@ import type { SessionSpec } from '../../model/session.ts';
 import { Session } from '../../session/session.ts';
 import { startNotifier } from '../../session/state/notifier.ts';
 import { findConversation } from '../../store/history.ts';
-import { storeLastProblem } from '../../store/last-turn.ts';
+import { forgetOutcomes } from '../../store/outcomes.ts';
 import { type HostFiles, hostFiles } from '../registry.ts';
 import { type Host, serveConnection } from './connection.ts';
 import { clearFolders, makeFolders, sweep, writeInfo } from './folders.ts';
@@ -35,7 +35,7 @@ export async function hostSession(spec: SessionSpec, lifetime: Lifetime): Promis
   publishName(session, files);
   keepOutcomes(spec.id, session.eventLog);
   // A session without a conversation leaves nothing behind.
-  lifetime.onEnd(async () => (await findConversation(spec.id)) ?? storeLastProblem(spec.id, undefined));
+  lifetime.onEnd(async () => (await findConversation(spec.id)) ?? forgetOutcomes(spec.id));
   const notifyWith = notifiers(session, lifetime);
   if (spec.notify) notifyWith(spec.notify);
   lifetime.onEnd(() => session.runner.close());

@@ -13,6 +13,8 @@ export interface HistoryMark {
   transcripts: TranscriptSpan[];
   /** The calls that are open in those spans, and still ran in the background. */
   running: string[];
+  /** In milliseconds since the epoch. A subagent's own transcript counts up to this. */
+  time: number;
   next: number;
 }
 
@@ -23,7 +25,7 @@ export class EventLog {
   readonly #kept = new Map<number, { event: SessionEvent; size: number }>();
   #first = 0;
   #size = 0;
-  #mark: HistoryMark = { transcripts: [], running: [], next: 0 };
+  #mark: HistoryMark = { transcripts: [], running: [], time: 0, next: 0 };
 
   get next(): number {
     return this.#first + this.#kept.size;
@@ -54,7 +56,7 @@ export class EventLog {
   }
 
   markHistory(transcripts: TranscriptSpan[], running: string[]): void {
-    this.#mark = { transcripts, running, next: this.next };
+    this.#mark = { transcripts, running, time: Date.now(), next: this.next };
   }
 
   /** Waits until there is an event numbered `from` or later. */
