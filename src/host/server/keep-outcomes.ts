@@ -2,6 +2,7 @@ import { log } from '../../lib/log.ts';
 import { oneLine } from '../../lib/text.ts';
 import type { SessionEvent } from '../../model/events.ts';
 import { isLost, isOnItsWay, type Message } from '../../model/messages.ts';
+import type { SessionStatus } from '../../model/session.ts';
 import type { EventLog } from '../../session/state/event-log.ts';
 import { type Outcome, outcomesOfLeftWork, storeOutcome, storeWork } from '../../store/outcomes.ts';
 
@@ -14,6 +15,7 @@ export function keepOutcomes(sessionId: string, eventLog: EventLog): void {
   const cardPlaces = new Map<string, Omit<Outcome, 'event'>>();
   const onTheirWay = new Map<string, Message>();
   const lostIds = new Set<string>();
+  let state: SessionStatus['state'] = 'idle';
   let isBusy = false;
   let lastTextAt = 0;
 
@@ -44,12 +46,12 @@ export function keepOutcomes(sessionId: string, eventLog: EventLog): void {
     else if (event.type === 'card') {
       cardPlaces.set(event.card.id, { at: Date.now(), place: 'call' in event.card ? event.card.call.id : undefined });
     }
-    const isOver = event.type === 'turn-end' || (event.type === 'status' && event.status.state === 'idle');
-    const begins = event.type === 'status' && event.status.state === 'working';
-    if (isBusy ? isOver : begins) {
-      isBusy = !isBusy;
-      keepWork();
-    }
+    if (event.type === 'status') state = event.status.state;
+    else if (event.type !== 'turn-end') return;
+    // A session waits both in mid-turn, for a card, and after a turn that asked in plain text.
+    const wasBusy = isBusy;
+    isBusy = state === 'working' || (state === 'waiting' && isBusy && event.type === 'status');
+    if (isBusy !== wasBusy) keepWork();
   });
 }
 
