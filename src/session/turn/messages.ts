@@ -55,7 +55,8 @@ export class Messages {
   /** False if this id has come before. */
   add({ id, prompt, viewerId }: Request): boolean {
     if (this.#entries.has(id)) return false;
-    const message: Message = { id, viewerId, text: wordsOf(prompt).slice(0, TEXT_LENGTH), state: 'queued' };
+    const text = (wordsOf(prompt) || promptText(prompt)).slice(0, TEXT_LENGTH);
+    const message: Message = { id, viewerId, text, state: 'queued' };
     this.#entries.set(id, { message, prompt });
     for (const old of this.all.slice(0, -REMEMBERED)) if (!isOnItsWay(old)) this.#entries.delete(old.id);
     this.#publish(message);
