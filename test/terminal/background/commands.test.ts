@@ -49,7 +49,7 @@ test('start, wait, permit and log get a task done, and none of them settles a ca
 
   const live = await ok(world, 'log', 'storage');
   expect(live).toMatch(
-    /^› add storage\nWhy\.\n✓ Which database\? → SQLite\n✓ .*touch made.*\n\nAll done\.\n› and the docs\n/,
+    /^› add storage\nWhy\.\nAnswered: .*SQLite.*\n✓ Which database\?\nChose .*\n✓ .*touch made.*\n\nAll done\.\n› and the docs\n/,
   );
   await ok(world, 'stop', 'storage');
   expect((await follower.exited).exitCode).toBe(0);
@@ -111,6 +111,7 @@ test('a prompt that Claude does not take is never reported as sent', async () =>
   expect(prompt).toBe('sent');
   await ok(world, 'wait', id);
   expect(await refused(world, 'send', id, 'a secret')).toMatch(/not sent.*No secrets\./);
+  expect(await refused(world, 'wait', id)).toMatch(/not sent.*No secrets\./);
   expect(await refused(world, 'send', id, '/tell a secret')).toMatch(/not sent.*No secrets\./);
   expect(await refused(world, 'send', id, ' ')).toContain('There is no prompt');
   expect(world.model.requests.map((request) => request.prompt)).toEqual(['from stdin']);
@@ -147,12 +148,16 @@ test('send keeps to its timeout before Claude has the message, and log tells of 
   expect((await world.tandem(['send', id, 'and the docs'])).stderr).toContain('queued');
   await ok(world, 'cancel');
   expect(await taken).toContain('not sent');
-  await follower.shows(/› slow\n[\s\S]*A message was not sent\. Stopped/);
-  expect(await ok(world, 'log', '--tail', '2')).toBe('Heard: first\nA queued message was not sent: and the docs');
+  await follower.shows(/Heard: first\nThe message was not sent\. Stopped.*\nIt read: slow\n/);
+  expect(await ok(world, 'log', '--tail', '1')).toMatch(/^The message was not sent\..*\nIt read: and the docs$/);
 
   const late = await world.tandem(['send', id, 'slow again', '--wait', '--timeout', '0.2']);
   expect(late).toMatchObject({ code: 4, stderr: expect.stringContaining('has yet to take the message') });
-  await follower.shows('slow again');
+  const waiting = world.terminal(['send', id, 'last', '--wait']);
+  await waiting.shows('queued');
+  await ok(world, 'cancel');
+  await waiting.shows('The message was not sent.');
+  expect((await waiting.exited).exitCode).toBe(1);
 });
 
 test('a message outlives the editor whose session it was queued in, and a flag that cannot apply says so', async () => {
@@ -203,7 +208,8 @@ test('chat --json prints the events of log --json, and says which background com
     all
       .filter(({ type, status }) => type === 'user' || type === 'text' || status === 'completed')
       .map(({ messageId: _, ...rest }) => rest);
-  expect(settled(events)).toHaveLength(4);
+  expect(settled(events)).toHaveLength(3);
+  expect(events.findLast(({ type }) => type === 'tool')).toMatchObject({ status: 'running' });
   expect(settled(logged)).toEqual(settled(events));
 });
 
