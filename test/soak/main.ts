@@ -3,9 +3,11 @@ import { existsSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { Worker } from 'node:worker_threads';
-import { InvalidArgumentError, program } from 'commander';
+import { InvalidArgumentError, Option, program } from 'commander';
 import { wholeNumber } from '../support/options.ts';
 import { TANDEM } from '../support/paths.ts';
+import { FAULT_KINDS } from './checks/fault.ts';
+import { CAST } from './draw/setup.ts';
 import { type Finding, type Stretch, shareOut, soak } from './soak.ts';
 
 const REPORT_EVERY_TURNS = 100;
@@ -15,7 +17,7 @@ function stretch(value: string): Stretch {
     (part) => Number(part) || undefined,
   );
   if (!session || !first || last < first)
-    throw new InvalidArgumentError('Give a session and its steps, as in 3:7 or 3:1-7.');
+    throw new InvalidArgumentError('Give a session and its rounds, as in 3:7 or 3:1-7.');
   return { session, first, last };
 }
 
@@ -24,13 +26,16 @@ function existingFile(value: string) {
   return resolve(value);
 }
 
-const { seed, turns, sessions, only, slack, load, tandem, keepGoing } = program
+const { seed, turns, sessions, only, slack, load, tandem, keepGoing, mods, without, ignore } = program
   .name('npm run soak --')
-  .description("Plays lifelike random turns on the real Claude Code, and checks Tandem's promises from outside.")
-  .option('--turns <n>', 'turns in all', wholeNumber(1), 1000)
-  .option('--seed <n>', 'gives the same steps again', wholeNumber(0), randomInt(1_000_000))
-  .option('--sessions <n>', 'sessions at once', wholeNumber(1), 4)
-  .option('--only <session:steps>', 'plays just these steps of one session, such as 3:6-7', stretch)
+  .description("Has several writers act at once on the real Claude Code, and checks Tandem's promises from outside.")
+  .option('--turns <n>', 'prompts in all', wholeNumber(1), 1000)
+  .option('--seed <n>', 'gives the same rounds again', wholeNumber(0), randomInt(1_000_000))
+  .option('--sessions <n>', 'sessions at once', wholeNumber(1), 6)
+  .option('--only <session:rounds>', 'plays just these rounds of one session, such as 3:6-7', stretch)
+  .addOption(new Option('--mods <state>', 'in every session; by default off in each third').choices(['on', 'off']))
+  .addOption(new Option('--without <who...>', 'leaves these out').choices(CAST).default([]))
+  .addOption(new Option('--ignore <kinds...>', 'plays on after faults of these kinds').choices(FAULT_KINDS).default([]))
   .option('--slack <ms>', "added to each of Tandem's time limits", wholeNumber(0), 2000)
   .option('--load <n>', 'threads that keep the CPU busy', wholeNumber(0), 0)
   .option('--tandem <path>', "another build's bin/tandem.js", existingFile, TANDEM)
@@ -39,29 +44,51 @@ const { seed, turns, sessions, only, slack, load, tandem, keepGoing } = program
   .opts();
 
 const seconds = () => `${Math.round(performance.now() / 1000)} s`;
+const sameRun = [
+  `--seed ${seed}`,
+  mods && `--mods ${mods}`,
+  without[0] && `--without ${without.join(' ')}`,
+  ignore[0] && `--ignore '${ignore.join("' '")}'`,
+  tandem !== TANDEM && `--tandem ${tandem}`,
+].filter(Boolean);
 let folder: string | undefined;
 let filed = 0;
+let reported = 0;
 
-function onFinding({ summary, details }: Finding) {
+function onFinding({ summary, only, details }: Finding) {
   folder ??= mkdtempSync(join(tmpdir(), 'tandem-soak-'));
   const file = join(folder, `fault-${++filed}.txt`);
-  writeFileSync(file, `${summary}\n${details}\n`);
-  console.error(`${summary}${tandem === TANDEM ? '' : ` --tandem ${tandem}`}\n  Its log: ${file}`);
+  const report = `${summary}\n  npm run soak -- ${sameRun.join(' ')} --only ${only}`;
+  writeFileSync(file, `${report}\n${details}\n`);
+  console.error(`${report}\n  Its timeline: ${file}`);
 }
 
-function onTurn(done: number) {
-  if (done % REPORT_EVERY_TURNS === 0) console.log(`${seconds()}: ${done} turns`);
+function onProgress(done: number) {
+  if (done < reported + REPORT_EVERY_TURNS) return;
+  reported += REPORT_EVERY_TURNS;
+  console.log(`${seconds()}: ${done} turns`);
 }
 
 console.log(`Seed ${seed}, with ${slack} ms of slack.`);
 for (let thread = 0; thread < load; thread++) new Worker('for (;;);', { eval: true }).unref();
-const stretches = only ? [only] : shareOut(turns, sessions);
-const run = { seed, stretches, atOnce: sessions, tandem, slackMs: slack, keepGoing, onTurn, onFinding };
-const { tally, findings } = await soak(run);
+const { tally, findings } = await soak({
+  seed,
+  stretches: only ? [only] : shareOut(turns, sessions),
+  atOnce: sessions,
+  cast: CAST.filter((who) => !without.includes(who)),
+  mods: mods && mods === 'on',
+  ignored: ignore,
+  slackMs: slack,
+  tandem,
+  keepGoing,
+  onProgress,
+  onFinding,
+});
 
 console.log(`\n${tally.describe()}`);
 const kinds = [...new Set(findings.map(({ kind }) => kind))].join(', ');
+const ignoring = ignore[0] ? `, ignoring ${ignore.join(', ')}` : '';
 console.log(
-  findings.length === 0 ? `No faults in ${seconds()}.` : `Faults in ${seconds()}: ${findings.length} (${kinds}).`,
+  findings[0] ? `Faults in ${seconds()}: ${findings.length} (${kinds}).` : `No faults in ${seconds()}${ignoring}.`,
 );
 process.exitCode = findings.length === 0 ? 0 : 1;

@@ -1,29 +1,45 @@
 import type { ModelRequest, ToolResult } from '../../src/testing/index.ts';
-import type { CallShape, Step } from './draw/steps.ts';
+import type { CallShape, Disruption, Plan, PromptShape } from './draw/plans.ts';
 
-/** What has happened in one turn, as the user and the model know it. The checks compare Tandem's output with this. */
-export interface Turn {
-  /** In its prompt, and the start of its passages' labels and its calls' ids. */
-  readonly tag: string;
-  readonly step: Step;
-  readonly prompt: string;
-  isDelivered: boolean;
-  isDisrupted: boolean;
-  /** The response to the prompt: a stop reason, or `error: ` and a message. */
-  outcome?: string;
-  respondedAt?: number;
+/** What has happened in one round, as the writers and the model know it. The checks hold Tandem's viewers to this. */
+export interface Round {
+  /** In each tag, label and call id of the round. */
+  readonly number: number;
+  readonly plan: Plan;
+  readonly prompts: Prompt[];
+  readonly messages: Message[];
+  disruptedBy?: Disruption;
 }
 
-/** Whom the model answers: the user's prompt, something that Claude took up by itself, or a subagent's task. */
-export type Thread = 'prompted' | 'self-started' | 'agent';
+export interface Prompt {
+  readonly tag: string;
+  readonly text: string;
+  readonly shape: PromptShape;
+  readonly round: Round;
+  isSent: boolean;
+  /** Whether any request has had it. */
+  hasArrived: boolean;
+  /** Whether the newest request has it. Claude forgets a prompt that is cancelled before any output. */
+  isKept: boolean;
+  /** What its writer was told: a stop reason, `sent`, or `error: ` and a message. */
+  outcome?: string;
+  /** Whether it is a draft, or was certainly in Claude's queue when a cancel came. */
+  belongsInBox?: boolean;
+  /** Whether the terminal's box had it when its round was over. */
+  isInBox?: boolean;
+}
 
 export interface Message {
-  readonly turn: Turn;
-  readonly thread: Thread;
+  readonly round: Round;
+  readonly isAgents: boolean;
+  /** The tags of the prompts that its request brought, and then the labels and ids of its own blocks. */
+  readonly order: string[];
   readonly passages: Passage[];
   readonly calls: Call[];
-  readonly request: Pick<ModelRequest, 'receivedAt' | 'endedAt' | 'hungUp'>;
+  readonly request: Pick<ModelRequest, 'receivedAt' | 'endedAt' | 'hungUp' | 'sent'>;
   readonly isFaulted: boolean;
+  /** Whether a later request had all of it. */
+  isKept: boolean;
   /** Whether Claude dropped it after its fault and asked again. */
   isDiscarded: boolean;
 }
@@ -34,6 +50,8 @@ export interface Passage {
   readonly text: string;
 }
 
+export type Answer = Pick<CallShape, 'allows' | 'pick'>;
+
 export interface Call {
   readonly id: string;
   readonly shape: CallShape;
@@ -43,14 +61,30 @@ export interface Call {
   readonly mustAsk: boolean;
   /** What the model was told of it, in its own turn or a later one. */
   readonly results: ToolResult[];
+  sentAt?: number;
   card?: { at: number; saysStillWriting: boolean };
-  isAnswered: boolean;
+  /** The answer that counts. */
+  answer?: Answer;
+  isRunning?: boolean;
 }
 
-/** Whether nothing gave Claude a reason to cut the message short, so that all of it must show and take effect. */
-export function isOwed({ turn, thread, request, isFaulted }: Message) {
-  if (isFaulted) return false;
-  if (!turn.isDisrupted) return true;
-  if (thread === 'prompted') return turn.outcome === 'end_turn';
-  return thread === 'self-started' && turn.outcome === 'cancelled' && request.receivedAt > (turn.respondedAt ?? 0);
+/** One thing that a viewer shows. `text` is the model's own, and all of Tandem's words are a `notice`. */
+export interface Item {
+  type: 'user' | 'text' | 'thought' | 'call' | 'notice' | 'returned';
+  text: string;
 }
+
+export interface View {
+  name: 'the editor' | 'log --follow' | 'log' | 'the loaded session';
+  items: Item[];
+}
+
+export const isReplay = ({ name }: View) => name === 'log' || name === 'the loaded session';
+
+export const wasKilled = ({ disruptedBy }: Round) => !!disruptedBy?.startsWith('kill');
+
+export const hadFault = ({ messages }: Round) => messages.some(({ isFaulted }) => isFaulted);
+
+export const callsOf = ({ messages }: Round) => messages.flatMap(({ calls }) => calls);
+
+export const mainMessages = ({ messages }: Round) => messages.filter(({ isAgents }) => !isAgents);

@@ -1,20 +1,22 @@
-import { Fault } from './checks/fault.ts';
-import { drawSetup } from './draw/setup.ts';
-import { drawSteps, type Step } from './draw/steps.ts';
+import { Fault, type FaultKind } from './checks/fault.ts';
+import { drawPlans } from './draw/plans.ts';
+import { type Choices, drawSetup } from './draw/setup.ts';
 import { type Failure, Sitting } from './play/sitting.ts';
+import type { Round } from './record.ts';
 import { Tally } from './tally.ts';
 
 /** A longer conversation makes each request dearer, and a shorter one spends more on starting Claude. */
-const TURNS_IN_A_SESSION = 40;
+const TURNS_IN_A_SESSION = 50;
 
-/** Some steps of one session, counted from 1. */
+/** Some rounds of one session, counted from 1. It ends with the last of them, or when it has had its turns. */
 export interface Stretch {
   session: number;
   first: number;
-  last: number;
+  last?: number;
+  turns?: number;
 }
 
-export interface SoakOptions {
+export interface SoakOptions extends Choices {
   seed: number;
   stretches: Stretch[];
   /** How many sessions run at once. */
@@ -23,17 +25,20 @@ export interface SoakOptions {
   tandem: string;
   /** Added to each of Tandem's time limits. */
   slackMs: number;
+  ignored?: readonly FaultKind[];
   /** Whether the other sessions go on after a fault. */
   keepGoing?: boolean;
-  onTurn?(turns: number): void;
+  onProgress?(turns: number): void;
   onFinding?(finding: Finding): void;
 }
 
 export interface Finding {
   kind: string;
-  /** What went wrong and where, and the command that plays it again. */
+  /** What went wrong and where. */
   summary: string;
-  /** The session's settings, its last steps and its logs. */
+  /** The value of `--only` that plays it again. */
+  only: string;
+  /** The session's settings, timeline and logs. */
   details: string;
 }
 
@@ -43,57 +48,57 @@ export function shareOut(turns: number, atOnce: number): Stretch[] {
   return Array.from({ length: sessions }, (_, index) => ({
     session: index + 1,
     first: 1,
-    last: Math.ceil((turns - index) / sessions),
+    turns: Math.ceil((turns - index) / sessions),
   }));
 }
 
-/** Plays seeded random turns on the real Claude Code. */
+/** Plays seeded random rounds on the real Claude Code. */
 export async function soak(options: SoakOptions) {
-  const { seed, stretches, atOnce, tandem, slackMs, keepGoing } = options;
+  const { seed, stretches, atOnce, tandem, slackMs, ignored = [], keepGoing } = options;
   const tally = new Tally();
   const findings: Finding[] = [];
-  const stopping = new AbortController();
-  const onTurn = () => {
-    tally.count('turns');
-    options.onTurn?.(tally.counts.get('turns') ?? 0);
-  };
+  const isStopping = () => findings.length > 0 && !keepGoing;
 
-  const play = async ({ session, first, last }: Stretch) => {
-    const setup = drawSetup(seed, session);
-    const drawn = drawSteps(seed, session, last, setup);
-    const steps = drawn.map((step, index): [number, Step] => [index + 1, step]).slice(first - 1);
-    const sitting = new Sitting({ setup, steps, tandem, slackMs, signal: stopping.signal, onTurn });
-    const failure = await sitting.run();
-    tally.addSession(setup, sitting.author.turns, sitting.author.messages);
-    tally.count('mode changes', sitting.modeChanges);
+  const play = async ({ session, first, last = Infinity, turns = Infinity }: Stretch) => {
+    const setup = drawSetup(seed, session, options);
+    const own = new Tally();
+    let reached = first;
+    function* plans() {
+      for (const entry of drawPlans(seed, session, setup)) {
+        if (entry[0] > last || own.turns >= turns || isStopping()) return;
+        if (entry[0] < first) continue;
+        reached = entry[0];
+        yield entry;
+      }
+    }
+    const onRound = (round: Round) => {
+      for (const each of [own, tally]) each.addRound(round);
+      options.onProgress?.(tally.turns);
+    };
+    tally.addSession(setup);
+    const failure = await new Sitting({ setup, plans: plans(), tandem, slackMs, ignored, onRound }).run();
     if (!failure) return;
 
-    const lastSteps = steps.filter(([number]) => number === failure.step || number === failure.step - 1);
-    const facts = [
-      `Setup: ${JSON.stringify(setup)}`,
-      ...lastSteps.map(([n, step]) => `Step ${n}: ${JSON.stringify(step)}`),
-    ];
-    const finding = { ...summarize(seed, session, first, failure), details: [...facts, failure.evidence].join('\n') };
+    // A round's trouble often begins in the one before it.
+    const only = `${session}:${failure.round === undefined ? first : Math.max(first, reached - 1)}-${reached}`;
+    const details = `Setup: ${JSON.stringify(setup)}\n${failure.evidence}`;
+    const finding = { ...summarize(failure, `Session ${session}, mods ${setup.mods ? 'on' : 'off'}`), only, details };
     findings.push(finding);
     options.onFinding?.(finding);
-    if (!keepGoing) stopping.abort();
   };
 
   const waiting = [...stretches];
   const lane = async () => {
-    for (let next = waiting.shift(); next && !stopping.signal.aborted; next = waiting.shift()) await play(next);
+    for (let next = waiting.shift(); next && !isStopping(); next = waiting.shift()) await play(next);
   };
   await Promise.all(Array.from({ length: atOnce }, lane));
   return { tally, findings };
 }
 
-function summarize(seed: number, session: number, first: number, { error, step }: Failure) {
-  const what =
-    error instanceof Fault || !(error instanceof Error) ? String(error).replace(/^Error: /, '') : error.stack;
-  // A turn's trouble often begins in the one before it.
-  const only = `${session}:${Math.max(first, step - 1)}-${Math.max(first, step)}`;
+function summarize({ error, round }: Failure, session: string) {
+  const what = error instanceof Fault ? error.message : error instanceof Error ? error.stack : error;
   return {
     kind: error instanceof Fault ? error.kind : 'error',
-    summary: `Seed ${seed}, session ${session}, step ${step}. ${what}\n  npm run soak -- --seed ${seed} --only ${only}`,
+    summary: `${session}, ${round === undefined ? 'at its end' : `round ${round}`}. ${what}`,
   };
 }

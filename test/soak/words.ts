@@ -1,11 +1,17 @@
-import type { PromptKind, Size, Step } from './draw/steps.ts';
+import type { PromptKind, PromptShape, Size } from './draw/plans.ts';
 
-/** Marks a turn's prompt. */
-export const TAG = /(?<=\s)t\d+z\b/g;
+/** Marks a prompt. As in every name here, the first number is its round's. */
+export const TAG = /t\d+m\d+z/g;
 /** Begins each line of a passage. Claude may join two passages with nothing between them. */
 export const LABEL = /t\d+p\d+z/g;
-/** What a passage's lines are filled with, so that a piece of one is known as the model's even without its label. */
-export const FILLER = /\bw\d+\b/;
+export const CALL_ID = /toolu_t\d+c\d+z/;
+/** A tag, a label, a call's id or a thought. */
+export const NAME = /(?:toolu_)?t\d+[mpch]\d+z/g;
+/** The main conversation's text has only these characters, so any piece of it can be told from Tandem's words. */
+export const MODELS_TEXT = /^[\dtpzw \n]*$/;
+
+/** The user's hooks and mod act on a prompt or a command that has their word. */
+export const CUES = { block: 'forbidden', allow: 'harmless', consult: 'consult' };
 
 export const OPTIONS = ['Amber', 'Birch', 'Cedar'];
 
@@ -20,8 +26,8 @@ const PROMPTS: Record<PromptKind, (words: string) => string> = {
   scripts: (words) => `Say ${words} auf Deutsch, по-русски, 日本語で 🙂`,
 };
 
-export function promptFor(tag: string, shape: Step['prompt']) {
-  return PROMPTS[shape.kind](`${tag} ${linesOf('u', shape).join('\n')}`);
+export function promptFor(tag: string, shape: PromptShape) {
+  return PROMPTS[shape.kind](`${tag} ${shape.isBlocked ? `${CUES.block} ` : ''}${linesOf('u', shape).join('\n')}`);
 }
 
 export function passageFor(label: string, size: Size) {

@@ -1,14 +1,22 @@
-export type FaultKind =
-  | 'wait without a card'
-  | 'card without a wait'
-  | 'card before its text'
-  | 'text'
-  | 'prompt'
-  | 'wrong answer'
-  | 'wrong end'
-  | 'stuck'
-  | 'left behind'
-  | 'protocol';
+export const FAULT_KINDS = [
+  'wait without a card',
+  'card without a wait',
+  'card before its text',
+  'text',
+  'order',
+  'mod',
+  'prompt',
+  'shown prompt',
+  'box',
+  'wrong answer',
+  'false report',
+  'wrong end',
+  'stuck',
+  'left behind',
+  'protocol',
+] as const;
+
+export type FaultKind = (typeof FAULT_KINDS)[number];
 
 /** A broken promise, as opposed to an error in the soak itself. */
 export class Fault extends Error {

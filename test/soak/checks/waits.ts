@@ -13,7 +13,7 @@ export interface Look {
   now: number;
   /** From Claude's own status file. Undefined where no Claude runs. */
   status: string | undefined;
-  /** The calls that the model has heard no result of, of the present turn. */
+  /** The calls that the model has heard no result of, of the present round. */
   pending: Call[];
   /** The calls whose cards are open in the editor. */
   open: Call[];
@@ -38,7 +38,7 @@ export class WaitWatch {
     const unasked = pending.filter(({ mustAsk, card, message }) => mustAsk && !card && !message.isDiscarded);
     // The status stays `busy` while a background agent's hook is held, so there the model's clock tells.
     const agentWaits = unasked.some(
-      ({ message }) => message.thread === 'agent' && message.request.endedAt && !message.turn.isDisrupted,
+      ({ message }) => message.isAgents && message.request.endedAt && !message.round.disruptedBy,
     );
     // A card can come and go between two looks.
     const isCovered = open.length > 0 || cardsSoFar > this.cardsSoFar;
@@ -56,7 +56,7 @@ export class WaitWatch {
 
   private checkCardsHaveWaits({ now, status, pending, open }: Look) {
     for (const call of open) {
-      const waits = status === 'waiting' || (status === 'busy' && call.message.thread === 'agent');
+      const waits = status === 'waiting' || (status === 'busy' && call.message.isAgents);
       if (waits && pending.includes(call)) this.staleSince.delete(call);
       else if (!this.staleSince.has(call)) this.staleSince.set(call, now);
       const ms = Math.round(now - (this.staleSince.get(call) ?? now));
@@ -74,6 +74,6 @@ function cardIsDueAt(since: number, call: Call | undefined) {
   const { endedAt } = message.request;
   if (endedAt === undefined) return atTheLatest;
   // Only the last of the main conversation's text shows that a stream has ended.
-  const showsItsEnd = explanation && message.thread !== 'agent';
+  const showsItsEnd = explanation && !message.isAgents;
   return Math.min(atTheLatest, Math.max(since, endedAt) + (showsItsEnd ? AFTER_TEXT_MS : ANY_WAIT_MS));
 }

@@ -26,44 +26,51 @@ const KEYBINDINGS = {
   'Ctrl+C unbound': [{ context: 'Global', bindings: { 'ctrl+c': null } }],
 };
 
+/** Who acts on a session beside its editor. */
+export const CAST = ['person', 'script', 'hooks', 'mod'] as const;
+
+/** What a run allows its sessions. */
+export interface Choices {
+  cast: readonly (typeof CAST)[number][];
+  /** Whether Claude Code loads mods. By default it does in two sessions of three. */
+  mods?: boolean;
+}
+
 export type Setup = ReturnType<typeof drawSetup>;
 
-/** One user: their editor, login and settings, and whether they keep a terminal attached. */
-export function drawSetup(seed: number, session: number) {
+/** One user: their editor, login and settings, and who else acts on their session. */
+export function drawSetup(seed: number, session: number, { cast, mods = session % 3 !== 0 }: Choices) {
   const dice = new Dice(`${seed}/${session}`);
-  return {
+  const has = (who: Choices['cast'][number], share: number) => dice.chance(share) && cast.includes(who);
+  const person = has('person', 0.7);
+  const common = {
+    mods,
+    person,
+    script: has('script', 0.85),
+    hooks: has('hooks', 0.6),
+    mod: has('mod', 0.5) && mods,
     editor: dice.oneOf(['zed', 'bare']),
     subscription: dice.chance(0.5),
-    defaultMode: dice.oneOf([undefined, undefined, 'default', 'acceptEdits', 'plan']),
-    screenReader: dice.chance(0.15),
     renderer: dice.oneOf([undefined, 'default', 'fullscreen']),
-    vim: dice.chance(0.2),
-    keybindings: dice.weighted<keyof typeof KEYBINDINGS>({
-      none: 5,
-      'Enter makes a new line': 1,
-      'the editor on another key': 1,
-      'Ctrl+C unbound': 1,
-    }),
-    terminal: dice.chance(0.35) ? drawTerminalSize(dice) : undefined,
     // Far more than in real use, as the spinner costs a long run much of its time.
-    reducedMotion: dice.chance(0.7),
+    reducedMotion: dice.chance(0.85),
   };
-}
-
-export function drawTerminalSize(dice: Dice): TerminalSize {
-  const [cols, rows] = dice.oneOf(TERMINAL_SIZES);
-  return { cols, rows };
-}
-
-export function settingsFile({ defaultMode, screenReader, renderer, vim, reducedMotion }: Setup) {
+  // The person reads the screen and knows only the usual keys.
+  const usual = { defaultMode: undefined, screenReader: false, vim: false, keybindings: 'none' } as const;
+  if (person) return { ...common, ...usual, terminal: drawTerminalSize(dice, person) };
   return {
-    // The rule makes every command a card, whatever the mode.
-    permissions: { defaultMode, ask: ['Bash'] },
-    axScreenReader: screenReader || undefined,
-    tui: renderer,
-    prefersReducedMotion: reducedMotion,
-    editorMode: vim ? 'vim' : undefined,
+    ...common,
+    defaultMode: dice.oneOf([undefined, 'default', 'acceptEdits', 'plan']),
+    screenReader: dice.chance(0.3),
+    vim: dice.chance(0.4),
+    keybindings: dice.oneOf(Object.keys(KEYBINDINGS) as (keyof typeof KEYBINDINGS)[]),
+    terminal: dice.chance(0.5) ? drawTerminalSize(dice, person) : undefined,
   };
+}
+
+export function drawTerminalSize(dice: Dice, isRead: boolean): TerminalSize {
+  const [cols, rows] = dice.oneOf(TERMINAL_SIZES.filter(([cols, rows]) => !isRead || (cols >= 80 && rows >= 24)));
+  return { cols, rows };
 }
 
 export function keybindingsFile({ keybindings }: Setup) {

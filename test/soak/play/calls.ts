@@ -3,9 +3,9 @@ import { dirname, join } from 'node:path';
 import { type ModelRequest, type ToolUse, text, toolUse } from '../../../src/testing/index.ts';
 import { ask, question } from '../../support/questions.ts';
 import { RAN } from '../checks/answers.ts';
-import type { CallKind, Mode } from '../draw/steps.ts';
-import type { Call, Turn } from '../record.ts';
-import { OPTIONS } from '../words.ts';
+import type { CallShape, Mode } from '../draw/plans.ts';
+import type { Call, Round } from '../record.ts';
+import { CUES, OPTIONS } from '../words.ts';
 
 const SCHEDULES = '.claude/scheduled_tasks.json';
 /** Claude watches its file of schedules only if that has one when it starts. */
@@ -17,46 +17,48 @@ export const startingFiles = () => ({
   [SCHEDULES]: JSON.stringify({ tasks: [{ ...DISTANT_SCHEDULE, createdAt: Date.now() }] }),
 });
 
-/** An agent's task and a schedule's prompt name their turn without its tag, which only its prompt has. */
-export const agentTask = ({ tag }: Turn) => `Do job_${tag}`;
-export const scheduledPrompt = ({ tag }: Turn) => `Time for tick_${tag}`;
+export const agentTask = ({ number }: Round) => `Do job_${number}.`;
+export const scheduledPrompt = ({ number }: Round) => `Time for tick_${number}.`;
 
 /** The file that a call writes if it is allowed to. */
 export const fileOf = ({ id }: Call) => `${id}.txt`;
-const gateOf = ({ tag }: Turn) => `gate_${tag}`;
+/** The file that a slow or a background command waits for. */
+export const gateOf = (owner: Call | Round) => `${'id' in owner ? owner.id : owner.number}.end`;
 
-export function mustAsk(kind: CallKind, mode: Mode) {
+export function mustAsk({ kind, answeredBy }: CallShape, mode: Mode) {
   if (kind === 'write' || kind === 'workflow') return mode === 'default';
-  return kind !== 'read' && kind !== 'subagent';
+  return kind !== 'read' && kind !== 'subagent' && answeredBy !== 'hook';
 }
 
 export function toolUseFor(call: Call, folder: string): ToolUse {
   const { id, shape, message } = call;
   const use = (name: string, input: object) => toolUse(name, input, { id });
   const file = fileOf(call);
+  const run = `echo ran >> ${file}`;
+  const linger = `until [ -e ${gateOf(shape.kind === 'slow command' ? call : message.round)} ]; do sleep 0.2; done`;
+  const description = shape.answeredBy === 'hook' ? CUES.allow : undefined;
   switch (shape.kind) {
     case 'read':
       return use('Read', { file_path: 'notes.txt' });
     case 'write':
       return use('Write', { file_path: join(folder, file), content: RAN });
     case 'command':
-      return use('Bash', { command: `echo ran >> ${file}` });
-    case 'endless command':
-      return use('Bash', { command: `echo ran >> ${file}; tail -f ${file}` });
+      return use('Bash', { command: run, description });
+    case 'slow command':
+      return use('Bash', { command: `${run}; ${linger}`, description });
     case 'question':
-      return { ...ask(question('Which tree?', OPTIONS)), id };
+      return { ...ask(question(`Which tree for ${id}?`, OPTIONS)), id };
+    case "mod's question":
+      return use('Bash', { command: `${CUES.consult} ${id}` });
     case 'plan':
       return use('ExitPlanMode', {});
     case 'background command':
-      return use('Bash', {
-        command: `until [ -e ${gateOf(message.turn)} ]; do sleep 0.2; done`,
-        run_in_background: true,
-      });
+      return use('Bash', { command: linger, run_in_background: true });
     case 'subagent':
-      return use('Agent', { description: 'A job', prompt: agentTask(message.turn), subagent_type: 'general-purpose' });
+      return use('Agent', { description: 'A job', prompt: agentTask(message.round), subagent_type: 'general-purpose' });
     case 'workflow': {
       const meta = "export const meta = { name: 'job', description: 'A job', phases: [] };";
-      return use('Workflow', { script: `${meta}\nreturn await agent('${agentTask(message.turn)}');` });
+      return use('Workflow', { script: `${meta}\nreturn await agent('${agentTask(message.round)}');` });
     }
   }
 }
@@ -68,14 +70,10 @@ export function agentReport({ toolNames }: ModelRequest) {
   return [toolNames.includes('SubagentHandback') ? toolUse('SubagentHandback', { message: report }) : text(report)];
 }
 
-export function endBackgroundCommand(turn: Turn, folder: string) {
-  writeFileSync(join(folder, gateOf(turn)), '');
-}
-
 /** A schedule that is overdue fires within a second, where one made by a call would wait for the next minute. */
-export function fireSchedule(turn: Turn, folder: string) {
-  const id = turn.tag.replace(/\D/g, '').padStart(8, '0');
-  const due = { id, cron: '* * * * *', prompt: scheduledPrompt(turn), createdAt: Date.now() - OVERDUE_MS };
+export function fireSchedule(round: Round, folder: string) {
+  const id = String(round.number).padStart(8, '0');
+  const due = { id, cron: '* * * * *', prompt: scheduledPrompt(round), createdAt: Date.now() - OVERDUE_MS };
   const tasks = [{ ...DISTANT_SCHEDULE, createdAt: Date.now() }, due];
   writeFileSync(join(folder, SCHEDULES), JSON.stringify({ tasks }));
 }

@@ -1,17 +1,17 @@
 import {
   apiError,
   type Hold,
+  hold,
   loseConnection,
-  type ModelRequest,
   pause,
   type Reply,
-  type Step as ReplyStep,
+  type Step,
   streamError,
   text,
   thinking,
 } from '../../../src/testing/index.ts';
-import type { MessageShape, Size } from '../draw/steps.ts';
-import type { Call, Message, Passage, Thread, Turn } from '../record.ts';
+import type { MessageShape, Size } from '../draw/plans.ts';
+import type { Call, Message, Passage } from '../record.ts';
 import { passageFor } from '../words.ts';
 import { mustAsk, toolUseFor } from './calls.ts';
 
@@ -19,54 +19,53 @@ import { mustAsk, toolUseFor } from './calls.ts';
 const BEFORE_FAULT_MS = 100;
 
 export interface Occasion {
-  turn: Turn;
-  thread: Thread;
-  request: ModelRequest;
   /** The working folder. */
   folder: string;
-  /** Gives a number that no other passage or call of the session has. */
-  nextNumber(): number;
-  /** Keeps a message that has no call open. */
-  ending?: Hold;
+  /** Gives a name that nothing else in the session has. */
+  name(letter: string): string;
+  /** Resolves when the call may go out. */
+  beforeCall(call: Call): Promise<unknown>;
+  /** Where the round's plan holds the stream. */
+  gate: Hold;
 }
 
-/** Fills a shape with words and calls. Gives the model's reply, and the record of it. */
-export function compose(shape: MessageShape, occasion: Occasion): { message: Message; reply: Reply } {
-  const { turn, thread, request, folder, nextNumber, ending } = occasion;
-  const isFaulted = !!shape.fault;
-  const message: Message = { turn, thread, request, passages: [], calls: [], isFaulted, isDiscarded: false };
-  if (shape.fault === 'refused request') return { message, reply: apiError(400, 'The soak refuses this request.') };
-
-  const name = (kind: 'p' | 'c') => turn.tag.replace('z', `${kind}${nextNumber()}z`);
+/** Fills a shape with words and calls, records them in the message, and gives the model's reply. */
+export function compose(shape: MessageShape, message: Message, { folder, name, beforeCall, gate }: Occasion): Reply {
+  if (shape.fault === 'refused request') return apiError(400, 'The soak refuses this request.');
+  const { round, isAgents } = message;
+  const holdsAt = isAgents ? undefined : round.plan.holdsAt;
+  const named = (letter: string, prefix = '') => {
+    message.order.push(prefix + name(letter));
+    return message.order.at(-1) ?? '';
+  };
   const fault = shape.fault && (shape.fault === 'overload' ? streamError() : loseConnection());
   const streamed = (size: Size, isLastBlock: boolean) => {
-    const passage = passageFor(name('p'), size);
+    const passage = passageFor(named(isAgents ? 'a' : 'p'), size);
     message.passages.push(passage);
-    return text([
-      ...deltasOf(passage, shape.deltaLength),
-      ...(fault && isLastBlock ? [pause(BEFORE_FAULT_MS), fault] : []),
-    ]);
+    // An agent's text goes out whole, as only its label tells it from the main conversation's.
+    const deltas = isAgents ? [passage.text] : deltasOf(passage, shape.deltaLength);
+    return text([...deltas, ...(fault && isLastBlock ? [pause(BEFORE_FAULT_MS), fault] : [])]);
   };
 
-  const steps: ReplyStep[] = shape.thinks ? [thinking('Let me think.')] : [];
+  const steps: Step[] = holdsAt === 'request' ? [gate] : [];
+  if (shape.thinks) steps.push(thinking(`Thinking of ${named('h')}.`));
   if (shape.text) steps.push(streamed(shape.text, shape.calls.length === 0));
   for (const callShape of shape.calls) {
     const call: Call = {
-      id: `toolu_${name('c')}`,
+      id: named('c', 'toolu_'),
       shape: callShape,
       message,
       explanation: message.passages[0],
-      mustAsk: mustAsk(callShape.kind, turn.step.mode),
+      mustAsk: mustAsk(callShape, round.plan.mode),
       results: [],
-      isAnswered: false,
     };
     message.calls.push(call);
-    steps.push(toolUseFor(call, folder), pause(callShape.pauseMs));
+    steps.push({ ...hold(), enter: () => beforeCall(call) }, toolUseFor(call, folder), pause(callShape.pauseMs));
   }
   if (shape.textAfter) steps.push(streamed(shape.textAfter, true));
   if (fault) steps.push(fault);
-  else if (ending && shape.calls.length === 0) steps.push(ending);
-  return { message, reply: steps };
+  else if (holdsAt === 'last message' && shape.calls.length === 0) steps.push(gate);
+  return steps;
 }
 
 /** The first delta has the whole label, as a piece of one could not be told from other words. */

@@ -1,77 +1,76 @@
-import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { messageOf } from '../../../src/lib/errors.ts';
-import { userText } from '../../support/clients.ts';
-import type { Card, Editor, ModelRequest, Scene, Terminal } from '../../support/index.ts';
+import type { Card, Editor, ModelRequest, Scene } from '../../support/index.ts';
 import { inScene } from '../../support/scene.ts';
-import { check, Fault } from '../checks/fault.ts';
-import { checkEachOnce } from '../checks/prompts.ts';
-import { checkText, shownLines } from '../checks/text.ts';
+import { jsonLines } from '../../support/shell.ts';
+import { checkAnswer, checkVerdict } from '../checks/answers.ts';
+import { check, Fault, type FaultKind } from '../checks/fault.ts';
+import { checkBox, checkNotLost, checkOutcome, checkShown } from '../checks/prompts.ts';
+import { checkModNotice, checkOrder, checkText } from '../checks/text.ts';
 import { WaitWatch } from '../checks/waits.ts';
-import { keybindingsFile, type Setup, settingsFile, type TerminalSize } from '../draw/setup.ts';
-import { plainStep, type Step } from '../draw/steps.ts';
-import { isOwed, type Message } from '../record.ts';
-import { Author } from './author.ts';
-import { startingFiles } from './calls.ts';
-import { CardDesk } from './card-desk.ts';
-import { ClaudeStatus } from './claude-status.ts';
-import { EditorView } from './editor-view.ts';
-import { User } from './user.ts';
+import { type Mode, type Plan, plainPlan } from '../draw/plans.ts';
+import type { Setup } from '../draw/setup.ts';
+import { callsOf, hadFault, mainMessages, type Round, type View, wasKilled } from '../record.ts';
+import type { StagedRound } from './author.ts';
+import { fileOf, startingFiles } from './calls.ts';
+import { Director } from './director.ts';
+import { evidenceOf } from './evidence.ts';
+import { Stage } from './stage.ts';
+import { writeUserFiles } from './user-files.ts';
+import { editorItems, logItems } from './viewers.ts';
 import { Vigil } from './vigil.ts';
 
 export interface SittingOptions {
   setup: Setup;
-  /** Each step with its number. */
-  steps: [number, Step][];
+  /** Each plan with its number. The next is taken when the last has been played. */
+  plans: Iterable<[number, Plan]>;
   /** The path of `bin/tandem.js`. */
   tandem: string;
   slackMs: number;
-  /** Ends the sitting after its present turn. */
-  signal: AbortSignal;
-  onTurn(): void;
+  ignored: readonly FaultKind[];
+  onRound(round: Round): void;
 }
 
 export interface Failure {
   error: unknown;
-  step: number;
-  /** Tandem's logs, the wire, what the model said, and the attached screen. */
+  /** Undefined once all rounds have been played. */
+  round: number | undefined;
   evidence: string;
 }
 
-const FRAMES_IN_EVIDENCE = 150;
+/** How long after Claude has come to rest a viewer may still be behind. */
+const CATCH_UP_MS = 3000;
+/** A prompt's filler, which shows in the box when its tag has scrolled out. */
+const PROMPT_WORDS = /t\d+m\d+z|\bu\d+\b|\[Pasted/;
 
 /** One session in a home of its own, from `session/new` to loading it again. It ends at its first fault. */
 export class Sitting {
-  readonly author: Author;
-  modeChanges = 0;
-  private readonly vigil = new Vigil();
+  private readonly vigil: Vigil;
   private readonly command: string[];
   private readonly editors: Editor[] = [];
-  private terminal: Terminal | undefined;
-  private look: (() => void) | undefined;
-  private step = 0;
+  private readonly waits: WaitWatch;
+  private stage: Stage | undefined;
+  private round: number | undefined = 0;
+  private mode: Mode | undefined;
 
   constructor(private readonly options: SittingOptions) {
-    this.author = new Author(options.setup.subscription);
+    this.vigil = new Vigil(options.ignored);
+    this.waits = new WaitWatch(options.slackMs);
     this.command = [process.execPath, options.tandem];
   }
 
   run(): Promise<Failure | undefined> {
-    const { setup } = this.options;
-    const script = (request: ModelRequest) =>
-      this.author.reply(request).catch((error) => {
-        this.vigil.fail(error);
-        return [];
-      });
-    const home = { settings: settingsFile(setup), subscription: setup.subscription, files: startingFiles() };
-    return inScene(script, { ...home, keepRequests: false }, (world) =>
+    const { subscription, mods } = this.options.setup;
+    const script = async (request: ModelRequest) =>
+      (await this.stage?.author.reply(request).catch(this.vigil.fail)) ?? [];
+    return inScene(script, { subscription, mods, files: startingFiles(), keepRequests: false }, (world) =>
       this.play(world)
         .then(
           () => undefined,
-          (error) => ({ error, step: this.step, evidence: this.evidence(world) }),
+          (error) => ({ error, round: this.round, evidence: this.stage ? evidenceOf(this.stage) : '' }),
         )
         .finally(() => {
-          this.vigil.stop();
+          this.vigil.fail(new Error('The sitting is over'));
           // They have been reported as a fault, and the scene would throw them again.
           for (const { problems } of this.editors) problems.length = 0;
         }),
@@ -79,50 +78,121 @@ export class Sitting {
   }
 
   private async play(world: Scene) {
-    const { author, vigil, command } = this;
-    const { setup, steps, slackMs, signal, onTurn } = this.options;
-    author.folder = world.home.cwd;
-    const keybindings = keybindingsFile(setup);
-    if (keybindings) writeFileSync(join(world.home.configDir, 'keybindings.json'), JSON.stringify(keybindings));
+    const { vigil, options } = this;
+    writeUserFiles(world, options.setup);
     vigil.start(() => this.lookAround());
-
-    const editor = await this.openEditor(world, (card) => vigil.guard(() => desk.receive(card)));
+    const editor = await this.openEditor(world, (card) => stage.desk.receive(card));
     const session = await vigil.inTime(editor.newSession({ mode: null }), 'a new session');
-    const view = new EditorView(session);
-    const desk = new CardDesk(session, view, author, (args) => world.tandem(args, { command }), !!setup.terminal);
-    const claude = new ClaudeStatus(world.home.configDir);
-    const watch = new WaitWatch(slackMs);
-    this.look = () => {
-      const turn = author.turns.at(-1);
-      // A startup dialog is held back until the first prompt.
-      if (!turn || desk.showsOffer) return;
-      const pending = [...author.calls.values()].filter(({ message, results }) => message.turn === turn && !results[0]);
-      const status = claude.read()?.status;
-      watch.see({ now: performance.now(), status, pending, open: desk.open, cardsSoFar: desk.count });
-    };
+    const stage: Stage = new Stage(world, session, options.setup, vigil, this.command);
+    this.stage = stage;
 
-    const user = new User({ world, session, view, author, desk, claude, vigil });
-    for (const [number, step] of steps) {
-      if (signal.aborted) return;
-      this.step = number;
-      if (step.terminal) await this.attach(world, session.id, step.terminal);
-      await user.play(number, step);
-      this.modeChanges = user.modeChanges;
-      onTurn();
-    }
-    // One more turn shows that the session has recovered, and sweeps up after a killed host.
-    if (author.turns.at(-1)?.isDisrupted) await user.play(this.step + 1, plainStep('default'));
+    await this.playRound(stage, 0, plainPlan('default'));
+    for (const [number, plan] of options.plans) await this.playRound(stage, number, plan);
+    this.round = undefined;
 
-    this.terminal?.kill('SIGHUP');
+    const { rounds } = stage.author;
+    const shown: View = { name: 'the editor', items: editorItems(session) };
+    const starts = 1 + rounds.filter(wasKilled).length;
+    vigil.judge(() => checkModNotice(shown, options.setup.mods, starts), ...this.checksOf(shown, rounds));
+    stage.terminal?.kill('SIGHUP');
     await this.leave(world, editor);
-    await this.checkHistory(world, session.id);
+
+    const { stdout } = await stage.tandem(['log', session.id, '--json']);
+    vigil.judge(...this.checksOf({ name: 'log', items: logItems(jsonLines(stdout)) }, rounds));
+    const reader = await this.openEditor(world);
+    const loaded = await vigil.inTime(reader.loadSession(session.id), 'the session to load');
+    vigil.judge(...this.checksOf({ name: 'the loaded session', items: editorItems(loaded) }, rounds));
+    await this.leave(world, reader);
   }
 
+  private async playRound(stage: Stage, number: number, plan: Plan) {
+    const { session, author, vigil } = stage;
+    this.round = number;
+    stage.beginRound();
+    stage.note(`round ${number}: ${JSON.stringify(plan)}`);
+    if (plan.terminal) await stage.attach(plan.terminal);
+    if (plan.mode !== this.mode) await vigil.inTime(session.setMode(plan.mode), 'the mode to change');
+    // Where a plan's turn leaves the mode depends on how far it got.
+    this.mode = plan.mode === 'plan' ? undefined : plan.mode;
+
+    const round = author.stage(number, plan);
+    const director = new Director(stage, round);
+    await director.play();
+    const rounds = [round];
+    // One more turn shows what Claude has kept and that the session has recovered.
+    if (round.disruptedBy || hadFault(round) || round.prompts.some(({ shape }) => shape.isBlocked)) {
+      const last = author.stage(number, plainPlan(plan.mode));
+      rounds.push(last);
+      await new Director(stage, last).play();
+    }
+    await stage.follow();
+    if (!wasKilled(round)) await this.tidyUp(stage, round, rounds.at(-1) ?? round);
+
+    const prompts = rounds.flatMap(({ prompts }) => prompts);
+    await vigil.judgeWithin(CATCH_UP_MS + this.options.slackMs, () => {
+      const views = stage.views();
+      const closed = stage.follower?.events.filter(({ type }) => type === 'card-closed') ?? [];
+      return [
+        ...prompts.flatMap((prompt) => [() => checkOutcome(prompt), () => checkNotLost(prompt, views)]),
+        ...views.flatMap((view) => this.checksOf(view, rounds)),
+        ...rounds.flatMap(callsOf).flatMap((call) => {
+          const effect = stage.world.read(fileOf(call));
+          const outcome = JSON.stringify(closed.findLast(({ cardId }) => cardId === call.id)?.outcome);
+          return [() => checkAnswer(call, effect), () => checkVerdict(call, effect, outcome)];
+        }),
+      ];
+    });
+    for (const played of rounds) this.options.onRound(played);
+  }
+
+  /** The person goes back to the box and looks at what it holds. A draft is sent, and anything else deleted. */
+  private async tidyUp(stage: Stage, round: Round, last: StagedRound) {
+    const { person, vigil } = stage;
+    if (!person) return;
+    if (round.plan.wandersTo) await person.comeBack();
+    const draft = round.prompts.find(({ shape }) => shape.writer === 'draft');
+    await vigil.judgeWithin(CATCH_UP_MS + this.options.slackMs, () => {
+      const { box } = person;
+      for (const prompt of round.prompts) prompt.isInBox = box.includes(prompt.tag);
+      return [() => checkBox(round.prompts, box)];
+    });
+    if (draft?.isInBox && !round.prompts.some((other) => other !== draft && other.isInBox)) {
+      stage.note(`person sends the draft ${draft.tag}`);
+      await person.submit(draft);
+      await vigil.until(() => draft.hasArrived, `the draft ${draft.tag} to reach the model`);
+      await new Director(stage, last).settle();
+    } else if (PROMPT_WORDS.test(person.box)) await person.emptyBox();
+  }
+
+  /** A viewer shows what the model was told and what it said, each once and in order. */
+  private checksOf(view: View, rounds: Round[]) {
+    const messages = rounds.flatMap(mainMessages);
+    return [
+      ...rounds.flatMap(({ prompts }) => prompts).map((prompt) => () => checkShown(prompt, view)),
+      () => checkText(messages, view),
+      () => checkOrder(messages, view, this.options.setup.mods),
+    ];
+  }
+
+  /** Throws at a fault, and gives the time of the session's last sign of life. */
   private lookAround() {
     const [problem] = this.editors.flatMap(({ problems }) => problems);
     check(!problem, 'protocol', `${problem}`);
-    this.look?.();
-    return Math.max(this.editors.at(-1)?.frames.at(-1)?.at ?? 0, this.author.messages.at(-1)?.request.receivedAt ?? 0);
+    const { stage } = this;
+    const round = stage?.author.rounds.at(-1);
+    // A panel is the person's own wait.
+    if (stage && round && !stage.desk.showsAside && !round.plan.wandersTo?.startsWith('/')) {
+      const { claude, pending, desk } = stage;
+      const look = {
+        now: performance.now(),
+        status: claude.read()?.status,
+        pending,
+        open: desk.open,
+        cardsSoFar: desk.count,
+      };
+      this.vigil.judge(() => this.waits.see(look));
+    }
+    return Math.max(this.editors.at(-1)?.frames.at(-1)?.at ?? 0, stage?.author.lastRequest?.receivedAt ?? 0);
   }
 
   private async openEditor(world: Scene, onCard?: (card: Card) => unknown) {
@@ -130,23 +200,6 @@ export class Sitting {
     const editor = await this.vigil.inTime(opening, 'the agent to start');
     this.editors.push(editor);
     return editor;
-  }
-
-  private async attach(world: Scene, sessionId: string, size: TerminalSize) {
-    const attached = this.terminal;
-    try {
-      if (attached) return attached.resize(size.cols, size.rows);
-    } catch {
-      // Its PTY closes a moment before its exit is told.
-      await this.vigil.until(() => !this.terminal, 'the terminal to exit');
-    }
-    const terminal = world.terminal(['attach', sessionId], { command: this.command, ...size });
-    this.terminal = terminal;
-    // It ends with a killed Claude or host.
-    void terminal.exited.then(() => {
-      this.terminal = undefined;
-    });
-    await this.vigil.until(() => terminal.output(), 'the terminal to attach');
   }
 
   private async leave(world: Scene, editor: Editor) {
@@ -163,44 +216,5 @@ export class Sitting {
           ? new Fault('left behind', leftovers().join(', '))
           : error;
       });
-  }
-
-  /** Loaded again, the session shows every undisturbed turn whole, once and in order. */
-  private async checkHistory(world: Scene, sessionId: string) {
-    const { turns, messages } = this.author;
-    const editor = await this.openEditor(world);
-    const loaded = await this.vigil.inTime(editor.loadSession(sessionId), 'the session to load');
-    try {
-      const isStored = (message: Message) => isOwed(message) && !message.turn.isDisrupted;
-      checkText(messages, shownLines(loaded.updates()), isStored);
-      checkEachOnce(turns, [userText(loaded)]);
-    } catch (error) {
-      throw error instanceof Fault ? new Fault(error.kind, `in the loaded session, ${messageOf(error)}`) : error;
-    }
-    await this.leave(world, editor);
-  }
-
-  private evidence(world: Scene) {
-    const logs = join(world.home.home, '.tandem/logs');
-    const clock = (at = Number.NaN) => (at ? new Date(performance.timeOrigin + at).toISOString().slice(11) : 'never');
-    const said = this.author.messages.slice(-8).map(({ thread, request, passages, calls, isFaulted, isDiscarded }) => {
-      const blocks = [...passages.map(({ label }) => label), ...calls.map(({ id, results }) => ({ id, results }))];
-      const facts = JSON.stringify({ thread, isFaulted, isDiscarded, blocks });
-      return `${clock(request.receivedAt)} to ${clock(request.endedAt)} ${facts.slice(0, 800)}`;
-    });
-    const frames = (this.editors.at(-1)?.frames ?? [])
-      .slice(-FRAMES_IN_EVIDENCE)
-      .map(
-        ({ at, params, result, error }) =>
-          `${clock(at)} ${JSON.stringify(params?.update ?? params ?? result ?? error).slice(0, 500)}`,
-      );
-    const sections = [
-      ['the model', said.join('\n')],
-      ["the last request's new text", this.author.lastRequest?.texts.map((text) => text.slice(0, 600)).join('\n')],
-      ['the wire', frames.join('\n')],
-      ['the screen', this.terminal?.screen()],
-      ...(existsSync(logs) ? readdirSync(logs) : []).map((name) => [name, readFileSync(join(logs, name), 'utf8')]),
-    ];
-    return sections.map(([title, content]) => `── ${title} ──\n${content ?? ''}`).join('\n');
   }
 }

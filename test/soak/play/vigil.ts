@@ -1,4 +1,4 @@
-import { Fault } from '../checks/fault.ts';
+import { Fault, type FaultKind } from '../checks/fault.ts';
 
 const LOOK_EVERY_MS = 25;
 /** With no frame and no request for this long, a session is stuck. */
@@ -18,7 +18,7 @@ export class Vigil {
   private timer: NodeJS.Timeout | undefined;
   fail: (error: unknown) => void = () => {};
 
-  constructor() {
+  constructor(private readonly ignored: readonly FaultKind[]) {
     this.failure = new Promise((_, reject) => {
       this.fail = reject;
     });
@@ -31,8 +31,7 @@ export class Vigil {
       const aliveAt = look();
       for (const waiter of this.waiters) {
         if (waiter.test()) waiter.resolve();
-        else if (performance.now() - Math.max(aliveAt, waiter.since) > STUCK_MS)
-          throw new Fault('stuck', `nothing has happened for ${STUCK_MS / 1000} s while waiting for ${waiter.what}`);
+        else if (performance.now() - Math.max(aliveAt, waiter.since) > STUCK_MS) throw this.stuck();
       }
     };
     this.timer = setInterval(() => this.guard(lookOnce), LOOK_EVERY_MS);
@@ -61,6 +60,31 @@ export class Vigil {
     await Promise.race([this.failure, met]).finally(() => this.waiters.delete(waiter));
   }
 
+  /** Runs checks, each by itself, so that a fault of an ignored kind hides no other. */
+  judge(...checks: (() => void)[]) {
+    for (const check of checks) {
+      try {
+        check();
+      } catch (error) {
+        if (!(error instanceof Fault && this.ignored.includes(error.kind))) throw error;
+      }
+    }
+  }
+
+  /** For what may still be on its way to a viewer: only a fault that lasts counts. */
+  async judgeWithin(ms: number, checks: () => (() => void)[]) {
+    const deadline = performance.now() + ms;
+    await this.until(() => {
+      try {
+        this.judge(...checks());
+        return true;
+      } catch (error) {
+        if (performance.now() > deadline) throw error;
+        return false;
+      }
+    }, 'the viewers');
+  }
+
   /** Turns a hang into a fault. */
   async inTime<T>(promise: Promise<T>, what: string) {
     let isSettled = false;
@@ -69,5 +93,10 @@ export class Vigil {
     });
     await Promise.race([settled, this.until(() => isSettled, what)]);
     return promise;
+  }
+
+  private stuck() {
+    const what = [...new Set([...this.waiters].map(({ what }) => what))].join('; ');
+    return new Fault('stuck', `nothing has happened for ${STUCK_MS / 1000} s while waiting for: ${what}`);
   }
 }
