@@ -4,14 +4,14 @@ import { CLAUDES } from '../support/index.ts';
 import { wholeNumber } from '../support/options.ts';
 import { background } from './background.ts';
 import { commands } from './commands.ts';
-import { conversation } from './conversation.ts';
+import { conversation, signs } from './conversation.ts';
 import { echo } from './echo.ts';
 import { idle } from './idle.ts';
 import type { BenchOptions, Row } from './measure.ts';
 import { OFFICIAL_VERSION } from './official.ts';
 import { large, sessions, stored, turns } from './scale.ts';
 
-const QUICK = { conversation, commands, background, idle, echo, sessions, stored, large };
+const QUICK = { conversation, signs, commands, background, idle, echo, sessions, stored, large };
 const SECTIONS = { ...QUICK, turns };
 
 program

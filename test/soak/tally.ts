@@ -11,8 +11,8 @@ export class Tally {
 
   addSession(setup: Setup) {
     this.count(`sessions with mods ${setup.mods ? 'on' : 'off'}`);
-    for (const [trait, has] of Object.entries(setup))
-      if (has === true && trait !== 'mods') this.count(`sessions with ${trait}`);
+    for (const trait of ['person', 'script', 'hooks', 'mod', 'subscription', 'screenReader', 'vim'] as const)
+      if (setup[trait]) this.count(`sessions with ${trait}`);
   }
 
   addRound(round: Round) {

@@ -1,7 +1,7 @@
 import type { PromptKind, PromptShape, Size } from './draw/plans.ts';
 
 /** Marks a prompt. As in every name here, the first number is its round's. */
-export const TAG = /t\d+m\d+z/g;
+export const TAG = /(?<=\s)t\d+m\d+z/g;
 /** Begins each line of a passage. Claude may join two passages with nothing between them. */
 export const LABEL = /t\d+p\d+z/g;
 export const CALL_ID = /toolu_t\d+c\d+z/;

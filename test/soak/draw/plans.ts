@@ -118,8 +118,8 @@ class Planner {
 
   draw(mode: Mode): Plan {
     const { dice, setup } = this;
-    const person = Number(setup.person);
-    const kind = dice.weighted({ crowd: 22, wake: 4, plan: 1, kill: 1, panel: 2 * person, subagent: 2 * person });
+    const away = setup.wandering ? 2 : 0;
+    const kind = dice.weighted({ crowd: 22, wake: 4, plan: 1, kill: 1, panel: away, subagent: away });
     if (kind === 'crowd') return this.troubled({ mode, prompts: this.crowd() }, 0.2);
     // What follows an error or a cancel matters most to a turn that Claude begins, so those get more of both.
     if (kind === 'wake') return this.troubled(this.waking(mode), 0.3);
@@ -151,7 +151,7 @@ class Planner {
     const blocked = dice.oneOf(prompts);
     // Claude puts a blocked prompt back into the box, where the person would type on behind it.
     const typesAgain = prompts.some((other) => other !== blocked && other.writer === 'person');
-    blocked.isBlocked = setup.hooks && dice.chance(0.12) && !(blocked.writer === 'person' && typesAgain);
+    blocked.isBlocked = dice.chance(0.12) && setup.blocking && !(blocked.writer === 'person' && typesAgain);
     return hasDraft ? [...prompts, this.prompt(this.timing(), { writer: 'draft', replies: [] })] : prompts;
   }
 
@@ -199,7 +199,12 @@ class Planner {
 
   private prompt(timing: Timing, fixed: Partial<PromptShape> = {}): PromptShape {
     const { dice, setup } = this;
-    const writers = { editor: 3, steering: 2, script: setup.script ? 2 : 0, person: this.isPersonFree ? 5 : 0 };
+    const writers = {
+      editor: 3,
+      steering: setup.steering ? 2 : 0,
+      script: setup.script ? 2 : 0,
+      person: this.isPersonFree ? 5 : 0,
+    };
     const writer = fixed.writer ?? dice.weighted(writers);
     const kinds = { plain: 6, indented: 1, backslash: 1, shell: 1, path: 1, slash: 1, scripts: 1 };
     const words =

@@ -26,8 +26,8 @@ const KEYBINDINGS = {
   'Ctrl+C unbound': [{ context: 'Global', bindings: { 'ctrl+c': null } }],
 };
 
-/** Who acts on a session beside its editor. */
-export const CAST = ['person', 'script', 'hooks', 'mod'] as const;
+/** Who acts on a session beside its editor, and then one habit each of the person, the editor and the hooks. */
+export const CAST = ['person', 'script', 'hooks', 'mod', 'wandering', 'steering', 'blocking'] as const;
 
 /** What a run allows its sessions. */
 export interface Choices {
@@ -43,12 +43,16 @@ export function drawSetup(seed: number, session: number, { cast, mods = session 
   const dice = new Dice(`${seed}/${session}`);
   const has = (who: Choices['cast'][number], share: number) => dice.chance(share) && cast.includes(who);
   const person = has('person', 0.7);
+  const hooks = has('hooks', 0.6);
   const common = {
     mods,
     person,
     script: has('script', 0.85),
-    hooks: has('hooks', 0.6),
+    hooks,
     mod: has('mod', 0.5) && mods,
+    wandering: person && cast.includes('wandering'),
+    steering: cast.includes('steering'),
+    blocking: hooks && cast.includes('blocking'),
     editor: dice.oneOf(['zed', 'bare']),
     subscription: dice.chance(0.5),
     renderer: dice.oneOf([undefined, 'default', 'fullscreen']),

@@ -108,8 +108,9 @@ export class Author {
 
   private async replyToAgent(request: ModelRequest, round: StagedRound) {
     const [stray] = inputsOf(request.blocks).join('\n').match(TAG) ?? [];
-    // Claude tells a workflow's agent what the user asked for.
-    check(!stray || round.plan.wake?.by === 'workflow', 'prompt', `${stray} went to a subagent`);
+    // An agent's first request may quote what the user has said, as background.
+    const isFirst = request.body.messages.every(({ role }) => role !== 'assistant');
+    check(!stray || isFirst, 'prompt', `${stray} went to a subagent`);
     await round.agentStart.enter();
     const [shape] = round.plan.wake?.agent ?? [];
     const isNew = !round.messages.some(({ isAgents }) => isAgents);

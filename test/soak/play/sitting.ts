@@ -1,5 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Card, Editor, ModelRequest, Scene } from '../../support/index.ts';
 import { inScene } from '../../support/scene.ts';
 import { jsonLines } from '../../support/shell.ts';
@@ -40,6 +41,8 @@ export interface Failure {
 
 /** How long after Claude has come to rest a viewer may still be behind. */
 const CATCH_UP_MS = 3000;
+/** For words to come back into the box. There is no sign that none will. */
+const RETURN_MS = 500;
 /** A prompt's filler, which shows in the box when its tag has scrolled out. */
 const PROMPT_WORDS = /t\d+m\d+z|\bu\d+\b|\[Pasted/;
 
@@ -150,6 +153,7 @@ export class Sitting {
     const { person, vigil } = stage;
     if (!person) return;
     if (round.plan.wandersTo) await person.comeBack();
+    if (round.prompts.some(({ isSent, isKept }) => isSent && !isKept)) await sleep(RETURN_MS);
     const draft = round.prompts.find(({ shape }) => shape.writer === 'draft');
     await vigil.judgeWithin(CATCH_UP_MS + this.options.slackMs, () => {
       const { box } = person;
