@@ -1,67 +1,68 @@
-import type { SessionUpdate } from '@agentclientprotocol/sdk';
 import { describe, expect, test } from 'vitest';
-import { checkAnswer, RAN } from './checks/answers.ts';
-import { checkArrival, checkEachOnce, checkOutcome } from './checks/prompts.ts';
-import { checkAgentText, checkText, checkTextBefore, shownLines } from './checks/text.ts';
+import { checkAnswer, checkVerdict, RAN } from './checks/answers.ts';
+import {
+  checkArrival,
+  checkBox,
+  checkConversation,
+  checkNotLost,
+  checkOutcome,
+  checkShown,
+  inputsOf,
+} from './checks/prompts.ts';
+import { checkAgentText, checkModNotice, checkOrder, checkText, checkTextBefore } from './checks/text.ts';
 import { type Look, WaitWatch } from './checks/waits.ts';
-import { type CallShape, plainStep } from './draw/steps.ts';
-import { type Call, isOwed, type Message, type Turn } from './record.ts';
+import { type CallShape, plainPlan, type Writer } from './draw/plans.ts';
+import { logItems } from './play/viewers.ts';
+import type { Call, Item, Message, Prompt, Round, View } from './record.ts';
 
 const WHY = { label: 't1p1z', text: 't1p1z w0 w1\nt1p1z w0 w1\nt1p1z w1 w2' };
 const DONE = { label: 't1p2z', text: 't1p2z w0' };
-const CANCEL = { act: 'cancel', after: 'text', delayMs: 0, held: false } as const;
+const WORDS = 'Please do t1m1z\n\tnow';
+const CALL: Item = { type: 'call', text: 'toolu_t1c1z' };
+const USER: Item = { type: 'user', text: WORDS };
 
-const aTurn = (fields: Partial<Turn> = {}): Turn => ({
-  tag: 't1z',
-  step: { ...plainStep('default'), disruption: CANCEL },
-  prompt: 'Please do t1z\n\tnow',
-  isDelivered: true,
-  isDisrupted: false,
-  ...fields,
+const aRound = (disruptedBy?: Round['disruptedBy']): Round => ({
+  number: 1,
+  plan: plainPlan('default'),
+  prompts: [],
+  messages: [],
+  disruptedBy,
 });
-const cancelled = () => aTurn({ isDisrupted: true, outcome: 'cancelled', respondedAt: 500 });
-const endingAt = (endedAt?: number, receivedAt = 0) => ({ receivedAt, endedAt, hungUp: false });
+const endingAt = (endedAt?: number) => ({ receivedAt: 0, endedAt, hungUp: false, sent: [] });
 
-const aMessage = (fields: Partial<Message> = {}): Message => ({
-  turn: aTurn(),
-  thread: 'prompted',
-  passages: [WHY],
-  calls: [],
-  request: endingAt(1),
-  isFaulted: false,
-  isDiscarded: false,
-  ...fields,
-});
+function aPrompt(writer: Writer, fields: Partial<Prompt> = {}): Prompt {
+  const shape = { ...plainPlan('default').prompts[0], writer };
+  return { tag: 't1m1z', text: WORDS, shape, round: aRound(), isSent: true, hasArrived: true, isKept: true, ...fields };
+}
 
-function aCall(shape: Partial<CallShape> = {}, fields: Partial<Call> = {}) {
-  const call: Call = {
-    id: 'toolu_t1c1z',
+function aMessage(fields: Partial<Message> = {}): Message {
+  const facts = { isAgents: false, isFaulted: false, isKept: false, isDiscarded: false };
+  return { round: aRound(), order: [], passages: [WHY], calls: [], request: endingAt(1), ...facts, ...fields };
+}
+
+function aCall(shape: Partial<CallShape> = {}, fields: Partial<Call> = {}): Call {
+  return {
+    id: CALL.text,
     shape: { kind: 'command', allows: true, pick: 0, pauseMs: 0, answeredBy: 'editor', answerAfterMs: 0, ...shape },
     message: aMessage(),
     explanation: WHY,
     mustAsk: true,
     results: [],
-    isAnswered: false,
     ...fields,
   };
-  call.message.calls.push(call);
-  return call;
 }
 
-const CALL: SessionUpdate = { sessionUpdate: 'tool_call', toolCallId: 'toolu_t1c1z', title: 'A call' };
-const chunk = (text: string): SessionUpdate => ({
-  sessionUpdate: 'agent_message_chunk',
-  content: { type: 'text', text },
+const shown = (...pieces: (string | Item)[]): View => ({
+  name: 'log --follow',
+  items: pieces.flatMap((piece) => (typeof piece === 'string' ? logItems([{ type: 'text', text: piece }]) : piece)),
 });
-const shown = (...pieces: (string | SessionUpdate)[]) =>
-  shownLines(pieces.map((piece) => (typeof piece === 'string' ? chunk(piece) : piece)));
 
 describe('the check of text', () => {
-  const twoMessages = (turn: Turn) => [aMessage({ turn }), aMessage({ turn, passages: [DONE] })];
+  const messages = [aMessage(), aMessage({ passages: [DONE] })];
 
   test("passes text that comes in pieces, with Tandem's own words between its messages", () => {
-    const lines = shown(WHY.text.slice(0, 9), WHY.text.slice(9), '\n\nRetrying.\n\n', DONE.text);
-    expect(() => checkText(twoMessages(aTurn()), lines, isOwed)).not.toThrow();
+    const view = shown(WHY.text.slice(0, 9), CALL, WHY.text.slice(9), '\n\nRetrying.\n\n', DONE.text);
+    expect(() => checkText(messages, view)).not.toThrow();
   });
 
   test.each([
@@ -71,42 +72,47 @@ describe('the check of text', () => {
     ['a lost message', WHY.text],
     ['the end of a line a second time', `${WHY.text}\n\nw2\n${DONE.text}`],
     ['a message a second time', `${WHY.text}\n${DONE.text}\n${WHY.text}`],
-    ['messages out of order', `${DONE.text}\n${WHY.text}`],
   ])('notices %s', (_, text) => {
-    expect(() => checkText(twoMessages(aTurn()), shown(text), isOwed)).toThrow(/^text: /);
+    expect(() => checkText(messages, shown(text))).toThrow(/^text: /);
   });
 
-  test('lets a cancel cut the text short, but leave no gap and mute no later turn', () => {
-    const turn = cancelled();
-    checkText(twoMessages(turn), shown('t1p1z w0'), isOwed);
-    expect(() => checkText(twoMessages(turn), shown(`t1p1z w0\n${DONE.text}`), isOwed)).toThrow('t1p1z shows');
-    const later = aMessage({ turn, thread: 'self-started', request: endingAt(700, 600) });
-    expect(() => checkText([later], shown(), isOwed)).toThrow('t1p1z shows');
+  test('lets a cancel cut text short, unless Claude has kept it', () => {
+    const round = aRound('cancel');
+    checkText([aMessage({ round })], shown('t1p1z w0'));
+    expect(() => checkText([aMessage({ round, isKept: true })], shown('t1p1z w0'))).toThrow('shows t1p1z');
   });
 
   test('notices discarded text that reads as part of the answer', () => {
-    const turn = aTurn();
-    const messages = [aMessage({ turn, isFaulted: true, isDiscarded: true }), aMessage({ turn, passages: [DONE] })];
-    checkText(messages, shown(DONE.text), isOwed);
-    checkText(messages, shown('t1p1z w0\n\nClaude discarded this.\n\n', DONE.text), isOwed);
-    expect(() => checkText(messages, shown('t1p1z w0\n\n', DONE.text), isOwed)).toThrow('reads as part of the answer');
+    const retried = [aMessage({ isFaulted: true, isDiscarded: true })];
+    checkText(retried, shown('t1p1z w0', 'Claude discarded this.'));
+    expect(() => checkText(retried, shown('t1p1z w0'))).toThrow('reads as part of the answer');
   });
 
-  test('notices a call that is missing, doubled or ahead of its text', () => {
-    const messages = [aCall().message];
-    checkText(messages, shown(WHY.text, CALL), isOwed);
-    expect(() => checkText(messages, shown(WHY.text), isOwed)).toThrow('does not show');
-    expect(() => checkText(messages, shown(WHY.text, CALL, CALL), isOwed)).toThrow('shows twice');
-    expect(() => checkText(messages, shown(CALL, WHY.text), isOwed)).toThrow('before its text');
+  test('notices a call that is missing or doubled, and whatever is out of order', () => {
+    const asked = [aMessage({ order: ['t1m1z', WHY.label, CALL.text] })];
+    checkText(asked, shown(WHY.text, CALL));
+    expect(() => checkText(asked, shown(WHY.text))).toThrow('0 times');
+    expect(() => checkText(asked, shown(WHY.text, CALL, CALL))).toThrow('2 times');
+    checkOrder(asked, shown(USER, WHY.text, CALL), true);
+    expect(() => checkOrder(asked, shown(WHY.text, USER), false)).toThrow(/^order: /);
+    expect(() => checkOrder(asked, shown(CALL, WHY.text), true)).toThrow(/^mod: /);
   });
 
   test('notices a card that comes before its text and does not say so', () => {
     const [silent, frank] = [aCall(), aCall({}, { card: { at: 0, saysStillWriting: true } })];
-    checkTextBefore(silent, [silent.message], shown(WHY.text));
-    checkTextBefore(frank, [frank.message], shown('t1p1z w0 w1\n'));
-    expect(() => checkTextBefore(silent, [silent.message], shown('t1p1z w0 w1\n'))).toThrow('card before its text');
+    checkTextBefore(silent, shown(WHY.text).items);
+    checkTextBefore(frank, shown('t1p1z w0 w1\n').items);
+    expect(() => checkTextBefore(silent, shown('t1p1z w0 w1\n').items)).toThrow('card before its text');
     checkAgentText(silent, `It wrote: ${WHY.text}`);
     expect(() => checkAgentText(silent, 'Asked by a subagent.')).toThrow('card before its text');
+  });
+
+  test('wants one notice where the mod is missing, and none where it is not', () => {
+    const missing = "Tandem's mod is missing.";
+    checkModNotice(shown(missing), false, 1);
+    for (const view of [shown(), shown(missing, missing)])
+      expect(() => checkModNotice(view, false, 1)).toThrow(/^mod: /);
+    expect(() => checkModNotice(shown(missing), true, 1)).toThrow(/^mod: /);
   });
 });
 
@@ -142,7 +148,7 @@ describe('the watch on waits', () => {
   });
 
   test("knows of an agent's wait although Claude's status is busy", () => {
-    const call = aCall({}, streamed(1, { thread: 'agent' }));
+    const call = aCall({}, streamed(1, { isAgents: true }));
     expect(firstFault({ status: 'busy', pending: [call] })).toBe('2050 ms, wait without a card');
     expect(firstFault({ status: 'busy', pending: [call], open: [call] })).toBeUndefined();
   });
@@ -163,43 +169,73 @@ describe('the watch on waits', () => {
 });
 
 describe('the check of prompts', () => {
-  test('notices one that is changed, doubled or lost', () => {
-    const turn = aTurn();
-    checkArrival(turn, ['Earlier.', turn.prompt]);
-    for (const arrived of [turn.prompt.replace('\t', '    '), `draft ${turn.prompt}`, turn.prompt.slice(0, -1)])
-      expect(() => checkArrival(turn, [arrived])).toThrow('t1z arrived');
-    checkEachOnce([turn], [turn.prompt]);
-    expect(() => checkEachOnce([turn], [turn.prompt, turn.prompt])).toThrow('2 times');
-    expect(() => checkEachOnce([turn], [])).toThrow('has lost t1z');
+  const forgotten = (writer: Writer, fields = {}) =>
+    aPrompt(writer, { round: aRound('cancel'), isKept: false, ...fields });
+  const [RETURNED] = logItems([{ type: 'message', state: 'returned', text: WORDS }]);
+
+  test('notices one that reaches the model changed, mixed, doubled or unsent, or is dropped there', () => {
+    const prompt = aPrompt('editor');
+    const midTurn = `The user sent a new message while you were working:\n${WORDS}\n\nThis is how Claude Code surfaces it.`;
+    checkArrival(prompt, inputsOf([{ type: 'text', text: midTurn }]));
+    for (const arrived of [WORDS.replace('\t', '    '), `draft ${WORDS}`, WORDS.slice(0, -1)])
+      expect(() => checkArrival(prompt, [arrived])).toThrow('(editor) arrived');
+    expect(() => checkArrival(aPrompt('draft', { isSent: false }), [WORDS])).toThrow('was not for the model');
+    expect(() => checkConversation([prompt], ['t1m1z', 't1m1z'])).toThrow('2 times');
+    expect(() => checkConversation([prompt], [])).toThrow('has lost t1m1z');
+  });
+
+  test('notices a viewer that differs from the model', () => {
+    checkShown(aPrompt('person'), shown(USER));
+    checkShown(forgotten('script'), shown(USER, RETURNED));
+    expect(() => checkShown(aPrompt('person'), shown())).toThrow('0 times');
+    expect(() => checkShown(aPrompt('person'), shown(USER, USER))).toThrow('2 times');
+    expect(() => checkShown(forgotten('script'), shown(USER))).toThrow('has forgotten it');
+    expect(() => checkShown(forgotten('script'), { ...shown(USER, RETURNED), name: 'log' })).toThrow(
+      'has forgotten it',
+    );
+    expect(() => checkShown(aPrompt('script'), shown(USER, RETURNED))).toThrow('false report');
+  });
+
+  test('notices one that is lost in silence, or is in the wrong box', () => {
+    checkNotLost(forgotten('script'), [shown(RETURNED)]);
+    expect(() => checkNotLost(forgotten('script'), [shown()])).toThrow('unmentioned');
+    checkBox([forgotten('person', { isInBox: true, belongsInBox: true })], '');
+    expect(() => checkBox([forgotten('person', { belongsInBox: true })], '')).toThrow('belongs in the box');
+    expect(() => checkBox([forgotten('editor', { isInBox: true })], '')).toThrow('was left in');
   });
 
   test('notices an end that has no cause', () => {
-    checkOutcome(cancelled(), false);
-    checkOutcome(aTurn({ outcome: 'error: Overloaded' }), true);
+    checkOutcome(forgotten('editor', { outcome: 'cancelled' }));
     for (const outcome of ['cancelled', 'error: Overloaded', 'refusal'])
-      expect(() => checkOutcome(aTurn({ outcome }), false)).toThrow('wrong end');
-    expect(() => checkOutcome(aTurn({ outcome: 'end_turn', isDelivered: false }), false)).toThrow('without reaching');
+      expect(() => checkOutcome(aPrompt('editor', { outcome }))).toThrow('wrong end');
+    expect(() => checkOutcome(forgotten('editor', { outcome: 'end_turn' }))).toThrow('false report');
   });
 });
 
 describe('the check of answers', () => {
+  const [yes, no] = [true, false].map((allows) => ({ answer: { allows, pick: 0 } }));
+
   test('notices an answer that the user did not give', () => {
-    const told = (text: string, isAnswered: boolean) =>
+    const told = (text: string, fields = {}) =>
       aCall(
         { kind: 'question' },
-        { message: aMessage({ turn: cancelled() }), isAnswered, results: [{ toolUseId: '', text, isError: false }] },
+        {
+          message: aMessage({ round: aRound('cancel') }),
+          results: [{ toolUseId: '', text, isError: false }],
+          ...fields,
+        },
       );
-    checkAnswer(told('Amber', true), undefined);
-    expect(() => checkAnswer(told('Birch', true), undefined)).toThrow('wrong answer');
-    expect(() => checkAnswer(told('Amber', false), undefined)).toThrow('wrong answer');
+    checkAnswer(told('Amber', yes), undefined);
+    expect(() => checkAnswer(told('Birch', yes), undefined)).toThrow('wrong answer');
+    expect(() => checkAnswer(told('Amber'), undefined)).toThrow('wrong answer');
   });
 
-  test('notices a command that ran refused, unasked or twice, or did not run when allowed', () => {
-    const answered = { isAnswered: true };
-    checkAnswer(aCall({}, answered), RAN);
-    expect(() => checkAnswer(aCall({ allows: false }, answered), RAN)).toThrow('wrong answer');
+  test('notices a command that ran refused, unasked or twice, did not run when allowed, or is said not to have', () => {
+    checkAnswer(aCall({}, yes), RAN);
+    expect(() => checkAnswer(aCall({}, no), RAN)).toThrow('wrong answer');
     expect(() => checkAnswer(aCall(), RAN)).toThrow('without its card');
-    expect(() => checkAnswer(aCall({}, answered), RAN + RAN)).toThrow('wrong answer');
-    expect(() => checkAnswer(aCall({}, answered), undefined)).toThrow('wrong answer');
+    expect(() => checkAnswer(aCall({}, yes), RAN + RAN)).toThrow('wrong answer');
+    expect(() => checkAnswer(aCall({}, yes), undefined)).toThrow('wrong answer');
+    expect(() => checkVerdict(aCall(), RAN, 'Refused.')).toThrow('false report');
   });
 });

@@ -4,7 +4,7 @@ import { check, difference } from './fault.ts';
 
 /** What Claude puts around a message that joins a running turn, and around a long paste. */
 const MID_TURN = /while you were working:\n(.*?)\n\nThis is how Claude Code surfaces/gs;
-const PASTE = /\n*<\/?pasted_content id="\w+">\n*/g;
+const PASTE = /\n*<\/?pasted_content id="\w+">\n*|(?<= )\n\n/g;
 
 const about = ({ tag, shape }: Prompt) => `${tag} (${shape.writer}${shape.isBlocked ? ', blocked' : ''})`;
 
@@ -60,14 +60,11 @@ export function checkShown(prompt: Prompt, view: View) {
 
 /** A prompt that Claude does not have had a reason, and somebody was given it back. */
 export function checkNotLost(prompt: Prompt, views: View[]) {
-  const { tag, shape, round, outcome, isSent, isKept, isInBox, hasArrived } = prompt;
+  const { tag, shape, round, outcome, isSent, isKept, isInBox } = prompt;
   if (!isSent || isKept) return;
   check(shape.isBlocked || round.disruptedBy, 'prompt', `${about(prompt)} never reached the model`);
-  // The editor's own agent holds a second prompt back, and Claude's screen quotes what a hook blocked.
-  const isWriterTold =
-    shape.writer === 'person'
-      ? shape.isBlocked
-      : outcome?.startsWith('error') || (outcome === 'cancelled' && !hasArrived);
+  // Claude's own screen quotes what a hook has blocked.
+  const isWriterTold = shape.writer === 'person' ? shape.isBlocked : /^(error|cancelled)/.test(outcome ?? '');
   const isAccounted = isWriterTold || isInBox || views.some((view) => names(view, tag));
   check(isAccounted, 'shown prompt', `${about(prompt)} is gone after ${round.disruptedBy ?? 'its hook'}, unmentioned`);
 }

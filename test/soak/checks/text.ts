@@ -85,6 +85,8 @@ function checkDiscardIsNamed(label: string, { name, items }: View) {
 }
 
 function passagesIn(items: Item[]) {
-  const words = items.map(({ type, text }) => (type === 'text' ? text : '')).join('');
+  const written = items.map(({ type, text }) => (type === 'text' ? text : '')).join('');
+  // The model writes no empty line. An editor without notices gets one after each of Tandem's remarks, also in mid-text.
+  const words = written.replace(/\n{2,}(t?)/g, (_, labelStart) => (labelStart ? `\n${labelStart}` : ''));
   return [...words.matchAll(PASSAGE)].map(([text, label = '']) => ({ label, text: text.replace(/\n+$/, '') }));
 }

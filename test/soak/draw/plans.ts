@@ -209,7 +209,7 @@ class Planner {
     const kinds = { plain: 6, indented: 1, backslash: 1, shell: 1, path: 1, slash: 1, scripts: 1 };
     const words =
       writer === 'person' || writer === 'draft'
-        ? ({ kind: 'plain', lines: writer === 'draft' ? dice.oneOf([1, 8]) : 1, characters: 24 } as const)
+        ? ({ kind: 'plain', lines: writer === 'draft' ? dice.oneOf([1, 5]) : 1, characters: 24 } as const)
         : { kind: dice.weighted(kinds), ...this.size(MEASURED.prompt) };
     return { ...timing, ...words, writer, isBlocked: false, replies: this.replies(), ...fixed };
   }
@@ -217,7 +217,7 @@ class Planner {
   /** A real turn has five messages at the median. More of the same would cost time and show nothing new. */
   private replies() {
     const { dice, setup } = this;
-    if (dice.chance(0.6)) return [this.lastMessage()];
+    if (dice.chance(0.65)) return [this.lastMessage()];
     const kinds: CallKind[] = this.kinds({ read: 3, write: 2, command: 4, 'slow command': 1 });
     const question = dice.oneOf([
       undefined,
@@ -281,7 +281,8 @@ class Planner {
     const { dice } = this;
     return {
       thinks: dice.chance(0.5),
-      text: this.size(MEASURED.lastText),
+      // Drawing a reply of real length is dear, for Claude and for the terminals.
+      text: dice.chance(0.35) ? this.size(MEASURED.lastText) : SHORT,
       calls: [],
       deltaLength: dice.between(20, 400),
     };

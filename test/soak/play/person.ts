@@ -43,7 +43,9 @@ export class Person {
       await sleep(WORD_GAP_MS);
     }
     if (isTall) this.terminal.paste(text.slice(typed.length));
-    const isThere = () => this.box.includes(typed.trim()) && (!isTall || this.box.includes('[Pasted'));
+    // A draft that Tandem has put back may show its paste in full.
+    const hasPaste = () => this.box.includes('[Pasted') || this.box.includes('\n');
+    const isThere = () => this.box.includes(typed.trim()) && (!isTall || hasPaste());
     await this.vigil.until(isThere, `the person's ${tag} in the box`);
   }
 
