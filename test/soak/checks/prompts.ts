@@ -61,7 +61,7 @@ export function checkShown(prompt: Prompt, view: View) {
 /** A prompt that Claude does not have had a reason, and somebody was given it back. */
 export function checkNotLost(prompt: Prompt, views: View[]) {
   const { tag, shape, round, outcome, isSent, isKept, isInBox } = prompt;
-  if (!isSent || isKept) return;
+  if (!isSent || isKept || wasAnsweredBeforeKill(prompt)) return;
   check(shape.isBlocked || round.disruptedBy, 'prompt', `${about(prompt)} never reached the model`);
   // Claude's own screen quotes what a hook has blocked.
   const isWriterTold = shape.writer === 'person' ? shape.isBlocked : /^(error|cancelled)/.test(outcome ?? '');
@@ -91,8 +91,17 @@ export function checkOutcome(prompt: Prompt) {
     ? mayFail
     : ['end_turn', 'sent'].includes(outcome) || (outcome === 'cancelled' ? round.disruptedBy : shape.isBlocked);
   check(isRight, 'wrong end', `${about(prompt)} ended with ${outcome}`);
-  check(isKept || shape.isBlocked || outcome !== 'end_turn', 'false report', `${about(prompt)} ended well, untaken`);
+  check(
+    isKept || shape.isBlocked || wasAnsweredBeforeKill(prompt) || outcome !== 'end_turn',
+    'false report',
+    `${about(prompt)} ended well, untaken`,
+  );
   check(!isKept || !/not sent/.test(outcome), 'false report', `${about(prompt)} arrived after ${outcome}`);
+}
+
+/** A kill can come between the end of a turn and its record, and nobody can know that Claude has lost it. */
+function wasAnsweredBeforeKill({ tag, round }: Prompt) {
+  return wasKilled(round) && round.messages.some(({ order, request }) => order.includes(tag) && request.endedAt);
 }
 
 function names({ items }: View, tag: string) {

@@ -3,7 +3,7 @@ import { LABEL, NAME } from '../words.ts';
 import { check, difference } from './fault.ts';
 
 const SAYS_DISCARDED = /discard/i;
-const NAMES_THE_MOD = /\bmod\b/i;
+const NAMES_THE_MOD = /\bmods?\b/i;
 /** From a label up to the next one that differs. */
 const PASSAGE = new RegExp(`(${LABEL.source})(?:\\1|(?!${LABEL.source}).)*`, 'gs');
 
@@ -26,8 +26,8 @@ export function checkText(messages: Message[], view: View) {
       if (message.isDiscarded && seen) checkDiscardIsNamed(label, view);
     }
     for (const name of message.order.filter((name) => /[hc]\d+z$/.test(name))) {
-      const times = view.items.filter(
-        ({ type, text }) => (type === 'thought' || type === 'call') && text.includes(name),
+      const times = view.items.filter(({ type, text }) =>
+        type === 'thought' ? text.includes(name) : type === 'call' && text === name,
       );
       check(times.length === 1 || (!times[0] && !isDue), 'text', `${view.name} shows ${name} ${times.length} times`);
     }

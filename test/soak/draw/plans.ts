@@ -219,7 +219,7 @@ class Planner {
     const { dice, setup } = this;
     if (dice.chance(0.65)) return [this.lastMessage()];
     const kinds: CallKind[] = this.kinds({ read: 3, write: 2, command: 4, 'slow command': 1 });
-    const question = dice.oneOf([
+    const question = dice.oneOf<CallKind | undefined>([
       undefined,
       undefined,
       undefined,

@@ -11,6 +11,8 @@ import { STOP_ONCE } from './user-files.ts';
 
 /** For an editor's message to get to the session before the model's next call does. */
 const HEAD_START_MS = 250;
+/** For Claude to write the last round down, which a kill would otherwise take with it. */
+const RECORDED_MS = 500;
 
 /** Has everybody play their part of one round at once, and waits until all that it set off is over. */
 export class Director {
@@ -119,7 +121,7 @@ export class Director {
     const { disruption } = round.plan;
     if (!disruption) return;
     const { act } = disruption;
-    await this.reach(disruption);
+    await Promise.all([this.reach(disruption), act.startsWith('kill') && sleep(RECORDED_MS)]);
     // A `send` that came after a kill would resume the session, and keep it for an hour.
     if (act.startsWith('kill')) await writing;
     await stage.vigil.until(() => !stage.floor.isPersonTyping, 'the person to finish typing');

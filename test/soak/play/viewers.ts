@@ -17,11 +17,12 @@ export interface LogEvent {
 
 /** What an editor draws of a part of its stream. */
 export function editorItems(session: Session, span?: Parameters<Session['text']>[0]) {
-  const updates = session.updates(undefined, span);
-  const items = updates.flatMap(drawn);
+  const items = session.updates(undefined, span).flatMap(drawn);
   // In an editor with buttons, a question's card stands for its call.
-  const standsIn = ({ text }: Item) => !items.some((other) => other.text === text.replace(/-questions.*/, ''));
-  return items.filter((item) => item.type !== 'call' || !item.text.includes('-questions') || standsIn(item));
+  return items.map((item) => {
+    const text = item.text.replace(/-questions$/, '');
+    return item.type === 'call' && !items.some((other) => other.text === text) ? { ...item, text } : item;
+  });
 }
 
 export function logItems(events: LogEvent[]): Item[] {
