@@ -6,7 +6,7 @@ import type { Round } from './record.ts';
 import { Tally } from './tally.ts';
 
 /** A longer conversation makes each request dearer, and a shorter one spends more on starting Claude. */
-const TURNS_IN_A_SESSION = 100;
+const TURNS_IN_A_SESSION = 75;
 
 /** Some rounds of one session, counted from 1. It ends with the last of them, or when it has had its turns. */
 export interface Stretch {

@@ -210,14 +210,14 @@ class Planner {
     const words =
       writer === 'person' || writer === 'draft'
         ? ({ kind: 'plain', lines: writer === 'draft' ? dice.oneOf([1, 5]) : 1, characters: 24 } as const)
-        : { kind: dice.weighted(kinds), ...this.size(MEASURED.prompt) };
+        : { kind: dice.weighted(kinds), ...this.sometimes(MEASURED.prompt) };
     return { ...timing, ...words, writer, isBlocked: false, replies: this.replies(), ...fixed };
   }
 
   /** A real turn has five messages at the median. More of the same would cost time and show nothing new. */
   private replies() {
     const { dice, setup } = this;
-    if (dice.chance(0.65)) return [this.lastMessage()];
+    if (dice.chance(0.7)) return [this.lastMessage()];
     const kinds: CallKind[] = this.kinds({ read: 3, write: 2, command: 4, 'slow command': 1 });
     const question = dice.oneOf<CallKind | undefined>([
       undefined,
@@ -281,11 +281,15 @@ class Planner {
     const { dice } = this;
     return {
       thinks: dice.chance(0.5),
-      // Drawing a reply of real length is dear, for Claude and for the terminals.
-      text: dice.chance(0.35) ? this.size(MEASURED.lastText) : SHORT,
+      text: this.sometimes(MEASURED.lastText),
       calls: [],
       deltaLength: dice.between(20, 400),
     };
+  }
+
+  /** A text of real length is dear to draw, and to send again with each later request. */
+  private sometimes(measured: Record<keyof Size, Distribution>) {
+    return this.dice.chance(0.3) ? this.size(measured) : SHORT;
   }
 
   private size({ lines, characters }: Record<keyof Size, Distribution>): Size {

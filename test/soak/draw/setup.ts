@@ -57,7 +57,7 @@ export function drawSetup(seed: number, session: number, { cast, mods = session 
     subscription: dice.chance(0.5),
     renderer: dice.oneOf([undefined, 'default', 'fullscreen']),
     // Far more than in real use, as the spinner costs a long run much of its time.
-    reducedMotion: dice.chance(0.85),
+    reducedMotion: dice.chance(0.9),
   };
   // The person reads the screen and knows only the usual keys.
   const usual = { defaultMode: undefined, screenReader: false, vim: false, keybindings: 'none' } as const;
