@@ -4,6 +4,7 @@ import type { BoxEditor } from './input-box.ts';
 import type { Keyboard } from './keyboard.ts';
 
 const IMAGE_MARK = /\[Image #(\d+)\]/g;
+
 import type { Message } from './prompt-text.ts';
 
 /** What Claude Code adds to a message, or takes from it, on its way through the box. */
