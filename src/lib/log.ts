@@ -1,6 +1,6 @@
 import { appendFileSync, mkdirSync, readdirSync, renameSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { sizeOf } from './file-size.ts';
+import { sizeOf } from './files.ts';
 import { statePath } from './paths.ts';
 
 /** A log and its one predecessor stay under twice this. */

@@ -8,7 +8,6 @@ import { describeCall } from '../../src/claude/tools/describe.ts';
 import { changeTo } from '../../src/claude/tools/diffs.ts';
 import { previewCall } from '../../src/claude/tools/preview.ts';
 import { askInTextReason, storedAnswersReason } from '../../src/claude/tools/questions.ts';
-import { isRejection } from '../../src/claude/tools/rejection.ts';
 import { finishCall } from '../../src/claude/tools/results.ts';
 import type { PermissionUpdate } from '../../src/claude/tools/suggestions.ts';
 import { describeSuggestion } from '../../src/claude/tools/suggestions.ts';
@@ -258,5 +257,5 @@ test('a title leaves out nothing but white space without saying so', () => {
 test("a refusal in Claude's own dialog is told from any other failure", () => {
   const refusal = "The user doesn't want to proceed with this tool use.";
   const results = [refusal, `${refusal} To tell you how to proceed, the user said:\nNo`, 'Refused: by the server'];
-  expect(results.map((content) => isRejection(failed('Bash', content)))).toEqual([true, true, false]);
+  expect(results.map((content) => failed('Bash', content).rejection)).toEqual([{}, { message: 'No' }, undefined]);
 });

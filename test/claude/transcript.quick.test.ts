@@ -66,7 +66,7 @@ describe('following a transcript', () => {
         let from = 0;
         for (const to of [...cuts.sort((a, b) => a - b), bytes.length]) {
           append(bytes.subarray(from, to));
-          expect(follower.bytes).toBe(bytes.subarray(0, to).lastIndexOf('\n') + 1);
+          expect(follower.tailOf()?.bytes).toBe(bytes.subarray(0, to).lastIndexOf('\n') + 1);
           from = to;
         }
         void follower.close();
@@ -187,9 +187,9 @@ describe('a subagent', () => {
       lineWith(lines, '"name":"Agent"'),
       lines.findIndex((line) => line.includes('"enqueue"')),
     ];
-    follower.followSubagent(agentId);
-    follower.followSubagent(agentId);
-    expect(follower.subagentName(agentId)).toBe('Look around');
+    follower.subagents.follow(agentId);
+    follower.subagents.follow(agentId);
+    expect(follower.subagents.nameOf(agentId)).toBe('Look around');
     expect(calls(append(lines.slice(0, call).join('')))).toEqual([]);
 
     const [parent, ...children] = calls(append(lines[call] ?? ''));
@@ -209,7 +209,7 @@ describe('a subagent', () => {
     const path = withSubagent();
     writeFileSync(path, lines.join(''));
     const { follower, append } = follow(path, readFileSync(path).length);
-    follower.followSubagent(agentId);
+    follower.subagents.follow(agentId);
     expect(append('')).toEqual([]);
 
     const tools = linesOf('tools');
@@ -276,10 +276,13 @@ describe("the user's words", () => {
 
   test("name an editor's attachment, and leave the user's own mentions alone", () => {
     const { text: sent } = composeMessage(
-      [
-        { type: 'text', text: 'Compare @/home/me/attachments/a.pdf with' },
-        { type: 'attachment', uri: 'file:///notes.ts', content: 'x', encoding: 'utf8' },
-      ],
+      {
+        id: 'a',
+        prompt: [
+          { type: 'text', text: 'Compare @/home/me/attachments/a.pdf with' },
+          { type: 'attachment', uri: 'file:///notes.ts', content: 'x', encoding: 'utf8' },
+        ],
+      },
       root,
       '1.',
     );

@@ -12,9 +12,10 @@ const FILES = sourcesIn('src');
 const ORDER: Record<string, string> = {
   src: 'lib model claude store session host acp+terminal+web testing cli',
   'src/model': '* replies',
-  'src/claude': 'timing.ts install screen+tools keyboard+transcript hooks process tasks',
+  'src/claude': 'timing.ts install screen+tools keyboard+transcript hooks process stream inferred+mod+waits run',
+  'src/claude/mod': 'protocol.ts *+module',
   'src/claude/transcript': 'file decode *',
-  'src/session': 'state conversation turn control asking inputs *',
+  'src/session': 'state turn control asking *',
   'src/host': '* client+server',
   'src/acp': 'client.ts+errors.ts updates cards paseo+sessions *',
   'src/terminal': 'tty cards sessions attach+chat+completion+doctor+permit background',
@@ -82,7 +83,7 @@ describe('the order of folders', () => {
   test.each([
     ['a later folder', 'src/claude/tools/a.ts', '../../session/session.ts'],
     ['a later inner folder', 'src/session/turn/a.ts', '../asking/cards.ts'],
-    ['the file that wires its folder', 'src/session/inputs/a.ts', '../session.ts'],
+    ['the file that wires its folder', 'src/session/asking/a.ts', '../session.ts'],
     ['another viewer', 'src/web/page/a.tsx', '../../terminal/chat/chat.ts'],
     ['a folder of the same rank', 'src/host/client/a.ts', '../server/server.ts'],
     ['ACP outside acp', 'src/session/a.ts', '@agentclientprotocol/sdk'],

@@ -1,8 +1,7 @@
 import { closeSync, lstatSync, openSync, readSync } from 'node:fs';
 import { join } from 'node:path';
 import { StringDecoder } from 'node:string_decoder';
-import { sizeOf } from '../../lib/file-size.ts';
-import { namesIn } from '../../lib/files.ts';
+import { namesIn, sizeOf } from '../../lib/files.ts';
 import { temporaryFolder } from '../transcript/file/temporary-folder.ts';
 
 /** A viewer gets this much of a command while it runs. Its result tells the rest. */

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { asFields } from '../../lib/fields.ts';
-import { sizeOf } from '../../lib/file-size.ts';
+import { sizeOf } from '../../lib/files.ts';
 import { Emitter } from '../../lib/waiting.ts';
 import { blocksOf, textsOf } from '../tools/content.ts';
 import type { TranscriptEntry, TranscriptMarker } from '../transcript/decode/entries.ts';

@@ -1,6 +1,5 @@
 import { asFields, asText } from '../../lib/fields.ts';
-import { sizeOf } from '../../lib/file-size.ts';
-import { parseJsonIfAny } from '../../lib/files.ts';
+import { parseJsonIfAny, sizeOf } from '../../lib/files.ts';
 import { type Choices, isMode } from '../../model/session.ts';
 import { readLines } from './file/lines.ts';
 

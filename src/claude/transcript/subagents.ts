@@ -1,5 +1,5 @@
 import { asFields, asText } from '../../lib/fields.ts';
-import { sizeOf } from '../../lib/file-size.ts';
+import { sizeOf } from '../../lib/files.ts';
 import { hasEnded, type ToolCall } from '../../model/tools.ts';
 import { LAST_RECORDS_MS, LAUNCH_RECORD_MS } from '../timing.ts';
 import { blocksOf, bounded, markdown } from '../tools/content.ts';

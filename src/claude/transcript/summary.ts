@@ -1,6 +1,5 @@
 import { asFields, asText } from '../../lib/fields.ts';
-import { sizeOf } from '../../lib/file-size.ts';
-import { parseJsonIfAny } from '../../lib/files.ts';
+import { parseJsonIfAny, sizeOf } from '../../lib/files.ts';
 import { oneLine } from '../../lib/text.ts';
 import { MAX_TITLE_CHARACTERS, Titles } from './decode/titles.ts';
 import { utteranceOf } from './decode/user-words.ts';

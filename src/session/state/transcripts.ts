@@ -1,6 +1,6 @@
 import { claudeIdOf } from '../../claude/transcript/file/locations.ts';
 import { messageOf } from '../../lib/errors.ts';
-import { sizeOf } from '../../lib/file-size.ts';
+import { sizeOf } from '../../lib/files.ts';
 import type { SessionSpec } from '../../model/session.ts';
 import type { TranscriptSpan } from '../../store/history.ts';
 import { recordTranscript } from '../../store/session-records.ts';

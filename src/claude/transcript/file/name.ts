@@ -1,6 +1,6 @@
 import { appendFileSync } from 'node:fs';
 import { messageOf, TandemError } from '../../../lib/errors.ts';
-import { sizeOf } from '../../../lib/file-size.ts';
+import { sizeOf } from '../../../lib/files.ts';
 import { bytesBefore } from './lines.ts';
 import { claudeIdOf } from './locations.ts';
 
