@@ -27,6 +27,8 @@ export type ConversationEvent =
       stored?: { callId: string; answers: StoredAnswer[] };
       /** The card whose accepted reply did not count after all. */
       lostReplyTo?: string;
+      /** It tells that Tandem's mod is missing, and why. */
+      isModAbsent?: true;
     }
   | { type: 'compaction'; id: string; status: 'running' | 'completed' | 'failed'; summary?: string };
 

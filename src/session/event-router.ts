@@ -148,9 +148,7 @@ export class EventRouter {
   #tellOfMod(cause: ModAbsence): void {
     if (this.#hasToldOfMod) return;
     this.#hasToldOfMod = true;
-    this.#uses.eventLog.notice(
-      'info',
-      `Tandem runs without its mod, because ${WHY_NO_MOD[cause]}. Text comes a message at a time, cost is not shown, and stopping one task or rewinding needs "tandem attach".`,
-    );
+    const text = `Tandem runs without its mod, because ${WHY_NO_MOD[cause]}. Text comes a message at a time, cost is not shown, and stopping one task or rewinding needs "tandem attach".`;
+    this.#uses.eventLog.add({ type: 'notice', level: 'info', text, isModAbsent: true });
   }
 }

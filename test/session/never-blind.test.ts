@@ -19,6 +19,7 @@ import {
 import { type Mutation, mutant, WITHOUT_STREAMING } from '../support/mutant.ts';
 
 const EXPLANATION = 'Three would do.\n\nPostgres is the heaviest.\nSQLite needs no server, and this line has no end';
+const NO_MODS = { mods: false };
 const MODES = ['bypassPermissions', 'default', 'acceptEdits', 'plan', 'auto'];
 
 const explainAndAsk = (lateMs: number) => (request: { results: readonly unknown[] }) =>
@@ -62,11 +63,14 @@ describe.each(BOTH_CLAUDES)('on Claude Code $version', ({ path }) => {
   });
 });
 
-describe('with the streaming hook off', () => {
+describe('without the mod and the display hook', () => {
   /** The stream stays open until the card has come, or for a second if none does. */
   async function explanationBeforeCard(...mutations: Mutation[]) {
     const end = hold();
-    const world = await scene(replies([thinking('Weighing it up'), text(EXPLANATION), ask(WHICH_DATABASE), end]));
+    const world = await scene(
+      replies([thinking('Weighing it up'), text(EXPLANATION), ask(WHICH_DATABASE), end]),
+      NO_MODS,
+    );
     const command = [...(await mutant(world, WITHOUT_STREAMING, ...mutations)), 'acp'];
     const session = await world.session({ profile: 'zed', command, mode: 'auto' });
     // The faulty hosts raise their card with the stream open. A sound one cannot, so its stream has to end by itself.
@@ -81,22 +85,22 @@ describe('with the streaming hook off', () => {
 
   test('a drain that only reads to the end of the file loses it', async () => {
     expect(
-      await explanationBeforeCard(['session/asking/await-text.ts', 'if (isRecorded ||', 'if (true ||']),
+      await explanationBeforeCard(['claude/inferred/text-state.ts', 'if (isRecorded)', 'if (true)']),
     ).toMatchObject({ text: '' });
   });
 
   test('a card raised from PreToolUse loses it, as the record waits for that hook', async () => {
     const end = hold();
-    const world = await scene(replies([text(EXPLANATION), ask(WHICH_DATABASE), end]));
-    const raiseHere = `conversation.notice('info', 'held');
-      const asked = await asking.hold({ type: 'call-asks', attempt, suggestions: [] }, runner.claude, new AbortController().signal);
+    const world = await scene(replies([text(EXPLANATION), ask(WHICH_DATABASE), end]), NO_MODS);
+    const raiseHere = `this.#uses.emit({ type: 'notice', level: 'info', text: 'held' });
+      const asked = await this.#uses.waits.hold({ type: 'call-asks', attempt, suggestions: [] }, new AbortController().signal);
       const { updatedInput } = asked.hookSpecificOutput.decision;
       return { hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision: 'allow', updatedInput } };`;
     const command = await mutant(
       world,
       WITHOUT_STREAMING,
-      ['session/inputs/hooks.ts', "conversation.calls.advance(id, 'released');", raiseHere],
-      ['session/asking/await-text.ts', 'EXPLAINED_CARD_LIMIT_MS = 60_000', 'EXPLAINED_CARD_LIMIT_MS = 2000'],
+      ['claude/run/hook-router.ts', "calls.advance(id, 'released');", raiseHere],
+      ['claude/timing.ts', 'EXPLAINED_CARD_LIMIT_MS = 60_000', 'EXPLAINED_CARD_LIMIT_MS = 2000'],
     );
     const session = await world.session({ profile: 'zed', command: [...command, 'acp'], mode: 'auto' });
     void until(() => JSON.stringify(session.updates()).includes('held')).then(end.release);
@@ -106,9 +110,9 @@ describe('with the streaming hook off', () => {
 });
 
 describe.each([
-  { source: 'both sources', mutations: [] },
-  { source: 'the transcript alone', mutations: [WITHOUT_STREAMING] },
-])('from $source', ({ mutations }) => {
+  { source: 'the mod', mods: true },
+  { source: 'hooks and the transcript', mods: false },
+])('from $source', ({ mods }) => {
   test('text comes once and in order with the calls, and repeated lines stay repeated', async () => {
     const again = 'same\nsame\nsame\n';
     const world = await scene(
@@ -119,9 +123,9 @@ describe.each([
         [text(again)],
         [text(again)],
       ),
+      { mods },
     );
-    const command = mutations.length > 0 ? [...(await mutant(world, ...mutations)), 'acp'] : undefined;
-    const session = await world.session({ command });
+    const session = await world.session();
     await session.prompt('Go');
     await session.prompt('Once more');
     const story = session.updates().map((update) => {
@@ -138,17 +142,6 @@ describe.each([
         .trim(),
     ).toBe('same same same|call|same same same|call|Keep this 日本語 🍺|call|same same same same same same');
   });
-});
-
-test('a line is in the editor while the model is still writing', async () => {
-  const rest = hold();
-  const world = await scene(replies([text(['First line\n', rest, 'Second line'])]));
-  const session = await world.session();
-  const turn = session.prompt('Go');
-  await until(() => session.text() === 'First line\n');
-  rest.release();
-  await turn;
-  expect(session.text()).toBe('First line\nSecond line');
 });
 
 test('a reply of 4 MB arrives once and whole', async () => {

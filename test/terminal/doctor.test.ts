@@ -14,9 +14,10 @@ async function examine(s: Scene, ...args: string[]) {
 test.each(BOTH_CLAUDES)("passes on $version, without a word to the user's model", async ({ path, version }) => {
   const s = await scene(undefined, { claude: path });
   const { ok, checks, problems } = await examine(s);
-  expect({ ok, problems }).toEqual({ ok: true, problems: {} });
+  const withoutMod = { streaming: expect.stringContaining('without its mod, because it needs Claude Code') };
+  expect({ ok, problems }).toEqual({ ok: true, problems: path === CLAUDE ? {} : withoutMod });
   expect(checks.map(({ name }) => name).join(' ')).toBe(
-    'node pty state binary version login settings keys prompt streaming card explanation answer turn',
+    'node pty state binary version login settings keys prompt streaming card explanation answer turn fallback',
   );
   expect(checks[4]?.detail).toContain(version);
   expect([...s.model.requests, ...s.model.sideRequests]).toEqual([]);
@@ -39,6 +40,15 @@ test('names the assumption that a changed Claude Code breaks', async () => {
   const { ok, problems } = await examine(s, '--claude', './claude');
   expect(ok).toBe(false);
   expect(problems).toEqual({ card: expect.stringMatching(/no longer holds: A question .* PermissionRequest/) });
+});
+
+test('finds an assumption that breaks only with mods switched off', async () => {
+  const flag = `$(grep -q tengu_plugin_hooks_modules.:false "$CLAUDE_CONFIG_DIR/.claude.json" && echo --disallowedTools=AskUserQuestion)`;
+  const claude = `#!/bin/sh\ncase "$1" in --version|auth) exec '${CLAUDE}' "$@";; esac\nexec '${CLAUDE}' ${flag} "$@"\n`;
+  const s = await scene(undefined, { files: { claude } });
+  chmodSync(s.path('claude'), 0o755);
+  const { problems } = await examine(s, '--claude', './claude');
+  expect(problems).toEqual({ fallback: expect.stringContaining('with mods switched off: A question') });
 });
 
 test('says so when the binary is missing or is something else', async () => {

@@ -1,7 +1,8 @@
-import { chmodSync } from 'node:fs';
+import { chmodSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import {
+  ask,
   CLAUDE,
   hold,
   mcpServer,
@@ -13,6 +14,7 @@ import {
   thinking,
   toolUse,
   until,
+  WHICH_DATABASE,
 } from '../support/index.ts';
 import { attach, claudePid, delegate, isSubagent, USUAL_WAY } from '../support/together.ts';
 
@@ -75,6 +77,32 @@ test('without the mod an editor is told so once', async () => {
   await session.prompt('Two');
   expect(session.text().match(/pong/g)).toHaveLength(2);
   expect(wordsOnMod(session)).toHaveLength(1);
+});
+
+test('a mod that stops in mid-turn costs no text and no card, and an editor is told so once', async () => {
+  const midText = hold();
+  const world = await scene(
+    replies([text(['Three would ', midText, 'do.']), ask(WHICH_DATABASE)], [text('Noted.')], [text('Again.')]),
+  );
+  const session = await world.session({ profile: 'zed' });
+  const turn = session.prompt('Pick a database');
+  await until(() => session.text().includes('Three would'));
+  // Claude Code loads a changed module at once.
+  const live = join(world.home.home, '.tandem/live');
+  const module = readdirSync(live, { recursive: true, encoding: 'utf8' }).find((path) => path.endsWith('register.js'));
+  world.write(join(live, module), 'export function register() {}');
+  const log = join(world.home.home, `.tandem/logs/session-${session.id}.log`);
+  midText.release();
+
+  const card = await session.nextCard();
+  expect(session.text({ before: card })).toBe('Three would do.');
+  card.submit({ question_0: 'SQLite' });
+  expect(await turn).toMatchObject({ stopReason: 'end_turn' });
+  expect(world.lastResult()?.text).toContain('"Which database?"="SQLite"');
+  await until(() => world.read(log).includes('the mod has gone'));
+  await session.prompt('Once more');
+  expect(session.text().match(/Noted\.|Again\./g)).toEqual(['Noted.', 'Again.']);
+  expect(JSON.stringify(session.updates()).match(/without its mod/g)).toHaveLength(1);
 });
 
 test('under a policy that forbids `--plugin-dir` a session starts and answers, and says what it lacks', async () => {

@@ -2,10 +2,9 @@ import { join } from 'node:path';
 import { namesIn } from '../../lib/files.ts';
 import type { BoxEditor } from './input-box.ts';
 import type { Keyboard } from './keyboard.ts';
+import type { Message } from './prompt-text.ts';
 
 const IMAGE_MARK = /\[Image #(\d+)\]/g;
-
-import type { Message } from './prompt-text.ts';
 
 /** What Claude Code adds to a message, or takes from it, on its way through the box. */
 const UNSEEN = /\[Image #\d+\]|[\s\p{Cc}\p{Cf}]/gu;

@@ -50,7 +50,6 @@ async function* examine({ claudePath, questionRound }: DoctorOptions, lifetime: 
   if (path) yield await checkLogin(path);
   yield checkSettings();
   yield checkKeybindings();
-  // This comes last, because it leaves the user's environment behind.
   if (path && pty.status === 'ok') yield* questionRound(path, lifetime);
 }
 

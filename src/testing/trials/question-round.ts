@@ -3,7 +3,7 @@ import { InterfaceSettings } from '../../claude/install/interface-settings.ts';
 import { openSession } from '../../host/client/open.ts';
 import type { Viewer } from '../../host/client/viewer.ts';
 import { messageOf } from '../../lib/errors.ts';
-import type { Lifetime } from '../../lib/lifetime.ts';
+import { Lifetime } from '../../lib/lifetime.ts';
 import { oneLine } from '../../lib/text.ts';
 import { Emitter } from '../../lib/waiting.ts';
 import type { Card } from '../../model/cards.ts';
@@ -53,10 +53,12 @@ const STEPS: Step[] = [
   },
   {
     name: 'streaming',
-    assumption: 'Text streams through the MessageDisplay hook',
-    otherwise: 'Tandem still works, but shows each message only once it is complete.',
+    assumption: "Text streams through Tandem's mod",
+    otherwise: 'Tandem still works, and keeps its promises.',
     async check(round) {
-      await round.waitFor('no text came', () => round.text.includes(FIRST_LINE.trim())).finally(round.midText.release);
+      const streamed = (): boolean => round.text.includes(FIRST_LINE.trim());
+      await round.waitFor('no text came', () => streamed() || round.whyNoMod).finally(round.midText.release);
+      if (round.whyNoMod) throw new Error(round.whyNoMod);
     },
   },
   {
@@ -69,7 +71,7 @@ const STEPS: Step[] = [
   },
   {
     name: 'explanation',
-    assumption: 'The text before a question is in the transcript in time for its card',
+    assumption: 'The text before a question comes before its card',
     async check({ textBeforeCard }) {
       if (textBeforeCard.trim() !== FIRST_LINE + LAST_LINE)
         throw new Error(`the card came after ${quote(textBeforeCard)}`);
@@ -95,49 +97,58 @@ const STEPS: Step[] = [
   },
 ];
 
-/** Asks and answers one question through a real host and this Claude Code, on the scripted model, as the user has set it up. */
+const FALLBACK = 'All but streaming holds with mods switched off';
+
+/** Asks and answers one question through a real host and this Claude Code, as the user has set it up: with mods and without. */
 export async function* questionRound(claudePath: string, lifetime: Lifetime): AsyncIterable<Finding> {
   const settings = new InterfaceSettings(process.cwd(), process.env);
-  const round = new Round(claudePath, settings, lifetime);
   const copied = settings.names.join(', ');
   const remedy = `Update Tandem, or name an earlier Claude Code with --claude.${copied && `\nOr try without these settings of yours: ${copied}.`}`;
-  for (const { name, assumption, check, otherwise } of STEPS) {
-    const problem = await check(round).then(() => undefined, messageOf);
-    const broken = `This no longer holds: ${assumption}.\nInstead, ${problem}`;
-    if (problem === undefined)
-      yield passed(name, name === 'prompt' && copied ? `${assumption}\nWith your ${copied}` : assumption);
-    else if (otherwise) yield warned(name, `${broken}\n${otherwise}`);
-    else return yield failed(name, `${broken}\n${remedy}`);
+  for (const mods of [true, false]) {
+    const round = new Round(claudePath, settings, mods);
+    lifetime.onEnd(() => round.lifetime.end());
+    for (const { name, assumption, check, otherwise } of STEPS) {
+      const problem = await check(round).then(() => undefined, messageOf);
+      const broken = `This no longer holds${mods ? '' : ' with mods switched off'}: ${assumption}.\nInstead, ${problem}`;
+      if (problem !== undefined && !otherwise) return yield failed(mods ? name : 'fallback', `${broken}\n${remedy}`);
+      if (!mods) continue;
+      if (problem !== undefined) yield warned(name, `${round.whyNoMod ?? broken}\n${otherwise}`);
+      else yield passed(name, name === 'prompt' && copied ? `${assumption}\nWith your ${copied}` : assumption);
+    }
+    await round.lifetime.end();
   }
+  yield passed('fallback', FALLBACK);
 }
 
 /** What the model and a viewer have seen of the round so far. */
 class Round {
+  readonly lifetime = new Lifetime();
   readonly midText = hold();
   readonly requests: ModelRequest[] = [];
   text = '';
   textBeforeCard = '';
   card: Card | undefined;
   hasEnded = false;
+  whyNoMod: string | undefined;
   readonly #claudePath: string;
   readonly #settings: InterfaceSettings;
-  readonly #lifetime: Lifetime;
+  readonly #mods: boolean;
   readonly #changed = new Emitter();
   #viewer: Viewer | undefined;
   /** Why there is no point in waiting any longer. */
   #setback: string | undefined;
 
-  constructor(claudePath: string, settings: InterfaceSettings, lifetime: Lifetime) {
+  constructor(claudePath: string, settings: InterfaceSettings, mods: boolean) {
     this.#settings = settings;
     this.#claudePath = claudePath;
-    this.#lifetime = lifetime;
+    this.#mods = mods;
   }
 
   async begin(): Promise<void> {
-    const { spec, configDir } = await enterScratchHome(this.#script(), this.#claudePath, this.#lifetime);
+    const { spec, configDir } = await enterScratchHome(this.#script(), this.#claudePath, this.lifetime, this.#mods);
     this.#settings.copyTo(configDir);
     const viewer = await openSession(spec, { name: 'tandem doctor', view: 'cards' });
-    this.#lifetime.onEnd(() => viewer.leave());
+    this.lifetime.onEnd(() => viewer.leave());
     this.#viewer = viewer;
     const fail = (error: unknown): void => this.#giveUp(`the turn failed: ${messageOf(error)}`);
     viewer.follow((event) => this.#note(event)).catch(fail);
@@ -170,6 +181,7 @@ class Round {
 
   #note(event: SessionEvent): void {
     if (event.type === 'text') this.text += event.text;
+    if (event.type === 'notice' && event.isModAbsent) this.whyNoMod = event.text;
     if (event.type === 'turn-end') this.hasEnded = 'stopReason' in event.outcome;
     if (event.type === 'card' && event.card.kind === 'dialog') {
       this.#giveUp(`Claude Code showed a dialog: ${quote(event.card.text)}`);

@@ -17,24 +17,31 @@ export interface ScratchSession {
 }
 
 /**
- * Moves this whole process into a scratch home on a scripted model, for good: a host and its Claude inherit our
- * environment, and nothing of the user's login or settings may be in it. The lifetime's end clears it all away.
+ * Moves this whole process into a scratch home on a scripted model: a host and its Claude inherit our environment,
+ * and nothing of the user's login or settings may be in it. The lifetime's end clears it all away.
  */
 export async function enterScratchHome(
   script: Script,
   claudePath: string,
   lifetime: Lifetime,
+  mods = true,
 ): Promise<ScratchSession> {
   const model = await startModel(script);
   lifetime.onEnd(() => model.close());
   const kept = Object.entries(process.env).filter(([name]) => KEPT_VARIABLES.includes(name));
-  const home = createScratchHome({ modelUrl: model.url, env: Object.fromEntries(kept) });
+  const home = createScratchHome({ modelUrl: model.url, mods, env: Object.fromEntries(kept) });
   lifetime.onEnd(() => home.remove());
-  for (const name of Object.keys(process.env)) delete process.env[name];
-  Object.assign(process.env, home.env);
+  const usersEnv = { ...process.env };
+  replaceEnvironment(home.env);
+  lifetime.onEnd(() => replaceEnvironment(usersEnv));
 
   const id = randomUUID();
   lifetime.onEnd(() => stopSession(id));
   const options = { keepAlive: false, trust: false, questions: 'auto', claudePath } as const;
   return { model, configDir: home.configDir, spec: { ...options, claudeArgs: [], id, cwd: home.cwd, start: 'soon' } };
+}
+
+function replaceEnvironment(env: NodeJS.ProcessEnv): void {
+  for (const name of Object.keys(process.env)) delete process.env[name];
+  Object.assign(process.env, env);
 }
