@@ -77,8 +77,11 @@ export interface HostMethods {
   rename(params: { name: string }): null;
   /** Claude's screen as plain text. It is empty while no Claude runs. */
   screen(): string;
-  /** Resolves with the outcome once Claude has the reply; fails with `already-answered` for the loser of a race. */
-  reply(params: { cardId: string; reply: Reply }): string;
+  /**
+   * Resolves with the outcome once Claude has the reply; fails with `already-answered` for the loser of a race.
+   * The winner's `next` messages go ahead of all that is queued.
+   */
+  reply(params: { cardId: string; reply: Reply; next?: Sending[] }): string;
   /** How a card was closed, or null if it has not been. With `wait`, a card that is open is waited for. */
   outcome(params: { cardId: string; wait: boolean }): string | null;
 
@@ -92,6 +95,8 @@ export interface HostMethods {
   notifyWith(params: { command: string }): null;
   /** From now on a question is a card, although a `chat` viewer is connected. */
   askOnCards(): null;
+  /** A command's file has changed, which Claude Code notices and does not announce. */
+  relistCommands(): null;
   leave(): null;
 
   /** Queues a message for a turn of its own. */

@@ -107,6 +107,11 @@ export class Session {
     if (this.#admit(request)) this.turns.enqueue(request);
   }
 
+  /** Queues messages ahead of all that wait. */
+  sendFirst(requests: Request[]): void {
+    this.turns.enqueueFirst(requests.filter((request) => this.#admit(request)));
+  }
+
   steer(request: Request): 'injected' | 'startedNewTurn' {
     const waits = this.#waitsItsTurn(request);
     if (!this.#admit(request) || (!waits && this.answering.settleCardsWith(request))) return 'injected';

@@ -62,7 +62,11 @@ test('an editor sees each call with its diff or output, and a later load shows t
   await live.close();
 
   const loaded = await (await world.editor()).loadSession(live.id);
-  expect(loaded.toolCalls()).toMatchObject([...calls, { title: 'touch begun; sleep 600', status: 'failed' }]);
+  const isChoice = (part: object) => JSON.stringify(part).includes('→ Chose');
+  expect(loaded.toolCalls().flatMap(({ content }) => content?.filter(isChoice))).toHaveLength(4);
+  expect(
+    loaded.toolCalls().map((call) => ({ ...call, content: call.content?.filter((part) => !isChoice(part)) })),
+  ).toMatchObject([...calls, { title: 'touch begun; sleep 600', status: 'failed' }]);
   expect(loaded.text()).toBe('Looked.Interrupted.Done.');
   expect(usersWords(loaded)).toEqual(['Look at [notes.ts]', 'Wait', 'Enough']);
 });

@@ -84,7 +84,8 @@ test('a load or a fork straight after /rewind leaves the rewound turns out', asy
   const other = await world.editor();
   const joined = await other.loadSession(session.id);
   const forked = await other.loadSession(fork.sessionId);
-  for (const view of [joined, forked]) expect([userText(view), view.text()]).toEqual(['kept', 'Heard: kept']);
+  for (const view of [joined, forked])
+    expect([userText(view), view.text().trim()]).toEqual(['kept', 'Heard: kept\n\nThe conversation was rewound.']);
   await forked.prompt('next');
   expect(JSON.stringify(world.model.requests.at(-1)?.body.messages)).toMatch(/^(?!.*Heard: dropped).*Heard: kept/);
 });

@@ -94,7 +94,7 @@ describe.each(PROFILES)('in a %s client', (profile) => {
     expect(session.updates(undefined, { before: created })).toEqual([]);
 
     await session.prompt('Hello');
-    expect(await until(() => commands(session).find(({ name }) => name === 'greet'))).toMatchObject({
+    expect(await until(() => commands(session).find(({ name, input }) => name === 'greet' && input))).toMatchObject({
       description: expect.stringContaining('Say hello'),
       input: { hint: '<name>' },
     });

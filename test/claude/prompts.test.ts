@@ -115,10 +115,13 @@ test("prompts arrive under the user's key bindings, vim mode and inline renderer
 });
 
 test("a prompt never runs in a shell mode that was left on, and the user's editor is still theirs", async () => {
-  const world = await scene(replies([text('ready')], [toolUse('Bash', { command: '"$VISUAL" note.txt' })]), {
-    files: { 'my-editor': 'echo "from my editor" >> "$1"\n' },
-    env: { EDITOR: '/bin/sh my-editor' },
-  });
+  const world = await scene(
+    replies([text('ready')], [toolUse('Bash', { command: 'test -z "$VISUAL" && $EDITOR note.txt' })]),
+    {
+      files: { 'my-editor': 'echo "from my editor" >> "$1"\n' },
+      env: { EDITOR: '/bin/sh my-editor' },
+    },
+  );
   const session = await world.session({ onCard: (card) => card.choose('allow_once') });
   await session.prompt('Hello');
   const terminal = world.terminal(['attach', session.id]);

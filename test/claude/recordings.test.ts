@@ -35,10 +35,13 @@ const TOOLS = [
 const SUBAGENT = [
   'user: Delegate',
   'text: Started.',
+  'subagent-text: Looking.',
   '  completed: echo found | found',
   'completed: Look around | Found <b> &amp; </result> in one file.',
   'text: It has reported.',
 ];
+
+const REPORT_AS_TEXT = 'subagent-text: Found <b> &amp; </result> in one file.';
 
 const CONVERSATION = [
   'user: first',
@@ -75,7 +78,7 @@ const essentials = (lines: string[]) =>
 
 describe.each([
   { name: 'tools', play: toolsStory, shown: TOOLS },
-  { name: 'subagent', play: subagentStory('manual'), shown: SUBAGENT },
+  { name: 'subagent', play: subagentStory('manual'), shown: SUBAGENT.toSpliced(4, 0, REPORT_AS_TEXT) },
   { name: 'subagent-auto', play: subagentStory('auto'), shown: SUBAGENT },
   { name: 'conversation', play: conversationStory, shown: CONVERSATION },
 ])('the story $name replays as it was lived', ({ name, play, shown }) => {

@@ -18,7 +18,9 @@ function callsOf(session: Session) {
   return calls.map(({ title, status, content, _meta }) => {
     const { parentToolUseId } = (_meta?.claudeCode ?? {}) as { parentToolUseId?: string };
     const parent = calls.find(({ toolCallId }) => toolCallId === parentToolUseId);
-    const words = JSON.stringify(content).match(/\w+ report/)?.[0];
+    const words = JSON.stringify(content)
+      .match(/(first|second) report/g)
+      ?.at(-1);
     return [parent && `${parent.title} >`, title, status, words].filter(Boolean).join(' ');
   });
 }

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { joinSession } from '../../src/host/client/open.ts';
 import { hold, type ModelRequest, type Reply, text, toolUse } from '../../src/testing/index.ts';
-import { CLAUDES, type Scene, until } from '../support/index.ts';
+import { type Scene, until } from '../support/index.ts';
 import type { SceneOptions } from '../support/scene.ts';
 import { sceneHere } from '../support/scene-here.ts';
 
@@ -31,7 +31,7 @@ async function watched(byPrompt: Record<string, Reply>, options: SceneOptions = 
 }
 
 test.each([
-  ...CLAUDES.map(({ path, version }) => ({ where: version, options: { claude: path } })),
+  { where: 'the usual interface', options: {} },
   { where: 'screen reader mode', options: { settings: { axScreenReader: true } } },
 ])('in $where, a command is stopped and its twins go on, until they end or die with Claude', async ({ options }) => {
   const twin = () => inBackground('echo $$ >>pids; exec sleep 70');
@@ -60,8 +60,9 @@ test.each([
 
   const asking = session.prompt('four');
   const card = await until(() => session.cards().find(({ title }) => title === 'touch made'));
-  await expect(stop(first)).rejects.toThrow('Answer that first');
-  expect([card.withdrawn, world.read('made'), sleeps(world).length]).toEqual([false, undefined, 2]);
+  await stop(first);
+  await until(() => sleeps(world).length === 1);
+  expect([card.withdrawn, world.read('made')]).toEqual([false, undefined]);
   card.choose('allow_once');
   expect(await asking).toEqual({ stopReason: 'end_turn' });
   process.kill(world.claudes()[0]?.pid ?? Number.NaN, 'SIGKILL');

@@ -132,7 +132,8 @@ test('the hook server wants its secret and a bounded body, and neither secret no
 });
 
 test('a state folder that cannot be written is an error, and the session goes on when it can', async () => {
-  const world = await scene(pong);
+  // With the mod, a prompt needs no file.
+  const world = await scene(pong, { mods: false });
   const session = await world.session();
   await session.prompt('one');
   const folder = dirname(/--settings=(\S+)/.exec(find(world, CLAUDE)?.command ?? '')?.[1] ?? '');

@@ -100,6 +100,7 @@ describe('without the mod and the display hook', () => {
       world,
       WITHOUT_STREAMING,
       ['claude/run/hook-router.ts', "calls.advance(id, 'released');", raiseHere],
+      ['claude/waits/held-call.ts', 'return !this.asked.attempt.agentId ||', 'return'],
       ['claude/timing.ts', 'EXPLAINED_CARD_LIMIT_MS = 60_000', 'EXPLAINED_CARD_LIMIT_MS = 2000'],
     );
     const session = await world.session({ profile: 'zed', command: [...command, 'acp'], mode: 'auto' });
@@ -137,6 +138,7 @@ describe.each([
     expect(
       story
         .join('')
+        .replace(/^Tandem runs without its mod.*/, '')
         .replace(/\s+/g, ' ')
         .replace(/ ?\| ?/g, '|')
         .trim(),

@@ -22,7 +22,7 @@ const dialog = (id: string, title: string): Card => ({
 
 /** A session's event log under a clock that the test turns, with a real shell command listening. */
 function session(command = 'cat >> told') {
-  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'Date'] });
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'Date', 'performance'] });
   const cwd = mkdtempSync(join(tmpdir(), 'tandem-notify-'));
   onTestFinished(() => {
     vi.useRealTimers();

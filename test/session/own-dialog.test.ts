@@ -29,7 +29,7 @@ test("an approval that loses to a refusal in Claude's own dialog is told so", as
     if (world.read(`make-${round}`) === undefined) break;
   }
   await until(() => session.text().includes('It was refused there.'));
-  const keptForReload = readFileSync(join(world.home.home, `.tandem/outcomes/${session.id}.json`), 'utf8');
+  const keptForReload = readFileSync(join(world.home.home, `.tandem/outcomes/${session.id}.jsonl`), 'utf8');
   expect(keptForReload).toContain('It was refused there.');
 });
 

@@ -222,8 +222,7 @@ describe('background work', () => {
     );
     await session.request('_session/steering', { prompt: [{ type: 'text', text: 'never-steered' }] });
     const queued = session.prompt('never-queued');
-    const watcher = await (await world.editor()).loadSession(session.id);
-    await until(() => JSON.stringify(watcher.updates('user_message_chunk')).includes('never-steered'));
+    await world.terminal(['attach', session.id]).shows('never-steered');
     session.cancel();
     expect(await Promise.all([turn, queued])).toMatchObject([CANCELLED, CANCELLED]);
     await until(() => world.model.requests.every(({ endedAt, hungUp }) => endedAt || hungUp));

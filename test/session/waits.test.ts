@@ -25,13 +25,14 @@ const wordsOf = (card: Card) => JSON.stringify(card.params);
 const listed = async (world: Scene, ...command: string[]) =>
   JSON.parse((await world.tandem([...command, '--json'])).stdout);
 
-test('with a block that comes late, Claude records nothing, and the card follows its text all the same', async () => {
+test('without the mod and with a block that comes late, the card follows its text though nothing is recorded', async () => {
   const world = await scene(
     replies(
       [text('Because\nreasons.'), touch('a'), pause(700), touch('b')],
       [text('Done.')],
       [text('One line.'), touch('c'), pause(700), text('\nAnd more.')],
     ),
+    { mods: false },
   );
   const session = await world.session();
   for (const [explanation, cards] of [
@@ -50,9 +51,9 @@ test('with a block that comes late, Claude records nothing, and the card follows
   expect(['a', 'b', 'c'].map((name) => world.read(name))).toEqual(['', '', '']);
 });
 
-test('a permission does not wait for a stream that stays open: its card says so, and gets the rest', async () => {
+test('without the mod a permission does not wait for a stream that stays open: its card says so, and gets the rest', async () => {
   const end = hold();
-  const world = await scene(replies([text('First line\nlast line'), touch('a'), end, touch('b')]));
+  const world = await scene(replies([text('First line\nlast line'), touch('a'), end, touch('b')]), { mods: false });
   const session = await world.session();
   const turn = session.prompt('Go');
   const card = await session.nextCard();

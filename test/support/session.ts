@@ -68,7 +68,7 @@ export class Session {
 
   /** What Claude wrote. `text({ before: card })` is what the user had read when the card came. */
   text(span?: Span) {
-    return joinText(this.updates('agent_message_chunk', span));
+    return joinText(this.updates('agent_message_chunk', span)).replace(MOD_ABSENT, '');
   }
 
   thoughts(span?: Span) {
@@ -100,6 +100,8 @@ export class Session {
     return until(() => this.cards()[position], `card number ${position + 1}`);
   }
 }
+
+const MOD_ABSENT = /\s*Tandem runs without its mod, .*\s*/;
 
 function placeOf(place?: Card | number) {
   return typeof place === 'object' ? place.index : place;

@@ -85,7 +85,7 @@ test("runs its round under the user's settings for the interface, and under none
   expect([s.read('seen')?.includes('SPY'), existsSync(spy)]).toEqual([false, false]);
 });
 
-test('fails where the keybindings leave no way to send a prompt', async () => {
+test('fails where the keybindings leave no way to send a prompt without the mod', async () => {
   const s = await scene();
   const bindings = [{ context: 'Chat', bindings: { 'ctrl+g': null, 'ctrl+x ctrl+e': null } }];
   writeFileSync(join(s.home.configDir, 'keybindings.json'), JSON.stringify({ bindings }));
@@ -93,7 +93,7 @@ test('fails where the keybindings leave no way to send a prompt', async () => {
     ok: false,
     problems: {
       keys: expect.stringContaining('needs a key'),
-      prompt: expect.stringContaining('yours: keybindings.json'),
+      fallback: expect.stringContaining('yours: keybindings.json'),
     },
   });
 });

@@ -116,7 +116,7 @@ describe('queued messages that never reach the model are in the log as such', ()
     process.kill(await claudePid(world), 'SIGKILL');
 
     expect.soft((await waiting).code).toBe(1);
-    expect.soft(await expectReportedLost()).toMatch(/SIGKILL|killed|exited|died|crashed|unexpectedly/i);
+    expect.soft(await expectReportedLost()).toMatch(/ended by signal 9/);
   });
 
   test.each(USUAL_WAY)('when the session is stopped, $way', async ({ mods }) => {

@@ -182,6 +182,7 @@ browserTest.each(sizes('desk'))(
         [ask(WHICH_DATABASE)],
         [text('Going with SQLite.')],
       ),
+      { mods: false },
     );
     await world.tandem(['prefs', 'set', 'Which database?', 'SQLite']);
     await world.tandem(['prefs', 'set', '--global', 'Which database?', 'DuckDB']);

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { SendRequestOptions, SessionUpdate } from '@agentclientprotocol/sdk';
 import { log } from '../../lib/log.ts';
 import { pending } from '../../lib/waiting.ts';
-import type { Card } from '../../model/cards.ts';
+import type { Card, PlanCard } from '../../model/cards.ts';
 import { type CardOutcome, describeCardOutcome } from '../../model/outcomes.ts';
 import type { Client } from '../client.ts';
 import type { ToolCalls } from '../updates/tool-calls.ts';
@@ -30,8 +30,8 @@ export interface OwnTurn {
   /** No other prompt of this client's is queued behind it. */
   isLast(): boolean;
   cancel(): void;
-  /** Has it go on with the plan in an empty context, if the card takes the reply that ends it in this one. */
-  carryOver(plan: string, replied: Promise<unknown>): void;
+  /** Answers the plan's card so that it ends here, and goes on with the plan in an empty context. */
+  startFresh(card: PlanCard): Promise<void>;
 }
 
 /** One card on its way to an answer. */

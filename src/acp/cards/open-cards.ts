@@ -61,10 +61,8 @@ export class OpenCards {
 /** Whether the card needs no more asking. */
 async function submit({ card, signal, say, turn, calls, send }: Asking, reply: Reply, host: Host): Promise<boolean> {
   try {
-    const replied = host.reply(card.id, reply);
     const startsFresh = card.kind === 'plan' && reply === FRESH_START.means;
-    if (startsFresh) turn.carryOver(card.plan, replied);
-    await replied;
+    await (startsFresh ? turn.startFresh(card) : host.reply(card.id, reply));
     if (startsFresh) {
       // Claude records a refusal, which is not what the user did.
       calls.standInFor(card.call.id);

@@ -2,13 +2,13 @@ import { isDeepStrictEqual } from 'node:util';
 import type { ContentBlock, PromptResponse } from '@agentclientprotocol/sdk/unstable';
 import { parseCommand } from '../../claude/install/slash-commands.ts';
 import { hostLost } from '../../host/channel.ts';
-import type { Viewer } from '../../host/client/viewer.ts';
 import { hasCode, messageOf } from '../../lib/errors.ts';
+import type { PlanCard } from '../../model/cards.ts';
 import type { StopReason } from '../../model/outcomes.ts';
 import { type Prompt, promptText } from '../../model/prompt.ts';
 import type { SessionSpec } from '../../model/session.ts';
 import type { ShowMenu } from '../cards/buttons.ts';
-import { FRESH_START_MODE, freshStartPrompts } from '../cards/fresh-start.ts';
+import { FRESH_START, FRESH_START_MODE, freshStartPrompts } from '../cards/fresh-start.ts';
 import type { Client } from '../client.ts';
 import { choiceFor, type Pickers } from '../updates/pickers.ts';
 import { promptUsage } from '../updates/status.ts';
@@ -28,7 +28,8 @@ export class AcpSession {
   readonly #stopListening: () => void;
   /** One for each `session/prompt` that has no response yet. It aborts on cancel. */
   readonly #turns = new Set<AbortController>();
-  #planToCarry: Promise<string | undefined> | undefined;
+  /** How the turn ends that carries out a plan in an empty conversation. The open prompt lasts until then. */
+  #freshTurn: Promise<StopReason> | undefined;
 
   constructor(spec: SessionSpec, client: Client, showMenu: ShowMenu) {
     this.#spec = spec;
@@ -38,17 +39,15 @@ export class AcpSession {
       isRunning: () => this.#turns.size > 0,
       isLast: () => this.#turns.size === 1,
       cancel: () => this.cancel(),
-      carryOver: (plan, replied) => {
-        this.#planToCarry = replied.then(
-          () => plan,
-          () => undefined,
-        );
-      },
+      startFresh: (card) => this.#startFresh(card),
     });
     // The first response ever waits for the list of models, and Claude can start meanwhile.
     const start = spec.start === 'soon' && !this.#offers.catalog ? 'now' : spec.start;
     this.#link = new HostLink({ ...spec, start }, client.name, this.#presenter);
-    this.#stopListening = this.#offers.changed.on(() => void this.#link.show(() => this.#presenter.status()));
+    this.#stopListening = this.#offers.changed.on(() => {
+      this.#link.viewer?.relistCommands();
+      void this.#link.show(() => this.#presenter.status());
+    });
     this.#link.cutShort.on(() => {
       // A prompt of this client's reports the loss as its error.
       if (this.#turns.size === 0) void this.#presenter.say(hostLost().message);
@@ -76,13 +75,13 @@ export class AcpSession {
     try {
       const prompt = promptFrom(blocks);
       const viewer = await this.#link.connected();
-      const stopReason = turn.signal.aborted ? 'cancelled' : await this.#run(prompt, viewer, turn.signal);
+      const stopReason = turn.signal.aborted ? 'cancelled' : await this.#run(viewer.prompt(prompt));
       this.#offers.afterTurn(parseCommand(promptText(prompt))?.name);
       const tokens = this.#presenter.takeTokens();
       return { stopReason: turn.signal.aborted ? 'cancelled' : stopReason, usage: tokens && promptUsage(tokens) };
     } catch (error) {
       // Neither belongs to the next prompt.
-      this.#planToCarry = undefined;
+      this.#freshTurn = undefined;
       this.#presenter.takeTokens();
       if (hasCode(error, 'host-lost')) await this.#link.ended;
       if (turn.signal.aborted) return { stopReason: 'cancelled' };
@@ -149,15 +148,18 @@ export class AcpSession {
     return this.#link.leave();
   }
 
-  async #run(prompt: Prompt, viewer: Viewer, cancelled: AbortSignal): Promise<StopReason> {
-    const stopReason = await viewer.prompt(prompt);
-    const plan = await this.#planToCarry;
-    this.#planToCarry = undefined;
-    if (plan === undefined || cancelled.aborted) return stopReason;
+  async #run(turn: Promise<StopReason>): Promise<StopReason> {
+    const stopReason = await turn;
+    const next = this.#freshTurn;
+    this.#freshTurn = undefined;
+    return next ? this.#run(next) : stopReason;
+  }
+
+  async #startFresh({ id, plan }: PlanCard): Promise<void> {
+    const viewer = await this.#link.connected();
+    const { ended } = await viewer.replyAndGoOn(id, FRESH_START.means, freshStartPrompts(plan));
+    this.#freshTurn = ended;
     await viewer.choose({ mode: FRESH_START_MODE });
     await this.#presenter.plan(plan);
-    const [clear, implement] = freshStartPrompts(plan);
-    if (cancelled.aborted || (await viewer.prompt(clear)) === 'cancelled' || cancelled.aborted) return 'cancelled';
-    return this.#run(implement, viewer, cancelled);
   }
 }

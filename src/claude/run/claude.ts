@@ -177,6 +177,10 @@ export class Claude {
     return this.#waits.reply(cardId, reply, viewerId);
   }
 
+  relistCommands(): void {
+    this.#sources.describeAgain();
+  }
+
   /** Stops all that it does, waits for or has put off. */
   cancel(): void {
     if (this.#work.isOn || (this.#waits.isWaiting && this.process.hasStarted())) this.#work.stop(CANCELLED);

@@ -59,6 +59,10 @@ export class Sources implements Source {
       emit({ type: 'mod-absent', cause: withheld ?? (this.#hadMod ? 'lost' : 'not-loaded') });
   }
 
+  describeAgain(): void {
+    for (const ms of COMMANDS_AGAIN_MS) setTimeout(() => this.#describeIn(0), ms).unref();
+  }
+
   noteHook(event: HookEvent): void {
     this.#current.noteHook(event);
   }
@@ -90,7 +94,7 @@ export class Sources implements Source {
       .order('setEditor', process.usersVisual ?? null)
       .catch((error: unknown) => log.error('VISUAL was not reset', error));
     this.#describeIn(FLASH_MS);
-    for (const ms of COMMANDS_AGAIN_MS) setTimeout(() => this.#describeIn(0), ms).unref();
+    this.describeAgain();
   }
 
   #take(report: Report): void {

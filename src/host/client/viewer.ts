@@ -114,14 +114,8 @@ export class Viewer {
   /** Runs a turn after any that are queued. Settles once `follow` has handled all of its events. */
   async prompt(prompt: Prompt): Promise<StopReason> {
     const id = randomUUID();
-    const turn = pending<StopReason>();
-    this.#turns.set(id, turn);
-    try {
-      const [stopReason] = await Promise.all([turn.promise, this.#host.call('prompt', { id, prompt })]);
-      return stopReason;
-    } finally {
-      this.#turns.delete(id);
-    }
+    const { ended } = await this.#expectTurns([id], this.#host.call('prompt', { id, prompt }));
+    return ended;
   }
 
   /** Hands the session a message that waits its turn and settles no card. Its `turn-end` names `id`. */
@@ -161,6 +155,19 @@ export class Viewer {
   /** Resolves with the outcome. Fails with `already-answered` if the card has closed, or `invalid-input`. */
   reply(cardId: string, reply: Reply): Promise<string> {
     return this.#host.call('reply', { cardId, reply });
+  }
+
+  /** If the reply wins, each prompt has a turn ahead of all that is queued. `ended` settles as the last one does. */
+  replyAndGoOn(cardId: string, reply: Reply, prompts: Prompt[]): Promise<{ ended: Promise<StopReason> }> {
+    const next = prompts.map((prompt) => ({ id: randomUUID(), prompt }));
+    return this.#expectTurns(
+      next.map(({ id }) => id),
+      this.#host.call('reply', { cardId, reply, next }),
+    );
+  }
+
+  relistCommands(): void {
+    this.#host.notify('relistCommands');
   }
 
   abstain(cardId: string): void {
@@ -218,6 +225,21 @@ export class Viewer {
     this.#hasHungUp = true;
     this.#host.close();
     return this.closed;
+  }
+
+  async #expectTurns(ids: string[], taken: Promise<unknown>): Promise<{ ended: Promise<StopReason> }> {
+    const turns = ids.map((id) => ({ id, turn: pending<StopReason>() }));
+    const forget = (): unknown => ids.map((id) => this.#turns.delete(id));
+    for (const { id, turn } of turns) this.#turns.set(id, turn);
+    const ended = Promise.all(turns.map(({ turn }) => turn.promise)).then((reasons) => reasons.at(-1) ?? 'end_turn');
+    ended.then(forget, forget);
+    try {
+      await taken;
+    } catch (error) {
+      forget();
+      throw error;
+    }
+    return { ended };
   }
 
   async *#between(from: number, to: number): AsyncGenerator<SessionEvent> {

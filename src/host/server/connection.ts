@@ -85,8 +85,9 @@ export function serveConnection(
     },
     rename: ({ name }) => done(session.naming.rename(name)),
     screen: () => session.runner.claude?.process.terminal.screen.frame().lines.join('\n').trimEnd() ?? '',
-    reply: async ({ cardId, reply }) => {
+    reply: async ({ cardId, reply, next = [] }) => {
       const { outcome, remark } = await session.answering.reply(cardId, reply, viewerId);
+      session.sendFirst(next.map((sending) => ({ ...sending, viewerId })));
       return [describeCardOutcome(outcome), remark].filter(Boolean).join(' ');
     },
     outcome: async ({ cardId, wait }) => {
@@ -108,6 +109,7 @@ export function serveConnection(
       session.spec.questions = 'card';
       return null;
     },
+    relistCommands: () => done(session.runner.claude?.relistCommands()),
     leave: () => {
       lingers = false;
       return null;

@@ -47,6 +47,11 @@ export class Turns {
     this.#startNext();
   }
 
+  enqueueFirst(requests: Request[]): void {
+    this.#queue.unshift(...requests);
+    this.#startNext();
+  }
+
   /** Gives up the waiting messages. They end with the turn, so that none of its events follows their responses. */
   dropQueue(): void {
     this.current?.messageIds.push(...this.#queue.splice(0).map(({ id }) => id));
