@@ -29,6 +29,8 @@ export type ConversationEvent =
       lostReplyTo?: string;
       /** It tells that Tandem's mod is missing, and why. */
       isModAbsent?: true;
+      /** Claude will ask in plain text, so the session waits for a message once the turn has ended. */
+      awaitsMessage?: boolean;
     }
   | { type: 'compaction'; id: string; status: 'running' | 'completed' | 'failed'; summary?: string };
 

@@ -114,6 +114,9 @@ export class EventRouter {
       case 'model':
         modeAndModel.noteModel(event);
         break;
+      case 'speed':
+        modeAndModel.noteSpeed(event.isFast);
+        break;
       case 'moved':
         status.update(whereabouts(spec, event.folder));
         break;

@@ -89,6 +89,7 @@ export class Session {
     runner.started.on(({ ended }) => void ended.then(() => naming.noteExit()));
     messages.changed.on(({ state }) => state === 'typed' && transcripts.remember());
     eventLog.added.on((event) => {
+      if (event.type === 'notice' && event.awaitsMessage) status.awaitMessage(true);
       if (event.type !== 'user') return;
       transcripts.remember();
       status.awaitMessage(false);

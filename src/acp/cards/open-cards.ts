@@ -10,6 +10,9 @@ import { askWithForm } from './forms.ts';
 import { FRESH_START } from './fresh-start.ts';
 import { askWithButtons } from './menus.ts';
 
+/** A reply that the session turns down brings the card again, but not for ever to a client that presses by itself. */
+const BUTTON_TRIES = 3;
+
 type Host = Pick<Viewer, 'reply' | 'abstain'>;
 
 /** The cards of one session that this client has been shown, each from its raising to its closing. */
@@ -50,9 +53,12 @@ export class OpenCards {
 
   /** A form, then buttons. A client that fails on both has abstained, which is no refusal. */
   async #ask(asking: Asking, host: Host): Promise<void> {
-    for (const ask of [() => askWithForm(asking), () => askWithButtons(this.#show, asking)]) {
-      const reply = await ask();
+    const form = await askWithForm(asking);
+    if (asking.signal.aborted || (form && (await submit(asking, form, host)))) return;
+    for (let tries = 0; tries < BUTTON_TRIES; tries++) {
+      const reply = await askWithButtons(this.#show, asking);
       if (asking.signal.aborted || (reply && (await submit(asking, reply, host)))) return;
+      if (!reply) break;
     }
     host.abstain(asking.card.id);
   }

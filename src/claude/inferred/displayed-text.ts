@@ -6,7 +6,8 @@ import type { TextFacts } from './text-state.ts';
 /** The display hook's copy of the present reply. It is shown only where the transcript does not bring that. */
 export class DisplayedText {
   streamEnd: TextFacts['streamEnd'];
-  hasCall = false;
+  #hasCall = false;
+  #hasStopped = false;
   #messageId = '';
   #text = '';
   #shown = 0;
@@ -14,14 +15,24 @@ export class DisplayedText {
   /** What comes from now on answers another request. */
   beginRequest(): void {
     this.#begin('');
-    this.hasCall = false;
+    this.#hasCall = false;
+  }
+
+  noteStop(): void {
+    this.#hasStopped = true;
+  }
+
+  /** A queued message begins a turn with no hook, so a call after a stop belongs to another request. */
+  noteCall(): void {
+    if (this.#hasStopped) this.beginRequest();
+    this.#hasCall = true;
   }
 
   add({ messageId, index, text, isLast }: HookEventOf<'streamed'>): void {
     if (index === 0) this.#begin(messageId);
     if (messageId !== this.#messageId) return;
     this.#text += text;
-    if (isLast) this.streamEnd = { at: awakeNow(), isAfterCall: this.hasCall };
+    if (isLast) this.streamEnd = { at: awakeNow(), isAfterCall: this.#hasCall };
   }
 
   /** Shows what neither an earlier call nor the transcript has. */
@@ -38,6 +49,7 @@ export class DisplayedText {
     this.#messageId = messageId;
     this.#text = '';
     this.#shown = 0;
+    this.#hasStopped = false;
     this.streamEnd = undefined;
   }
 }

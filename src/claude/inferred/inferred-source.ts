@@ -56,7 +56,7 @@ export class InferredSource implements Source {
         break;
       case 'call-announced':
         if (event.attempt.agentId) return;
-        this.#displayed.hasCall = true;
+        this.#displayed.noteCall();
         work.tell({ type: 'progress' });
         break;
       case 'calls-ended':
@@ -66,6 +66,7 @@ export class InferredSource implements Source {
         if (work.phase === 'stopping') work.tell({ type: 'progress' });
         return;
       case 'stopped':
+        this.#displayed.noteStop();
         work.tell({ type: 'stop', outcome: END_TURN });
         break;
       case 'failed':

@@ -203,6 +203,7 @@ export class Claude {
 
   #emit(event: ClaudeEvent): void {
     if (event.type === 'user') this.#inferred.notePromptRecorded();
+    if (event.type === 'user' || event.type === 'prompt-accepted') this.sending.notePromptSettled();
     this.#owner.take(event);
   }
 

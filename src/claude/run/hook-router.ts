@@ -20,7 +20,7 @@ import type { Sources } from './sources.ts';
 /** What a session decides while one of Claude's hooks waits. */
 export interface HookOwner {
   /** Whether a call is a question that needs no card. `used` are the stored answers that `notice` tells of. */
-  routeCall(attempt: Attempt): { reply: HookReply; notice?: string; used?: StoredAnswer[] };
+  routeCall(attempt: Attempt): { reply: HookReply; notice?: string; used?: StoredAnswer[]; awaitsMessage?: boolean };
   /** A chance to change the mode in mid-turn. */
   applyMode(isBetweenRequests: boolean): Promise<void> | undefined;
   /** The session's name, if Claude has yet to hear of it. */
@@ -124,8 +124,9 @@ export class HookRouter {
     calls.announce(id, attempt);
     if (attempt.agentId) follower?.subagents.follow(attempt.agentId);
     if (attempt.agentId && !work.isOn) work.tell({ type: 'progress' });
-    const { reply, notice, used } = owner.routeCall(attempt);
-    if (notice) calls.noticeAt(id, notice, used);
+    const { reply, notice: text, used, awaitsMessage } = owner.routeCall(attempt);
+    const stored = used && { callId: id, answers: used };
+    if (text) calls.noticeAt(id, { type: 'notice', level: 'info', text, stored, awaitsMessage });
     await owner.applyMode(false);
     if (hasLiveOutput(attempt) && follower) liveOutput.watch(id, follower.path, process.env);
     calls.advance(id, 'released');

@@ -30,6 +30,7 @@ export class ScreenWatcher {
   readonly #uses: Uses;
   #next: { timer: NodeJS.Timeout; ms: number } | undefined;
   #changedAt = 0;
+  #hasWorked = false;
   #busySince: number | undefined;
   #mode: Mode | undefined;
   /** The retry that viewers were last told of. */
@@ -44,6 +45,7 @@ export class ScreenWatcher {
     uses.work.changed.on(() => this.#lookIn(0));
     uses.work.ended.on(() => {
       this.#retry = undefined;
+      this.#hasWorked = true;
     });
     this.#lookIn(0);
   }
@@ -74,6 +76,8 @@ export class ScreenWatcher {
     const { box, spinner } = observation;
     if (box?.mode && box.mode !== this.#mode) emit({ type: 'mode', mode: box.mode });
     this.#mode = box?.mode ?? this.#mode;
+    // The mark of fast mode is drawn late at a start, and is right once Claude has worked.
+    if (this.#hasWorked && box?.isFast !== undefined) emit({ type: 'speed', isFast: box.isFast });
     waits.observe(observation);
     canceller.observe(observation);
     if (work.isOn) emit({ type: 'status', facts: { doing: spinner, thinking: saysThinking(spinner) || undefined } });

@@ -41,6 +41,8 @@ export interface InputBox {
   /** In vim mode's INSERT state, where Esc only leaves that. */
   isInserting: boolean;
   mode: Mode | undefined;
+  /** Whether its upper rule has the mark of fast mode. Unset where that rule is not seen. */
+  isFast?: boolean;
   /** The footer offers to interrupt, or the spinner turns. */
   looksBusy: boolean;
   /** Claude holds a prompt from which it removed invisible characters. */
@@ -96,6 +98,7 @@ function readRuledBox({ lines, cursor }: Frame): InputBox | undefined {
   return {
     ...readSurroundings(modeLine, [...above.slice(-1), ...footer], readSpinner(above)),
     text: inside.map((line) => line.slice(TEXT_COLUMN)).join('\n'),
+    isFast: hasSign ? lines[top]?.includes('↯') : undefined,
     // A placeholder or a suggestion stands after the cursor, and typed text before it.
     isEmpty: hasSign && rest.length === 0 && cursor.x <= TEXT_COLUMN,
     isShell: hasSign ? first.startsWith('!') : SHELL_LINE.test(modeLine),

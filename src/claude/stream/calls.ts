@@ -1,6 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Emitter } from '../../lib/waiting.ts';
-import type { StoredAnswer } from '../../model/questions.ts';
 import { hasEnded, type ToolCall, type ToolStatus } from '../../model/tools.ts';
 import type { Attempt } from '../hooks/events.ts';
 import { withInput } from '../tools/describe.ts';
@@ -82,8 +81,7 @@ export class Calls {
   }
 
   /** A notice about a call, which goes after the text that led to it. */
-  noticeAt(id: string, text: string, answers?: StoredAnswer[]): void {
-    const notice: OutputEvent = { type: 'notice', level: 'info', text, stored: answers && { callId: id, answers } };
+  noticeAt(id: string, notice: OutputEvent): void {
     const announced = this.#announced.get(id);
     if (announced && !this.#recorded.has(id)) announced.notice = notice;
     else this.#emit(notice);

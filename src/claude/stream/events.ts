@@ -50,6 +50,7 @@ export type ClaudeEvent =
   // How it runs
   | { type: 'mode'; mode: Mode; isFromApproval?: true }
   | { type: 'model'; model?: string; effort?: string }
+  | { type: 'speed'; isFast: boolean }
   | { type: 'moved'; folder: string }
   | { type: 'status'; facts: Partial<Pick<SessionStatus, 'usage' | 'doing' | 'thinking' | 'background'>> }
   | { type: 'context-size'; tokens: number }

@@ -11,7 +11,7 @@ import type { ClaudeProcess } from '../process/instance.ts';
 import type { Observation } from '../screen/observation.ts';
 import type { Output } from '../stream/output.ts';
 import type { TextBefore } from '../stream/source.ts';
-import { OVERTAKE_MS } from '../timing.ts';
+import { OVERTAKE_MS, REDRAW_MS } from '../timing.ts';
 import { describeCall } from '../tools/describe.ts';
 import { previewCall } from '../tools/preview.ts';
 import { askedFor } from '../tools/roles.ts';
@@ -112,8 +112,12 @@ export class HeldCall implements Wait {
   }
 
   /** A hook of the user's may have settled it, and then no dialog comes. */
-  confirm(): Promise<unknown> {
-    return this.#options.process.terminal.until(() => !this.isOn() || !this.hasDialog || this.dialog.isUp);
+  async confirm(): Promise<void> {
+    const { terminal } = this.#options.process;
+    await terminal.until(() => !this.isOn() || !this.hasDialog || this.dialog.isUp);
+    // Claude says that it waits before it has drawn what for.
+    if (this.isReleased)
+      await terminal.until(({ dialog }) => !this.isOn() || this.dialog.isAbout(dialog), { timeoutMs: REDRAW_MS });
   }
 
   objection(reply: Reply): string | undefined {

@@ -49,15 +49,13 @@ export class Answering {
 
   /** Decides, as a call is announced, whether it is a question that needs no card. */
   route({ name, input }: Attempt): QuestionRoute {
-    const { spec, viewers, status } = this.#uses;
-    const route = routeQuestion({
+    const { spec, viewers } = this.#uses;
+    return routeQuestion({
       toolName: name,
       input,
       stored: (questions) => storedAnswers(spec.cwd, questions),
       chatViewer: spec.questions === 'card' ? undefined : viewers.chatViewer,
     });
-    if (route.awaitsMessage) status.awaitMessage(true);
-    return route;
   }
 
   /** Resolves once Claude has the reply. */

@@ -157,6 +157,15 @@ export class ModeAndModel {
     if (effort && before.effort && effort !== before.effort) this.#set({ effort });
   }
 
+  /** Where a model lacks fast mode, the choice stands, and holds again on one that has it. */
+  noteSpeed(fast: boolean): void {
+    const { status, eventLog } = this.#uses;
+    if (this.isPending || fast === (status.current.fast ?? false)) return;
+    if (!fast && this.#chosen.fast)
+      eventLog.notice('info', 'Fast mode is off: Claude Code does not offer it with this model or account.');
+    status.update({ fast });
+  }
+
   applySoon(): void {
     this.applyWhileIdle().catch((error: unknown) => log.error('could not apply a choice', error));
   }

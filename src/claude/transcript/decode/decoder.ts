@@ -133,7 +133,9 @@ export class TranscriptDecoder {
       const kind = message.stop_reason === 'refusal' ? 'refusal' : apiErrorKind(record.error);
       return [{ type: 'api-error', kind, message: textsOf(blocks).join('\n') }];
     }
-    if (message.model === '<synthetic>' && textsOf(blocks).join('') === FILLER_REPLY) return [];
+    // At a cancel it also writes the last thought that it had on its screen again, even one of an earlier turn.
+    const isFiller = textsOf(blocks).join('') === FILLER_REPLY || blocks.every(({ type }) => type === 'thinking');
+    if (message.model === '<synthetic>' && isFiller) return [];
     const entries = blocks.flatMap((block, index) => this.#block(block, `${asText(record.uuid)}:${index}`));
     return [...entries, ...this.#usage(message, record)];
   }
