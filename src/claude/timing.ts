@@ -113,8 +113,8 @@ export const LOGOUT_TIMEOUT_MS = 30_000;
 
 // Subagents and background tasks
 
-/** Its parent's file can be written first, and then the rest of its own follows at once. */
-export const LAST_RECORDS_MS = 150;
+/** Its parent's file can be written first, and then the rest of its own follows, with the mod's word of it. */
+export const LAST_RECORDS_MS = 600;
 /** The call that started a teammate or a workflow is written within this time, or there is none. */
 export const LAUNCH_RECORD_MS = 500;
 /** A task's stop is recorded in a fraction of this. */

@@ -74,6 +74,8 @@ export interface HostMethods {
   send(params: Sending): Delivery;
   /** Like `cancel`, but resolves once the turn has stopped. */
   stopTurn(): null;
+  /** Resolves once the transcript has what viewers have been shown. */
+  written(): null;
   rename(params: { name: string }): null;
   /** Claude's screen as plain text. It is empty while no Claude runs. */
   screen(): string;

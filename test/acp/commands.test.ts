@@ -10,7 +10,8 @@ test("the commands take in an MCP server's prompts, and follow the skills", asyn
   const server = mcpServer({ PROMPTS: '1' });
   const touches = { command: '/bin/sh', args: ['-c', 'touch started'] };
   const world = await scene(echo, {
-    files: { '.mcp.json': JSON.stringify({ mcpServers: { refused: touches } }) },
+    // Claude Code watches only the folders that it finds at its start.
+    files: { '.claude/skills/.keep': '', '.mcp.json': JSON.stringify({ mcpServers: { refused: touches } }) },
     settings: { disabledMcpjsonServers: ['refused'] },
   });
   const session = await world.session({ mcpServers: [{ ...server, name: 'bug.tracker' }] });

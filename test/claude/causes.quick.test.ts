@@ -73,3 +73,11 @@ test.each([
   prompts.noteSchedules({ session_crons });
   expect(prompts.isSelfStarted({ prompt, source })).toBe(expected);
 });
+
+test('a thought that Claude Code writes again at a cancel is not shown again', () => {
+  const thought = (model: string) => ({
+    type: 'assistant',
+    message: { model, content: [{ type: 'thinking', thinking: 'Herons' }] },
+  });
+  expect(outline(decoded(thought('claude-opus'), thought('<synthetic>')))).toEqual(['thought: Herons']);
+});

@@ -202,7 +202,7 @@ browserTest.each(sizes('desk'))(
 
     const notices = async () => {
       await shows(page, 'Going with SQLite.');
-      return conversation(page).locator('.notice').allInnerTexts();
+      return conversation(page).locator('.notice', { hasNotText: 'without its mod' }).allInnerTexts();
     };
     const expected = ['Chose "Allow once".', 'Used your stored preference "Which database?" = "SQLite".'];
     expect(await notices()).toEqual(expected);

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { NewSessionResponse } from '@agentclientprotocol/sdk';
 import { splitClaudeArgs, withoutConversation } from '../../claude/process/arguments.ts';
+import { withHost } from '../../host/client/connect.ts';
 import { TandemError } from '../../lib/errors.ts';
 import type { SessionOptions, SessionSpec } from '../../model/session.ts';
 import { setArchived } from '../../store/archive.ts';
@@ -61,6 +62,8 @@ export class Sessions {
   }
 
   async fork(request: StoredRequest): Promise<NewSessionResponse> {
+    // A session that is not live has nothing left to write.
+    await withHost(request.sessionId, (host) => host.call('written')).catch(() => undefined);
     const sessionId = await forkConversation(request.sessionId, setupFrom(request).cwd);
     return { sessionId, ...(await this.reopen({ ...request, sessionId }, { replay: false })) };
   }

@@ -202,7 +202,8 @@ export class ModSource implements Source {
   async #awaitRecord(uuid: string, agentId?: string): Promise<void> {
     const { output } = this.#uses;
     output.read();
-    await this.#await(() => output.follower?.isThrough && output.follower.tailOf(agentId)?.has(uuid));
+    // The main conversation may be held up for this very subagent's last rows.
+    await this.#await(() => (agentId || output.follower?.isThrough) && output.follower?.tailOf(agentId)?.has(uuid));
   }
 
   async #await(isThere: () => unknown): Promise<boolean> {

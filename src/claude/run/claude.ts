@@ -17,7 +17,7 @@ import type { ClaudeEvent, Emit, ModAbsence } from '../stream/events.ts';
 import { LiveOutput } from '../stream/live-output.ts';
 import { Output } from '../stream/output.ts';
 import { Work } from '../stream/work.ts';
-import { CALL_SETTLE_MS, IDLE_SOON_MS } from '../timing.ts';
+import { CALL_SETTLE_MS, IDLE_SOON_MS, RECORD_STALLED_MS } from '../timing.ts';
 import type { TranscriptMarker } from '../transcript/decode/entries.ts';
 import { Waits, type WaitsOwner } from '../waits/waits.ts';
 import { Background } from './background.ts';
@@ -175,6 +175,12 @@ export class Claude {
   /** Resolves with the outcome once Claude has the reply, or with `undefined` if that card is not open. */
   reply(cardId: string, reply: Reply, viewerId?: string): Promise<CardOutcome | undefined> {
     return this.#waits.reply(cardId, reply, viewerId);
+  }
+
+  /** Resolves once its transcript has all that viewers have been shown, which is some 100 ms later. */
+  async written(): Promise<void> {
+    const output = this.#output;
+    await output.changed.until(() => !output.follower?.tailOf()?.unwritten.length, { timeoutMs: RECORD_STALLED_MS });
   }
 
   relistCommands(): void {

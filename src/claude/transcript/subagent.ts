@@ -41,7 +41,12 @@ export class Subagent {
 
   /** Its new records, less those of a run that began after the time `until`. */
   *records(until: number, isEarly: IsEarly): Generator<TranscriptRecord> {
-    for (const record of this.tail.read((next) => isEarly(next) || (isPrompt(next) && timeOf(next) > until))) {
+    const isLeft = (next: TranscriptRecord): boolean => {
+      if (!isEarly(next)) return isPrompt(next) && timeOf(next) > until;
+      this.looksComplete = false;
+      return true;
+    };
+    for (const record of this.tail.read(isLeft)) {
       // A quick call's result can be written between two blocks of its message.
       const { id } = asFields(record.message);
       if (record.type === 'assistant' && id !== this.#messageId) [this.#words, this.#messageId] = ['', id];

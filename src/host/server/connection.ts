@@ -83,6 +83,7 @@ export function serveConnection(
       session.cancel();
       return over.then(done);
     },
+    written: async () => done(await session.runner.claude?.written()),
     rename: ({ name }) => done(session.naming.rename(name)),
     screen: () => session.runner.claude?.process.terminal.screen.frame().lines.join('\n').trimEnd() ?? '',
     reply: async ({ cardId, reply, next = [] }) => {
