@@ -62,6 +62,9 @@ export class EventRouter {
       case 'prompt-returned':
         messages.tell(event.messageId, { type: 'returned', setback: { type: 'cancelled' } });
         break;
+      case 'prompt-withdrawn':
+        messages.noteWithdrawn(event.text);
+        break;
       case 'prompt-unrecorded':
         messages.noteUnrecorded();
         break;

@@ -19,7 +19,7 @@ export interface Draft {
 
 /** Holds a person's draft while Tandem uses the input box, and keeps a viewer's text out of it. */
 export class DraftKeeper {
-  /** Viewers' messages of which one may be at the start of the box, where it must not pass for a draft. */
+  /** Viewers' messages of which one may be at the start or the end of the box, where it must not pass for a draft. */
   strays: Message[] = [];
   readonly #editor: BoxEditor;
   readonly #keyboard: Keyboard;
@@ -42,12 +42,15 @@ export class DraftKeeper {
     return this.hasDraft || this.strays.length > 0;
   }
 
-  /** Takes what came out of the box, as far as that can be a person's. Gives the stray that it began with. */
+  /** Takes what came out of the box, as far as that can be a person's. Gives the stray that was in it. */
   keep(boxText: string, isShell: boolean): Message | undefined {
-    const stray = this.strays.findLast(
-      ({ text }) => boxText !== '' && without(boxText, text, 'at-start') !== undefined,
-    );
-    const text = (stray && without(boxText, stray.text)) ?? boxText;
+    const less = ({ text }: Message): string | undefined => {
+      const added = `\n${text.trim()}`;
+      if (boxText.trimEnd().endsWith(added)) return boxText.trimEnd().slice(0, -added.length);
+      return boxText === '' ? undefined : without(boxText, text, 'at-start');
+    };
+    const stray = this.strays.findLast((message) => less(message) !== undefined);
+    const text = (stray && less(stray)) ?? boxText;
     if ((text || isShell) && (this.#keyboard.strokes > 0 || this.#hasInherited))
       this.#draft = joined(this.#draft, draftOf(text, isShell, this.#imageFolder()));
     return stray;

@@ -1,7 +1,7 @@
 import { invalidInput } from '../../lib/errors.ts';
 import type { Observation } from '../screen/observation.ts';
 import type { ClaudeTerminal } from '../screen/terminal.ts';
-import { HALF_DRAWN_MS, REPEAT_KEY_MS, UNRESPONSIVE_MS } from '../timing.ts';
+import { HALF_DRAWN_MS, REPEAT_KEY_MS, STEERING_MS, UNRESPONSIVE_MS } from '../timing.ts';
 import { type Draft, DraftKeeper, without } from './draft.ts';
 import type { EditorBridge } from './editor-bridge.ts';
 import { closeViews, isAgentInView, viewMainConversation } from './focus.ts';
@@ -25,9 +25,11 @@ export class Input {
   #accepted = 0;
   /** What was typed, or taken out of the box, since the last submit may have been a paste. */
   #mayRecallPaste = false;
-  /** The messages that Claude may yet put back into the box, which it does only if that is empty. */
+  /** The messages that Claude may yet put back into the box, which after a cancel it does only if that is empty. */
   #returnable: Message[] = [];
   #isDrafting = false;
+  /** What has come of the last prompt. */
+  #verdict: 'taken' | 'blocked' | undefined;
 
   constructor(
     terminal: ClaudeTerminal,
@@ -55,8 +57,8 @@ export class Input {
    * Waits for the box and submits the message, calling `sending` just before. False if `signal` aborted or Claude
    * exited first, and then nothing was sent.
    */
-  async send(message: Message, signal: AbortSignal, sending: () => void): Promise<boolean> {
-    let submitted: { accepted: number } | undefined;
+  async send(message: Message, signal: AbortSignal, sending: () => { opensWork: boolean }): Promise<boolean> {
+    let submitted: { accepted: number; opensWork: boolean } | undefined;
     let isFirstFill = true;
     const attempt = async (): Promise<boolean> => {
       const held = await this.#clear();
@@ -68,8 +70,8 @@ export class Input {
       const isShell = isFirstFill && this.#terminal.look().box?.isShell;
       isFirstFill = false;
       if (isShell) return false;
-      if (!submitted) sending();
-      submitted = { accepted: this.#accepted };
+      submitted = { ...(submitted ?? sending()), accepted: this.#accepted };
+      this.#verdict = undefined;
       const { isCommand } = message;
       const hasStash = this.#terminal.look().box?.hasStash;
       const isTaken = await this.#submit(isCommand, hasStash);
@@ -78,6 +80,11 @@ export class Input {
       if (!isCommand) this.#returnable.push(message);
       this.#isDrafting = this.#drafts.hasDraft;
       if (isTaken && !this.#drafts.hasDraft) this.#drafts.strays = [];
+      // Claude adds a blocked prompt to whatever the box holds, so the box stays empty until that is decided.
+      if (isTaken && submitted.opensWork && !isCommand) {
+        await this.#terminal.changed.until(() => this.#verdict, { signal, timeoutMs: STEERING_MS });
+        if (this.#verdict === 'blocked') await this.#takeOut([message]);
+      }
       return isTaken;
     };
     for (;;) {
@@ -97,12 +104,21 @@ export class Input {
   /** Takes a message out of the box, if Claude has put it back there, as after an early cancel. Gives its id. */
   async reclaim(): Promise<string | undefined> {
     const messages = this.#returnable.splice(0);
-    if (messages.length === 0 || this.#isDrafting) return undefined;
-    return this.#withBox(async () => {
-      if (!(await this.#terminal.until(({ box }) => box && !box.isEmpty, { timeoutMs: HALF_DRAWN_MS }))) return;
-      this.#drafts.strays = messages;
-      return (await this.#drafts.putBack())?.id;
-    });
+    if (messages.length === 0 || (this.#isDrafting && this.#verdict !== 'blocked')) return undefined;
+    return this.#withBox(() => this.#takeOut(messages));
+  }
+
+  /** Whether Claude has put a person's own prompt back into the box. */
+  async isBackInBox(prompt: string): Promise<boolean> {
+    const ends = [prompt.slice(0, TAIL_LENGTH), prompt.slice(-TAIL_LENGTH), '[Pasted text'];
+    const shows = ({ box }: Observation): unknown =>
+      box && !box.isEmpty && ends.some((end) => without(box.text, end) !== undefined);
+    return this.#keyboard.strokes > 0 && !!(await this.#terminal.until(shows, { timeoutMs: HALF_DRAWN_MS }));
+  }
+
+  noteVerdict(verdict: 'taken' | 'blocked'): void {
+    this.#verdict = verdict;
+    this.#terminal.changed.emit();
   }
 
   /** Claude has replied, and so keeps what it was sent. */
@@ -152,6 +168,12 @@ export class Input {
   /** For a draft that could not go back at once, because a command opened a panel. */
   async restoreDraft(): Promise<void> {
     if (this.#drafts.isHolding) await this.#withBox(() => this.#drafts.putBack());
+  }
+
+  async #takeOut(messages: Message[]): Promise<string | undefined> {
+    if (!(await this.#terminal.until(({ box }) => box && !box.isEmpty, { timeoutMs: HALF_DRAWN_MS }))) return undefined;
+    this.#drafts.strays = messages;
+    return (await this.#drafts.putBack())?.id;
   }
 
   #withBox<T>(exchange: () => Promise<T>): Promise<T> {

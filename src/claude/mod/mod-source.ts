@@ -66,7 +66,7 @@ export class ModSource implements Source {
 
   isEarly({ type, uuid, message, promptSource }: TranscriptRecord): boolean {
     const id = asText(uuid);
-    const mayHaveRow = type === 'assistant' ? asFields(message).model !== '<synthetic>' : promptSource === 'typed';
+    const mayHaveRow = type === 'assistant' ? asFields(message).model !== '<synthetic>' : promptSource !== undefined;
     if (!mayHaveRow || this.#unreported.get(id)) return false;
     if (!this.#unreported.has(id)) void this.sync().then(() => this.#letPass(id));
     this.#unreported.set(id, false);

@@ -1,7 +1,14 @@
 import { failureOf, type TandemError } from '../../lib/errors.ts';
 import { log } from '../../lib/log.ts';
 import type { Reply } from '../../model/cards.ts';
-import { CANCELLED, type CardOutcome, END_TURN, type TurnOutcome, wasCutShort } from '../../model/outcomes.ts';
+import {
+  CANCELLED,
+  type CardOutcome,
+  END_TURN,
+  isCancelled,
+  type TurnOutcome,
+  wasCutShort,
+} from '../../model/outcomes.ts';
 import type { Choices, SessionSpec } from '../../model/session.ts';
 import { InferredSource } from '../inferred/inferred-source.ts';
 import { cachedCatalog } from '../install/catalog.ts';
@@ -67,6 +74,7 @@ export class Claude {
   readonly #canceller: Canceller;
   #hasMcpServers = false;
   #isEnding = false;
+  #lastPrompt: string | undefined;
   #recordedBytes: number | undefined;
 
   /** Each part is made after all that it uses. */
@@ -208,8 +216,11 @@ export class Claude {
   }
 
   #emit(event: ClaudeEvent): void {
-    if (event.type === 'user') this.#inferred.notePromptRecorded();
-    if (event.type === 'user' || event.type === 'prompt-accepted') this.sending.notePromptSettled();
+    if (event.type === 'user') {
+      this.#inferred.notePromptRecorded();
+      this.#lastPrompt = event.text;
+    }
+    if (event.type === 'user' || event.type === 'prompt-accepted') this.process.input.noteVerdict('taken');
     this.#owner.take(event);
   }
 
@@ -221,9 +232,9 @@ export class Claude {
     else if (marker.type === 'moved' && marker.folder) this.#emit(marker);
     else if (marker.type === 'command-over' && work.isCommand) work.tell({ type: 'stop', outcome: END_TURN });
     else if (marker.type === 'prompt-rejected') {
-      // The rest of a turn must not find a blocked message in the box.
-      if (work.phase === 'running' || this.#output.hasReplied) void this.#reclaim();
-      else work.tell({ type: 'stop', outcome: END_TURN });
+      this.process.input.noteVerdict('blocked');
+      void this.#reclaim();
+      if (work.phase !== 'running' && !this.#output.hasReplied) work.tell({ type: 'stop', outcome: END_TURN });
       this.#emit(marker);
     }
   }
@@ -239,11 +250,15 @@ export class Claude {
     const output = this.#output;
     output.read();
     if (output.hasReplied || 'error' in outcome) this.process.input.expectNoReturn();
-    output.endWork(wasCutShort(outcome));
+    const unanswered = isCancelled(outcome) && !output.hasReplied ? this.#lastPrompt : undefined;
+    this.#lastPrompt = undefined;
+    output.endWork(wasCutShort(outcome), this.hasMod);
     this.#isEnding = true;
     const messageId = await this.#reclaim();
-    this.#isEnding = false;
     if (messageId) this.#emit({ type: 'prompt-returned', messageId });
+    else if (unanswered && (await this.process.input.isBackInBox(unanswered)))
+      this.#emit({ type: 'prompt-withdrawn', text: unanswered });
+    this.#isEnding = false;
     if (!this.#work.isOn) this.#emit({ type: 'work-ended', outcome });
     this.#noteRecorded();
   }

@@ -19,8 +19,6 @@ export class Sending {
   #underWay = 0;
   /** The texts that were sent into the running turn, and how many of them have yet to show in Claude's own queue. */
   #steered = { texts: [] as string[], unqueued: 0 };
-  /** The prompt that began the work may yet be blocked. It then comes back into the box, and would join the next one. */
-  #mayComeBack = false;
   #contexts: Message['context'] = [];
 
   constructor(uses: Uses) {
@@ -32,7 +30,6 @@ export class Sending {
     });
     uses.work.ended.on(() => {
       this.#steered = { texts: [], unqueued: 0 };
-      this.notePromptSettled();
     });
   }
 
@@ -50,9 +47,8 @@ export class Sending {
     const { input, work } = this.#uses;
     this.#underWay++;
     try {
-      await this.#changed.until(() => !this.#mayComeBack, { signal, timeoutMs: STEERING_MS });
       return await input.send(message, signal, () => {
-        this.#mayComeBack = !work.isOn && !message.isCommand;
+        const opensWork = !work.isOn;
         if (work.phase === 'working' || work.phase === 'running') {
           this.#steered.texts.push(message.text);
           this.#steered.unqueued++;
@@ -61,6 +57,7 @@ export class Sending {
         typed();
         work.tell({ type: 'submitted' });
         work.isCommand = message.isCommand;
+        return { opensWork };
       });
     } catch (error) {
       if (work.phase === 'submitted') work.tell({ type: 'abort', outcome: { error: failureOf(error) } });
@@ -69,11 +66,6 @@ export class Sending {
       this.#underWay--;
       this.#changed.emit();
     }
-  }
-
-  notePromptSettled(): void {
-    this.#mayComeBack = false;
-    this.#changed.emit();
   }
 
   /** What the files that this prompt mentions stand for. */

@@ -20,6 +20,8 @@ interface Announced {
   checkedInput?: ToolCall['input'];
   /** What it really ran with. The transcript has only what the model wrote. */
   changedInput?: ToolCall['input'];
+  /** It has outlasted one end of work as a call of the next. */
+  wasAhead?: true;
   /** To be shown once the call is. */
   notice?: OutputEvent;
 }
@@ -166,12 +168,18 @@ export class Calls {
   }
 
   /** Fails the open calls, and forgets them. Background commands go on, and other agents' calls unless it was cut short. */
-  endWork(wasCutShort: boolean): void {
+  endWork(wasCutShort: boolean, hooksMayBeAhead: boolean): void {
     const commands = this.#inBackground.flatMap(({ id, isBackground }) => (isBackground ? id : []));
     const goesOn = (id: string): boolean =>
       commands.includes(id) || (!wasCutShort && this.stageOf(id) !== 'over' && !!this.attemptOf(id)?.agentId);
     this.#givenUp.clear();
     for (const id of [...this.#recorded.keys(), ...this.#announced.keys()].filter((known) => !goesOn(known))) {
+      const announced = this.#announced.get(id);
+      // The mod tells of every call before its turn's end, so one that only a hook has told of is the next turn's.
+      if (hooksMayBeAhead && announced && !announced.wasAhead && !this.#recorded.has(id)) {
+        announced.wasAhead = true;
+        continue;
+      }
       this.fail(id, wasCutShort ? 'Stopped before it ended.' : 'Claude Code recorded no result.');
       this.#recorded.delete(id);
       this.#announced.delete(id);

@@ -25,6 +25,8 @@ export type ClaudeEvent =
   | { type: 'prompt-rejected'; words: string; isUnknownCommand: boolean }
   /** It had put this message back into its input box, where it no longer is. */
   | { type: 'prompt-returned'; messageId: string }
+  /** It has put a person's own prompt back into its input box, and forgotten it. */
+  | { type: 'prompt-withdrawn'; text: string }
   /** It ended before it had recorded its last prompt. */
   | { type: 'prompt-unrecorded' }
   /** Words of a reply that have to reach it as a message. No message gets past its question picker but by a restart. */

@@ -121,8 +121,8 @@ export class Output {
   }
 
   /** Closes all that the work leaves open. */
-  endWork(wasCutShort: boolean): void {
-    this.calls.endWork(wasCutShort);
+  endWork(wasCutShort: boolean, hooksMayBeAhead: boolean): void {
+    this.calls.endWork(wasCutShort, hooksMayBeAhead);
     this.hasReplied = false;
     if (this.#compactionId) this.#emit({ type: 'compaction', id: this.#compactionId, status: 'failed' });
     this.#compactionId = undefined;

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { isSameMessage, quotes } from '../../claude/transcript/decode/user-words.ts';
 import { Emitter } from '../../lib/waiting.ts';
 import type { ConversationEvent } from '../../model/events.ts';
@@ -104,6 +105,11 @@ export class Messages {
   noteAccepted(text: string): void {
     const entry = this.#typed.find(({ typed }) => typed && isSameMessage(typed.text, text));
     if (entry) this.tell(entry.message.id, { type: 'taken' });
+  }
+
+  /** Claude has forgotten words that were typed in its terminal, and that viewers have been shown. */
+  noteWithdrawn(text: string): void {
+    this.#publish({ id: randomUUID(), text, state: 'returned', setback: { type: 'cancelled' } });
   }
 
   /** Claude has ended without recording the last words that it took, so a resume will lack them. */
