@@ -57,8 +57,8 @@ export class Input {
    * Waits for the box and submits the message, calling `sending` just before. False if `signal` aborted or Claude
    * exited first, and then nothing was sent.
    */
-  async send(message: Message, signal: AbortSignal, sending: () => { opensWork: boolean }): Promise<boolean> {
-    let submitted: { accepted: number; opensWork: boolean } | undefined;
+  async send(message: Message, signal: AbortSignal, sending: () => void): Promise<boolean> {
+    let submitted: { accepted: number } | undefined;
     let isFirstFill = true;
     const attempt = async (): Promise<boolean> => {
       const held = await this.#clear();
@@ -70,7 +70,8 @@ export class Input {
       const isShell = isFirstFill && this.#terminal.look().box?.isShell;
       isFirstFill = false;
       if (isShell) return false;
-      submitted = { ...(submitted ?? sending()), accepted: this.#accepted };
+      if (!submitted) sending();
+      submitted = { accepted: this.#accepted };
       this.#verdict = undefined;
       const { isCommand } = message;
       const hasStash = this.#terminal.look().box?.hasStash;
@@ -80,11 +81,7 @@ export class Input {
       if (!isCommand) this.#returnable.push(message);
       this.#isDrafting = this.#drafts.hasDraft;
       if (isTaken && !this.#drafts.hasDraft) this.#drafts.strays = [];
-      // Claude adds a blocked prompt to whatever the box holds, so the box stays empty until that is decided.
-      if (isTaken && submitted.opensWork && !isCommand) {
-        await this.#terminal.changed.until(() => this.#verdict, { signal, timeoutMs: STEERING_MS });
-        if (this.#verdict === 'blocked') await this.#takeOut([message]);
-      }
+      if (isTaken && !isCommand) await this.#awaitVerdict(message, signal);
       return isTaken;
     };
     for (;;) {
@@ -102,9 +99,9 @@ export class Input {
   }
 
   /** Takes a message out of the box, if Claude has put it back there, as after an early cancel. Gives its id. */
-  async reclaim(): Promise<string | undefined> {
+  async reclaim(mayBeBlocked: boolean): Promise<string | undefined> {
     const messages = this.#returnable.splice(0);
-    if (messages.length === 0 || (this.#isDrafting && this.#verdict !== 'blocked')) return undefined;
+    if (messages.length === 0 || (this.#isDrafting && !mayBeBlocked)) return undefined;
     return this.#withBox(() => this.#takeOut(messages));
   }
 
@@ -168,6 +165,19 @@ export class Input {
   /** For a draft that could not go back at once, because a command opened a panel. */
   async restoreDraft(): Promise<void> {
     if (this.#drafts.isHolding) await this.#withBox(() => this.#drafts.putBack());
+  }
+
+  /** Claude adds a blocked prompt to whatever the box holds, so the box stays empty until that is decided. */
+  async #awaitVerdict(message: Message, signal: AbortSignal): Promise<void> {
+    let wasEmpty = false;
+    const isBack = ({ box }: Observation): boolean => {
+      wasEmpty ||= !!box?.isEmpty;
+      return wasEmpty && !!box?.isRead && !box.isEmpty;
+    };
+    const isDecided = (look: Observation): unknown => this.#verdict ?? (isBack(look) || look.dialog);
+    await this.#terminal.until(isDecided, { signal, timeoutMs: STEERING_MS });
+    if (this.#verdict === 'blocked' || (!this.#verdict && !signal.aborted && isBack(this.#terminal.look())))
+      await this.#takeOut([message]);
   }
 
   async #takeOut(messages: Message[]): Promise<string | undefined> {

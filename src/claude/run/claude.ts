@@ -218,7 +218,7 @@ export class Claude {
   #emit(event: ClaudeEvent): void {
     if (event.type === 'user') {
       this.#inferred.notePromptRecorded();
-      this.#lastPrompt = event.text;
+      this.#lastPrompt = /^[/!]/.test(event.text) ? undefined : event.text;
     }
     if (event.type === 'user' || event.type === 'prompt-accepted') this.process.input.noteVerdict('taken');
     this.#owner.take(event);
@@ -233,14 +233,14 @@ export class Claude {
     else if (marker.type === 'command-over' && work.isCommand) work.tell({ type: 'stop', outcome: END_TURN });
     else if (marker.type === 'prompt-rejected') {
       this.process.input.noteVerdict('blocked');
-      void this.#reclaim();
+      void this.#reclaim(true);
       if (work.phase !== 'running' && !this.#output.hasReplied) work.tell({ type: 'stop', outcome: END_TURN });
       this.#emit(marker);
     }
   }
 
-  #reclaim(): Promise<string | undefined> {
-    return this.process.input.reclaim().catch((error: unknown) => {
+  #reclaim(mayBeBlocked: boolean): Promise<string | undefined> {
+    return this.process.input.reclaim(mayBeBlocked).catch((error: unknown) => {
       log.error('the input box was not tidied', error);
       return undefined;
     });
@@ -249,17 +249,21 @@ export class Claude {
   async #endWork(outcome: TurnOutcome): Promise<void> {
     const output = this.#output;
     output.read();
-    if (output.hasReplied || 'error' in outcome) this.process.input.expectNoReturn();
-    const unanswered = isCancelled(outcome) && !output.hasReplied ? this.#lastPrompt : undefined;
+    const { input } = this.process;
+    const { hasReplied } = output;
+    // A message that a hook blocks in mid-turn may leave no record.
+    const mayBeBlocked = hasReplied && this.#owner.hasTypedMessage();
+    if ((hasReplied && !mayBeBlocked) || 'error' in outcome) input.expectNoReturn();
+    const unanswered = hasReplied || 'error' in outcome ? undefined : this.#lastPrompt;
     this.#lastPrompt = undefined;
     output.endWork(wasCutShort(outcome), this.hasMod);
     this.#isEnding = true;
-    const messageId = await this.#reclaim();
-    if (messageId) this.#emit({ type: 'prompt-returned', messageId });
-    else if (unanswered && (await this.process.input.isBackInBox(unanswered)))
-      this.#emit({ type: 'prompt-withdrawn', text: unanswered });
+    const messageId = await this.#reclaim(mayBeBlocked);
+    const withdrawn = !messageId && unanswered && (await input.isBackInBox(unanswered)) && unanswered;
     this.#isEnding = false;
-    if (!this.#work.isOn) this.#emit({ type: 'work-ended', outcome });
+    if (messageId && !hasReplied) this.#emit({ type: 'prompt-returned', messageId });
+    if (withdrawn) this.#emit({ type: 'prompt-withdrawn', text: withdrawn });
+    if (!this.#work.isOn) this.#emit({ type: 'work-ended', outcome: withdrawn ? CANCELLED : outcome });
     this.#noteRecorded();
   }
 

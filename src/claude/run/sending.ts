@@ -25,6 +25,7 @@ export class Sending {
     this.#uses = uses;
     uses.output.markers.on((marker) => {
       if (marker.type !== 'queue' || !marker.hasGrown) return;
+      uses.input.noteVerdict('taken');
       this.#steered.unqueued = Math.max(0, this.#steered.unqueued - 1);
       this.#changed.emit();
     });
@@ -45,10 +46,12 @@ export class Sending {
   /** Calls `typed` just before the key that submits it. False if `signal` aborted or Claude exited first. */
   async send(message: Message, signal: AbortSignal, typed: () => void): Promise<boolean> {
     const { input, work } = this.#uses;
+    // Claude's queue trims a message, which makes a command of one whose slash has a space before it.
+    if (!message.isCommand && /^\s+\//.test(message.text))
+      await work.changed.until(() => !work.isOn || work.phase === 'background', { signal });
     this.#underWay++;
     try {
       return await input.send(message, signal, () => {
-        const opensWork = !work.isOn;
         if (work.phase === 'working' || work.phase === 'running') {
           this.#steered.texts.push(message.text);
           this.#steered.unqueued++;
@@ -57,7 +60,6 @@ export class Sending {
         typed();
         work.tell({ type: 'submitted' });
         work.isCommand = message.isCommand;
-        return { opensWork };
       });
     } catch (error) {
       if (work.phase === 'submitted') work.tell({ type: 'abort', outcome: { error: failureOf(error) } });
