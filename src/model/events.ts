@@ -39,7 +39,7 @@ export type SessionEvent =
   /** More output of a running command. The pieces are a prefix of the `shell.output` that its last state has. */
   | { type: 'tool-output'; callId: string; data: string }
   /** Text that was shown, and that Claude Code never recorded, as it was stopped first. For the store alone. */
-  | { type: 'cut-off'; text: string; messageId: string }
+  | { type: 'cut-off'; text: string; messageId: string; at: number }
   /** The message's whole state, which replaces any earlier one. */
   | { type: 'message'; message: Message }
   /** Claude has forgotten some of what was shown. A replay from now on leaves that out. */

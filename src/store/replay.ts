@@ -110,7 +110,7 @@ function retold(first: SessionEvent, second: SessionEvent): SessionEvent[] | und
 }
 
 function asShown(event: SessionEvent): SessionEvent {
-  if (event.type === 'cut-off') return { ...event, type: 'text' };
+  if (event.type === 'cut-off') return { type: 'text', text: event.text, messageId: event.messageId };
   if (event.type !== 'turn-end' || !('error' in event.outcome)) return event;
   return { type: 'notice', level: 'error', text: event.outcome.error.message };
 }

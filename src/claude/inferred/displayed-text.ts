@@ -11,6 +11,7 @@ export class DisplayedText {
   #messageId = '';
   #text = '';
   #shown = 0;
+  #at = 0;
 
   /** What comes from now on answers another request. */
   beginRequest(): void {
@@ -32,6 +33,7 @@ export class DisplayedText {
     if (index === 0) this.#begin(messageId);
     if (messageId !== this.#messageId) return;
     this.#text += text;
+    this.#at = Date.now();
     if (isLast) this.streamEnd = { at: awakeNow(), isAfterCall: this.#hasCall };
   }
 
@@ -41,7 +43,8 @@ export class DisplayedText {
     const recorded = output.explanation();
     const overlap = output.hasFreshText && recorded ? text.indexOf(recorded) : -1;
     const from = this.#shown || (overlap < 0 ? 0 : overlap + recorded.length);
-    if (text.slice(from).trim()) output.stream('text', { messageId: this.#messageId, text: text.slice(from) });
+    if (text.slice(from).trim())
+      output.stream('text', { messageId: this.#messageId, text: text.slice(from), at: this.#at });
     this.#shown = text.slice(from).trim() ? text.length : from;
   }
 

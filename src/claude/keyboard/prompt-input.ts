@@ -8,7 +8,7 @@ import { closeViews, isAgentInView, viewMainConversation } from './focus.ts';
 import { BoxEditor } from './input-box.ts';
 import type { Keyboard } from './keyboard.ts';
 import { KEYS, keysFor } from './keys.ts';
-import { isPasteSized, type Message, unlikeAnyPaste } from './prompt-text.ts';
+import { cannotBeQueued, isPasteSized, type Message, unlikeAnyPaste } from './prompt-text.ts';
 
 /** Of a message in the box, at least this much of the end is on the screen. */
 const TAIL_LENGTH = 30;
@@ -60,11 +60,14 @@ export class Input {
   async send(message: Message, signal: AbortSignal, sending: () => void): Promise<boolean> {
     let submitted: { accepted: number } | undefined;
     let isFirstFill = true;
+    const mayGoIn = ({ activity }: Observation): boolean =>
+      !!submitted || activity === 'idle' || !cannotBeQueued(message);
     const attempt = async (): Promise<boolean> => {
       const held = await this.#clear();
       if (!held) return false;
       // A dialog came up in the instant of submitting. Only now does it show whether the keys got there first.
       if (submitted && !held.hadStray) return true;
+      if (!mayGoIn(this.#terminal.look())) return false;
       if (!(await this.#fill(message, signal)) || signal.aborted) return false;
       // A `!` that was typed a moment ago shows only now. Once is enough, as a text can also imitate that look.
       const isShell = isFirstFill && this.#terminal.look().box?.isShell;
@@ -85,6 +88,7 @@ export class Input {
       return isTaken;
     };
     for (;;) {
+      await this.#terminal.until(mayGoIn, { signal });
       const hasBox = await this.awaitBox(signal);
       if (submitted && this.#accepted > submitted.accepted) return true;
       if (!hasBox) return false;

@@ -82,6 +82,11 @@ export function composeMessage(
   return { id, text: asPlainWords(joinParts(texts)), images, context };
 }
 
+/** Claude's queue trims a message, and so makes a command of one that has a space before its slash. */
+export function cannotBeQueued({ text, isCommand }: Message): boolean {
+  return !isCommand && /^\s+\//.test(text);
+}
+
 export function isPasteSized(text: string): boolean {
   return text.length > PASTE_CHARACTERS || text.split('\n', PASTE_LINES).length === PASTE_LINES;
 }

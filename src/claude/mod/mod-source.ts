@@ -141,9 +141,9 @@ export class ModSource implements Source {
     emit({ type: 'model', effort });
   }
 
-  #stream({ kind, block, text, agentId }: ReportOf<'piece'>): void {
+  #stream({ kind, block, text, at, agentId }: ReportOf<'piece'>): void {
     const { output } = this.#uses;
-    const piece = { messageId: `${this.#steps.get(agentId)?.id}:${block}`, text };
+    const piece = { messageId: `${this.#steps.get(agentId)?.id}:${block}`, text, at };
     const parentId = agentId && output.follower?.subagents.ifDue(agentId)?.parentId;
     if (!agentId) output.stream(kind, piece);
     else if (parentId && kind === 'text') output.stream(kind, piece, { agentId, parentId });

@@ -29,7 +29,7 @@ export type Report = { agentId?: string } & (
   | { type: 'measure'; measure: Measure }
   /** A request to the model begins. */
   | { type: 'step'; stepId: string; effort?: string }
-  | { type: 'piece'; kind: 'text' | 'thought'; block: number; text: string }
+  | { type: 'piece'; kind: 'text' | 'thought'; block: number; text: string; at: number }
   /** The request failed, and is made again. */
   | { type: 'retry' }
   | { type: 'step-end'; usage: unknown }

@@ -1,14 +1,7 @@
 import { failureOf, type TandemError } from '../../lib/errors.ts';
 import { log } from '../../lib/log.ts';
 import type { Reply } from '../../model/cards.ts';
-import {
-  CANCELLED,
-  type CardOutcome,
-  END_TURN,
-  isCancelled,
-  type TurnOutcome,
-  wasCutShort,
-} from '../../model/outcomes.ts';
+import { CANCELLED, type CardOutcome, END_TURN, type TurnOutcome, wasCutShort } from '../../model/outcomes.ts';
 import type { Choices, SessionSpec } from '../../model/session.ts';
 import { InferredSource } from '../inferred/inferred-source.ts';
 import { cachedCatalog } from '../install/catalog.ts';

@@ -51,13 +51,14 @@ export class HookRouter {
   }
 
   handle(hook: Hook, hungUp: AbortSignal): HookReply | Promise<HookReply> {
-    const { sources, output, background, owner } = this.#uses;
+    const { sources, output, background, sending, owner } = this.#uses;
     const event = this.#reader.read(hook);
     if (event?.type === 'streamed') sources.noteHook(event);
     if (!event || event.type === 'streamed') return passThrough();
     log.info(`hook: ${event.type}`);
     log.text('hook', () => JSON.stringify(hook));
     this.#noteSurroundings(hook, event);
+    if (event.type === 'prompted' && !event.isOwn) sending.noteAnnounced(event.prompt);
     // A turn's last record counts only after the hook that says it stops.
     sources.noteHook(event);
     output.read();

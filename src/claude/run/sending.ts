@@ -1,7 +1,7 @@
 import { failureOf } from '../../lib/errors.ts';
 import { Emitter } from '../../lib/waiting.ts';
 import type { Input } from '../keyboard/prompt-input.ts';
-import type { Message } from '../keyboard/prompt-text.ts';
+import { cannotBeQueued, type Message } from '../keyboard/prompt-text.ts';
 import type { Output } from '../stream/output.ts';
 import type { Work } from '../stream/work.ts';
 import { STEERING_MS } from '../timing.ts';
@@ -17,8 +17,9 @@ export class Sending {
   readonly #uses: Uses;
   readonly #changed = new Emitter();
   #underWay = 0;
-  /** The texts that were sent into the running turn, and how many of them have yet to show in Claude's own queue. */
-  #steered = { texts: [] as string[], unqueued: 0 };
+  /** What viewers and the terminal have sent into the running turn, and how much has yet to show in Claude's queue. */
+  #steered = { texts: [] as string[], announced: [] as string[], unqueued: 0 };
+  #lastSent: string | undefined;
   #contexts: Message['context'] = [];
 
   constructor(uses: Uses) {
@@ -30,7 +31,7 @@ export class Sending {
       this.#changed.emit();
     });
     uses.work.ended.on(() => {
-      this.#steered = { texts: [], unqueued: 0 };
+      this.#steered = { texts: [], announced: [], unqueued: 0 };
     });
   }
 
@@ -46,9 +47,7 @@ export class Sending {
   /** Calls `typed` just before the key that submits it. False if `signal` aborted or Claude exited first. */
   async send(message: Message, signal: AbortSignal, typed: () => void): Promise<boolean> {
     const { input, work } = this.#uses;
-    // Claude's queue trims a message, which makes a command of one whose slash has a space before it.
-    if (!message.isCommand && /^\s+\//.test(message.text))
-      await work.changed.until(() => !work.isOn || work.phase === 'background', { signal });
+    if (cannotBeQueued(message)) await work.changed.until(() => !work.isOn || work.phase === 'background', { signal });
     this.#underWay++;
     try {
       return await input.send(message, signal, () => {
@@ -56,6 +55,7 @@ export class Sending {
           this.#steered.texts.push(message.text);
           this.#steered.unqueued++;
         }
+        this.#lastSent = message.text;
         this.#contexts.push(...message.context);
         typed();
         work.tell({ type: 'submitted' });
@@ -68,6 +68,15 @@ export class Sending {
       this.#underWay--;
       this.#changed.emit();
     }
+  }
+
+  /** Claude announces a prompt as it queues it, which is ahead of the queue's record. */
+  noteAnnounced(prompt: string): void {
+    const { phase } = this.#uses.work;
+    const isOurs = this.#lastSent !== undefined && prompt.trim() === this.#lastSent.trim();
+    if (this.isBusy || isOurs || (phase !== 'working' && phase !== 'running')) return;
+    this.#steered.announced.push(prompt);
+    this.#steered.unqueued++;
   }
 
   /** What the files that this prompt mentions stand for. */
@@ -84,6 +93,8 @@ export class Sending {
   }
 
   dropQueued(): Promise<void> {
-    return this.#uses.input.dropQueued(this.#uses.output.queued, this.#steered.texts);
+    const { texts, announced, unqueued } = this.#steered;
+    const unrecorded = unqueued > 0 ? announced.slice(-unqueued) : [];
+    return this.#uses.input.dropQueued([...this.#uses.output.queued, ...unrecorded], texts);
   }
 }

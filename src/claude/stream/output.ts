@@ -39,6 +39,8 @@ export class Output {
   /** By `text`, `thought` or a subagent's id. */
   readonly #streams = new Map<string, StreamedText>();
   #said: Piece = { messageId: '', text: '' };
+  /** When Claude got the last piece, which is the place of text that gets no record. */
+  #writtenAt = 0;
   #compactionId: string | undefined;
   /** Subagents whose reports the main conversation has yet to get. */
   readonly #unreported = new Set<string>();
@@ -100,7 +102,8 @@ export class Output {
   }
 
   /** Shows a piece of a block whose record is still to come. */
-  stream(type: 'text' | 'thought', piece: Piece, speaker?: Speaker): void {
+  stream(type: 'text' | 'thought', piece: Piece & { at: number }, speaker?: Speaker): void {
+    if (!speaker) this.#writtenAt = piece.at;
     this.#show(type, this.#streamOf(speaker?.agentId ?? type).add(piece), speaker);
   }
 
@@ -132,7 +135,8 @@ export class Output {
   /** Gives up on the records of all text that was streamed, as the conversation has gone on without them. */
   cutOff(): void {
     this.#streamOf('thought').abandon();
-    for (const piece of this.#streamOf('text').abandon()) this.#emit({ type: 'cut-off', ...piece });
+    for (const piece of this.#streamOf('text').abandon())
+      this.#emit({ type: 'cut-off', ...piece, at: this.#writtenAt });
   }
 
   /** Claude has exited, and what it has not recorded it never will. */
@@ -142,7 +146,7 @@ export class Output {
     for (const { type, uuid, message } of this.follower?.tailOf()?.unwritten ?? []) {
       const text = textsOf(blocksOf(asFields(message).content)).join('');
       if (type === 'user') this.#emit({ type: 'prompt-unrecorded' });
-      else if (text) this.#emit({ type: 'cut-off', text, messageId: String(uuid) });
+      else if (text) this.#emit({ type: 'cut-off', text, messageId: String(uuid), at: this.#writtenAt });
     }
     this.cutOff();
     this.calls.failAll();

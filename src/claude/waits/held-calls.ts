@@ -59,6 +59,10 @@ export class HeldCalls {
   constructor(uses: Uses) {
     this.#uses = uses;
     uses.process.keyboard.typed.on((keys) => this.#noteKeys(keys));
+    // No answer can reach a request that Claude has hung up on, once its turn is over.
+    uses.work.ended.on(() => {
+      for (const held of this.waits) if (!held.isHeld && !held.isReleased) held.end({ type: 'cancelled' });
+    });
   }
 
   get waits(): HeldCall[] {

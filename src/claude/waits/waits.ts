@@ -54,7 +54,10 @@ export class Waits {
     this.#screen = new ScreenWaits({ spec, process, owner, output, work, emit, notes, lostReplies });
     this.#reconciler = new Reconciler(emit, () => this.#waits);
     output.calls.changed.on(() => this.#reconciler.reconcile());
-    work.ended.on(() => lostReplies.clear());
+    work.ended.on(() => {
+      lostReplies.clear();
+      this.#reconciler.reconcile();
+    });
   }
 
   get isWaiting(): boolean {

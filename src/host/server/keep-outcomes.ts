@@ -17,7 +17,6 @@ export function keepOutcomes(sessionId: string, eventLog: EventLog): void {
   const lostIds = new Set<string>();
   let state: SessionStatus['state'] = 'idle';
   let isBusy = false;
-  let lastTextAt = 0;
 
   const keep = (event: SessionEvent, where?: Partial<Outcome>): void => {
     const source = { feedId: eventLog.id, number: eventLog.next - 1 };
@@ -36,8 +35,7 @@ export function keepOutcomes(sessionId: string, eventLog: EventLog): void {
   for (const outcome of outcomesOfLeftWork(sessionId)) safely(() => storeOutcome(sessionId, outcome));
   keepWork();
   eventLog.added.on((event) => {
-    if (event.type === 'text') lastTextAt = Date.now();
-    else if (event.type === 'cut-off') keep(event, { at: lastTextAt });
+    if (event.type === 'cut-off') keep(event, { at: event.at });
     else if (event.type === 'message') keepMessage({ ...event.message, text: shortened(event.message.text) });
     else if (event.type === 'turn-end' && 'error' in event.outcome) keep(event);
     else if (event.type === 'notice' && event.stored) keep(event, { place: event.stored.callId });

@@ -13,6 +13,7 @@ import { STOP_ONCE } from './user-files.ts';
 const HEAD_START_MS = 250;
 /** For Claude to write the last round down, which a kill would otherwise take with it. */
 const RECORDED_MS = 500;
+const RESTART_MS = 300;
 
 /** Has everybody play their part of one round at once, and waits until all that it set off is over. */
 export class Director {
@@ -58,6 +59,9 @@ export class Director {
       return isDone && (this.stage.isIdle || desk.showsAside);
     };
     await vigil.until(isAtRest, 'Claude to be idle');
+    // A message that was queued in the instant of a cancel starts Claude again.
+    while (round.disruptedBy && !(await sleep(RESTART_MS).then(isAtRest)))
+      await vigil.until(isAtRest, 'Claude to rest');
     const isScheduled = round.plan.wake?.by === 'schedule';
     if (isScheduled && !round.isWoken) fireSchedule(round, this.stage.world.home.cwd);
     if (isScheduled || (author.launchOf(round) && !round.disruptedBy))

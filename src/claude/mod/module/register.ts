@@ -56,7 +56,7 @@ export function register(on: On): void {
     for await (const chunk of stream) {
       if ('text' in chunk) {
         const kind = chunk.kind === 'text' ? 'text' : 'thought';
-        report({ type: 'piece', kind, block: chunk.index, text: chunk.text, agentId });
+        report({ type: 'piece', kind, block: chunk.index, text: chunk.text, at: Date.now(), agentId });
       }
       yield chunk;
     }
