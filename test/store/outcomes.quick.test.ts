@@ -101,7 +101,10 @@ test('each outcome is at its place once, whether the session has ended or where 
   happen({ type: 'notice', level: 'warning', text: 'Claude did not get it.', lostReplyTo: card.id });
   record('user', [{ type: 'tool_result', tool_use_id: card.call.id, content: '' }]);
   happen({ type: 'tool', call: { ...card.call, status: 'completed' } });
-  happen({ type: 'text', text: 'Half a', messageId: 'half' }, { type: 'cut-off', text: 'Half a', messageId: 'half' });
+  happen(
+    { type: 'text', text: 'Half a', messageId: 'half' },
+    { type: 'cut-off', text: 'Half a', messageId: 'half', at: Date.now() },
+  );
   happen(state('late', { ...CANCELLED, state: 'unknown' }), state('dropped', CANCELLED));
   const inLastTurn = mark();
   happen(state('late', { state: 'taken' }), failure('Claude Code was killed.'));

@@ -36,7 +36,8 @@ export class InferredSource implements Source {
       // On a full disk this is all that there is of the reply.
       if (!wasCutShort(outcome) && this.#isInTurn) this.#displayed.showIn(output);
       this.#displayed.beginRequest();
-      this.#isInTurn = false;
+      // A queued message begins its turn with no hook.
+      this.#isInTurn = !wasCutShort(outcome) && output.queued.length > 0;
       this.#awaitsPrompt = false;
     });
   }
@@ -84,7 +85,7 @@ export class InferredSource implements Source {
         if (!work.isOn || work.phase === 'background') work.tell({ type: 'progress' });
         return;
       case 'turn-over':
-        if (work.phase === 'stopping') this.#isInTurn = false;
+        if (work.phase === 'stopping') this.#isInTurn = output.queued.length > 0;
         output.cutOff();
         work.tell({ type: 'recorded', outcome: END_TURN, isMoreComing: marker.subagents > 0 || isMoreComing() });
         break;

@@ -161,10 +161,13 @@ export class Claude {
 
   /** After a turn's end it shows as busy for a moment longer. */
   async becomesIdle(signal: AbortSignal): Promise<boolean> {
-    return !!(await this.process.terminal.until(({ activity }) => activity === 'idle', {
-      signal,
-      timeoutMs: IDLE_SOON_MS,
-    }));
+    return !!(await this.process.terminal.until(
+      ({ activity }) => activity === 'idle' && !this.#work.isOn && !this.#isEnding,
+      {
+        signal,
+        timeoutMs: IDLE_SOON_MS,
+      },
+    ));
   }
 
   /** Resolves once each call that a hook has let go has run, or has asked. */
@@ -254,9 +257,10 @@ export class Claude {
     const messageId = await this.#reclaim(mayBeBlocked);
     const withdrawn = !messageId && unanswered && (await input.isBackInBox(unanswered)) && unanswered;
     this.#isEnding = false;
-    if (messageId && !hasReplied) this.#emit({ type: 'prompt-returned', messageId });
+    const isReturned = messageId && !hasReplied;
+    if (isReturned) this.#emit({ type: 'prompt-returned', messageId });
     if (withdrawn) this.#emit({ type: 'prompt-withdrawn', text: withdrawn });
-    if (!this.#work.isOn) this.#emit({ type: 'work-ended', outcome: withdrawn ? CANCELLED : outcome });
+    if (!this.#work.isOn) this.#emit({ type: 'work-ended', outcome: isReturned || withdrawn ? CANCELLED : outcome });
     this.#noteRecorded();
   }
 

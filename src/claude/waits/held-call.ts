@@ -9,9 +9,10 @@ import type { HookEventOf } from '../hooks/events.ts';
 import { type HookReply, passThrough } from '../hooks/replies.ts';
 import type { ClaudeProcess } from '../process/instance.ts';
 import type { Observation } from '../screen/observation.ts';
+import { type Dialog, dialogIdentity } from '../screen/read-dialog.ts';
 import type { Output } from '../stream/output.ts';
 import type { TextBefore } from '../stream/source.ts';
-import { OVERTAKE_MS, REDRAW_MS } from '../timing.ts';
+import { OVERTAKE_MS, REDRAW_MS, REPEAT_KEY_MS } from '../timing.ts';
 import { describeCall } from '../tools/describe.ts';
 import { previewCall } from '../tools/preview.ts';
 import { askedFor } from '../tools/roles.ts';
@@ -46,6 +47,8 @@ export class HeldCall implements Wait {
   readonly #reply = pending<HookReply>();
   /** How many of Claude's requests are held for it. It may ask again, and it may hang up. */
   #requests = 0;
+  /** What came up as it was released. */
+  #drawnAs: string | undefined;
   #card: CallCard | undefined;
 
   constructor(options: HeldCallOptions) {
@@ -77,10 +80,22 @@ export class HeldCall implements Wait {
     return this.#reply.promise;
   }
 
-  release(): void {
+  /** Resolves once its dialog is drawn. Use it with the keyboard borrowed, so that nothing gets into the box first. */
+  async release(): Promise<void> {
+    if (!this.isOn()) return;
     this.isReleased = true;
     this.dialog.restartClock();
     this.#reply.resolve(passThrough());
+    const { terminal } = this.#options.process;
+    const drawn = await terminal.until(({ dialog }) => !dialog?.looksUnfinished && dialog, {
+      timeoutMs: REPEAT_KEY_MS,
+    });
+    this.#drawnAs = drawn && dialogIdentity(drawn);
+  }
+
+  /** A small or flat screen leaves out what a dialog is about. */
+  isShownAs(dialog: Dialog | undefined): boolean {
+    return !!dialog && (this.dialog.isAbout(dialog) || dialogIdentity(dialog) === this.#drawnAs);
   }
 
   card(): CallCard | undefined {
@@ -117,7 +132,7 @@ export class HeldCall implements Wait {
     await terminal.until(() => !this.isOn() || !this.hasDialog || this.dialog.isUp);
     // Claude says that it waits before it has drawn what for.
     if (this.isReleased)
-      await terminal.until(({ dialog }) => !this.isOn() || this.dialog.isAbout(dialog), { timeoutMs: REDRAW_MS });
+      await terminal.until(({ dialog }) => !this.isOn() || this.isShownAs(dialog), { timeoutMs: REDRAW_MS });
   }
 
   objection(reply: Reply): string | undefined {

@@ -125,12 +125,15 @@ export class HeldCalls {
   /** Lets go of an agent's request, which keeps its dialog from the terminal. One at a time, so that keys can reach it. */
   #releaseForTerminal({ box, status }: Observation): void {
     const { process, owner } = this.#uses;
+    const { keyboard } = process;
     const waits = this.waits;
-    if (!process.keyboard.isWatched || !box || status?.status === 'waiting') return;
+    if (!keyboard.isWatched || keyboard.isBorrowed || !box || status?.status === 'waiting') return;
+    // Over a draft, its dialog takes no keys, and a card could no longer answer it.
+    if (!box.isEmpty && !owner.isAllTerminals()) return;
     if (waits.some(({ hasDialog }) => hasDialog)) return;
     // No key is sent to a picker or a plan, so those go there only where no card is seen.
     const next = waits.find(({ asked }) => askedFor(asked.attempt) === 'permission' || owner.isAllTerminals());
-    if (next && awakeNow() - next.since > DIALOG_DRAWN_MS) next.release();
+    if (next && awakeNow() - next.since > DIALOG_DRAWN_MS) void keyboard.borrow(() => next.release());
   }
 
   #askedAgain(attempt: Attempt): HeldCall | undefined {
@@ -154,14 +157,16 @@ export class HeldCalls {
     return held;
   }
 
-  #objection({ isReleased, asked, dialog }: HeldCall, reply: Reply): string | undefined {
+  #objection(held: HeldCall, reply: Reply): string | undefined {
+    const { isReleased, asked, dialog } = held;
     if (!isReleased) return undefined;
     const isPlain = reply.type === 'refuse' || (reply.type === 'option' && reply.optionId === 'allow' && !reply.input);
     if (!isPlain || askedFor(asked.attempt) !== 'permission')
       return "This is open in Claude's own dialog too, so a card can only allow a call once or refuse it. Answer it in the terminal for more.";
     const shown = this.#uses.process.terminal.look().dialog;
     const isAnothers = this.waits.some((other) => !other.asked.attempt.agentId && other.dialog.isAbout(shown));
-    return dialog.isAbout(shown) && !isAnothers
+    const isAlone = this.waits.every((other) => other === held || !other.hasDialog);
+    return (dialog.isAbout(shown) ? !isAnothers : isAlone && held.isShownAs(shown))
       ? undefined
       : "Another dialog is in front of this one in Claude's terminal. Answer that first.";
   }

@@ -121,8 +121,9 @@ export class PromptSender {
       await modeAndModel.applyWhileIdle();
       const claude = await runner.ensure();
       if (!(await claude.ready(signal))) await failIfGone(claude, signal);
-      // A turn that Claude began by itself goes on. The mode then changes under its next hook.
-      else if (!modeAndModel.isPending || turns.isClaudeWorking || !(await claude.becomesIdle(signal))) return claude;
+      else if (!modeAndModel.isPending || (turns.isClaudeWorking && !modeAndModel.modeForApproval)) return claude;
+      // A turn may be just about to end. In one that goes on, the mode changes under the next hook.
+      else if (!(await claude.becomesIdle(signal))) return claude;
     }
     return undefined;
   }
