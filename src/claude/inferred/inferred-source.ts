@@ -36,14 +36,15 @@ export class InferredSource implements Source {
       // On a full disk this is all that there is of the reply.
       if (!wasCutShort(outcome) && this.#isInTurn) this.#displayed.showIn(output);
       this.#displayed.beginRequest();
-      // A queued message begins its turn with no hook.
       this.#isInTurn = !wasCutShort(outcome) && output.queued.length > 0;
       this.#awaitsPrompt = false;
     });
   }
 
-  notePromptRecorded(): void {
+  notePromptRecorded(isCommand: boolean): void {
     this.#awaitsPrompt = false;
+    // A queued message begins its turn with no hook.
+    this.#isInTurn ||= !isCommand;
   }
 
   noteHook(event: HookEvent): void {

@@ -213,8 +213,9 @@ export class Claude {
 
   #emit(event: ClaudeEvent): void {
     if (event.type === 'user') {
-      this.#inferred.notePromptRecorded();
-      this.#lastPrompt = /^[/!]/.test(event.text) ? undefined : event.text;
+      const isCommand = /^[/!]/.test(event.text);
+      this.#inferred.notePromptRecorded(isCommand);
+      this.#lastPrompt = isCommand ? undefined : event.text;
     }
     if (event.type === 'user' || event.type === 'prompt-accepted') this.process.input.noteVerdict('taken');
     this.#owner.take(event);
