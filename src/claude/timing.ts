@@ -24,8 +24,10 @@ export const EXPLAINED_CARD_LIMIT_MS = 60_000;
 
 /** A mod that loads has linked up in a twentieth of this, counted from SessionStart. */
 export const MOD_LINK_MS = 2000;
+/** A report has nearly always come by now. Asking whether one is still on its way costs Claude two requests. */
+export const REPORT_DUE_MS = 60;
 /** Nothing announces a new command, so they are asked for again this long after the start, or a change of a file. */
-export const COMMANDS_AGAIN_MS = [1500, 5000, 20_000];
+export const COMMANDS_AGAIN_MS = [500, 1500, 5000, 20_000];
 
 // The end of a turn
 

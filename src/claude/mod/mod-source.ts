@@ -8,7 +8,7 @@ import type { Emit } from '../stream/events.ts';
 import type { Output } from '../stream/output.ts';
 import type { Source, TextBefore } from '../stream/source.ts';
 import type { Work } from '../stream/work.ts';
-import { RECORD_STALLED_MS } from '../timing.ts';
+import { RECORD_STALLED_MS, REPORT_DUE_MS } from '../timing.ts';
 import { tokensIn } from '../transcript/decode/decoder.ts';
 import { apiErrorOutcome, type TranscriptMarker } from '../transcript/decode/entries.ts';
 import type { TranscriptRecord } from '../transcript/file/records.ts';
@@ -68,7 +68,7 @@ export class ModSource implements Source {
     const id = asText(uuid);
     const mayHaveRow = type === 'assistant' ? asFields(message).model !== '<synthetic>' : promptSource !== undefined;
     if (!mayHaveRow || this.#unreported.get(id)) return false;
-    if (!this.#unreported.has(id)) void this.sync().then(() => this.#letPass(id));
+    if (!this.#unreported.has(id)) setTimeout(() => this.#letPass(id), REPORT_DUE_MS);
     this.#unreported.set(id, false);
     return true;
   }
@@ -88,10 +88,15 @@ export class ModSource implements Source {
   awaitText(): TextBefore {
     const { calls } = this.#uses.output;
     let isSynced = false;
-    void this.sync().then(() => {
+    const isOut = (callIds: string[] | undefined): unknown => callIds?.length && callIds.every((id) => calls.get(id));
+    const asking = setTimeout(async () => {
+      await this.sync();
       isSynced = true;
-    });
-    return (callIds) => (isSynced || (callIds?.length && callIds.every((id) => calls.get(id))) ? 'whole' : 'awaited');
+    }, REPORT_DUE_MS);
+    return (callIds) => {
+      if (isOut(callIds)) clearTimeout(asking);
+      return isSynced || isOut(callIds) ? 'whole' : 'awaited';
+    };
   }
 
   async #handle(report: Report): Promise<void> {
@@ -152,6 +157,7 @@ export class ModSource implements Source {
   async #takeRow({ uuid, agentId, role, content }: ReportOf<'row'>): Promise<void> {
     const { output, work } = this.#uses;
     if (role === 'user') work.tell({ type: 'submitted' });
+    this.#unreported.delete(uuid);
     const message = { id: this.#steps.get(agentId)?.id, content };
     output.read();
     output.follower
@@ -221,7 +227,9 @@ export class ModSource implements Source {
     return false;
   }
 
-  #letPass(uuid: string): void {
+  async #letPass(uuid: string): Promise<void> {
+    if (!this.#unreported.has(uuid)) return;
+    await this.sync();
     this.#unreported.set(uuid, true);
     this.#uses.output.read();
   }

@@ -93,7 +93,6 @@ export class Sources implements Source {
     link
       .order('setEditor', process.usersVisual ?? null)
       .catch((error: unknown) => log.error('VISUAL was not reset', error));
-    this.#describeIn(FLASH_MS);
     this.describeAgain();
   }
 

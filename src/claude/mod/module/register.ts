@@ -13,13 +13,17 @@ const SHOWN_NAMES = [
 ];
 
 export function register(on: On): void {
+  let status = 'idle';
   on('session.start', ($, event, next) => {
     void connect($);
     return next(event);
   });
 
   on('session.state', (_, state, next) => {
-    report({ type: 'state', state }, state.status === 'waiting' ? 'urgent' : undefined);
+    // Work that begins shows on the screen too, and has its first report a moment later.
+    const isStart = status === 'idle' && state.status === 'busy';
+    report({ type: 'state', state }, state.status === 'waiting' ? 'urgent' : isStart ? 'quiet' : undefined);
+    status = state.status;
     return next(state);
   });
 
@@ -51,24 +55,29 @@ export function register(on: On): void {
 
   on('turn.step', async function* (_, step, next) {
     const { turnId, index, agentId, effort } = step;
-    report({ type: 'step', stepId: `${turnId}:${index}`, agentId, effort: effort?.toString() });
+    report({ type: 'step', stepId: `${turnId}:${index}`, agentId, effort: effort?.toString() }, 'quiet');
+    let isFirst = !agentId;
     const stream = next(step);
     for await (const chunk of stream) {
       if ('text' in chunk) {
         const kind = chunk.kind === 'text' ? 'text' : 'thought';
-        report({ type: 'piece', kind, block: chunk.index, text: chunk.text, at: Date.now(), agentId });
+        report(
+          { type: 'piece', kind, block: chunk.index, text: chunk.text, at: Date.now(), agentId },
+          isFirst ? 'urgent' : undefined,
+        );
+        isFirst = false;
       }
       yield chunk;
     }
     const result = await stream.result;
-    report({ type: 'step-end', usage: result.usage, agentId });
+    report({ type: 'step-end', usage: result.usage, agentId }, 'quiet');
     return result;
   });
 
   on('tool.check', async (_, check, next) => {
     const verdict = await next(check);
     const { tool_use_id: callId, input } = check;
-    if (callId && verdict.decision === 'ask') report({ type: 'checked', callId, input });
+    if (callId && verdict.decision === 'ask') report({ type: 'checked', callId, input }, 'quiet');
     return verdict;
   });
 

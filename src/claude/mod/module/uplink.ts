@@ -12,6 +12,7 @@ interface Link {
   id: string;
   socketPath?: string;
   unsent: string;
+  isDue: boolean;
   isUrgent: boolean;
   underWay: number;
   wake(): void;
@@ -21,7 +22,7 @@ let link: Link | undefined;
 
 /** Links up, and again after a request has failed, as one does that outlasts a suspend. Gives up if the host is gone. */
 export async function connect($: Engine): Promise<void> {
-  const own: Link = { id: crypto.randomUUID(), unsent: '', isUrgent: false, underWay: 0, wake: () => {} };
+  const own: Link = { id: crypto.randomUUID(), unsent: '', isDue: false, isUrgent: false, underWay: 0, wake: () => {} };
   link = own;
   try {
     own.socketPath = await $.env.get('TANDEM_MOD_SOCKET');
@@ -35,25 +36,29 @@ export async function connect($: Engine): Promise<void> {
   await sendReports($, own);
 }
 
-/** Reports wait while a request is under way, and so go in batches. An urgent one does not. */
-export function report(news: Report, urgency?: 'urgent'): void {
+/**
+ * Each request costs Claude some milliseconds. So reports wait while one is under way, and go in batches.
+ * An `urgent` one does not wait, and one that is `quiet` goes only along with the next.
+ */
+export function report(news: Report, urgency?: 'urgent' | 'quiet'): void {
   if (!link) return;
   link.unsent += `${JSON.stringify(news)}\n`;
-  link.isUrgent ||= urgency !== undefined;
+  link.isUrgent ||= urgency === 'urgent';
+  link.isDue ||= urgency !== 'quiet';
   link.wake();
 }
 
 /** One loop sends them all, as a request that a turn's hook made would be cut off with that turn. */
 async function sendReports($: Engine, own: Link): Promise<void> {
   for (let batch = 0; link === own; batch++) {
-    while (own.unsent === '' || (own.underWay > 0 && !own.isUrgent)) {
+    while (!own.isDue || (own.underWay > 0 && !own.isUrgent)) {
       await new Promise<void>((resolve) => {
         own.wake = resolve;
       });
     }
     const body = own.unsent.slice(0, MAX_BATCH_CHARACTERS).replace(/[\uD800-\uDBFF]$/, '');
     own.unsent = own.unsent.slice(body.length);
-    own.isUrgent = own.unsent !== '';
+    own.isDue = own.isUrgent = own.unsent !== '';
     own.underWay++;
     post($, own, `${ROUTES.reports}/${batch}`, body).then(
       () => {
