@@ -1,5 +1,7 @@
 import { resolve } from 'node:path';
 import { type Command, Option } from 'commander';
+import { invalidInput } from '../lib/errors.ts';
+import { quoted } from '../lib/text.ts';
 import type { QuestionPolicy, SessionOptions } from '../model/session.ts';
 import type { TargetOptions } from '../terminal/sessions/session-target.ts';
 
@@ -27,7 +29,7 @@ export function notifyOption(): Option {
 /** Declares the flags of a command that starts sessions. */
 export function withSessionOptions(command: Command): Command {
   return command
-    .option('--keep-alive', 'let the session go on after its last viewer has left')
+    .option('--keep-alive', 'let the session go on after its last viewer has left (env: TANDEM_KEEP_ALIVE=1)')
     .option('--trust', "answer Claude Code's folder trust dialog with yes")
     .addOption(
       new Option('--questions <how>', "how Claude's questions are asked")
@@ -43,7 +45,7 @@ export function withSessionOptions(command: Command): Command {
 
 /** The session's options, with all after `--` for Claude itself, and the command's own operands. */
 export function readSessionOptions(command: Command): { options: SessionOptions; operands: string[] } {
-  const { keepAlive = false, trust = false, questions, notify, claude } = command.opts<SessionFlags>();
+  const { keepAlive = isKeptAliveByDefault(), trust = false, questions, notify, claude } = command.opts<SessionFlags>();
   const dashes = process.argv.indexOf('--');
   const claudeArgs = dashes === -1 ? [] : process.argv.slice(dashes + 1);
   // The host runs in another folder, so a relative path is settled here.
@@ -69,6 +71,13 @@ export function readTargetOptions(command: Command): { options: TargetOptions; o
     command.getOptionValueSource(option.attributeName()) === 'cli' ? (option.long ?? []) : [],
   );
   return { options: { ...options, session, name, worktree, typed }, operands };
+}
+
+function isKeptAliveByDefault(): boolean {
+  const value = process.env.TANDEM_KEEP_ALIVE?.trim() ?? '';
+  if (/^(|0|false|no|off)$/i.test(value)) return false;
+  if (/^(1|true|yes|on)$/i.test(value)) return true;
+  throw invalidInput(`TANDEM_KEEP_ALIVE is ${quoted(value)}. Set it to 1 or 0.`);
 }
 
 /** A prompt may be given without quotes. */

@@ -3,6 +3,7 @@ import { invalidInput } from '../lib/errors.ts';
 import {
   claudeOption,
   promptFrom,
+  readSessionOptions,
   readTargetOptions,
   SESSION,
   withSessionOptions,
@@ -49,11 +50,13 @@ export function terminalCommands(program: Command): void {
 
   program
     .command('attach')
-    .description("show a live session in Claude's own interface")
+    .description("show a session in Claude's own interface, and resume it if it has ended")
     .argument(...SESSION)
+    .addOption(claudeOption())
     .addHelpText('after', '\nCtrl+] detaches and leaves the session running.\n\nExample:\n  tandem attach 3f2a')
-    .action(async (session?: string) => {
-      process.exitCode = await (await import('../terminal/attach/attach.ts')).attach(session);
+    .action(async (session: string | undefined, _flags, command: Command) => {
+      const options = { ...readSessionOptions(command).options, questions: 'auto' as const, claudeArgs: [] };
+      process.exitCode = await (await import('../terminal/attach/attach.ts')).attach(session, options);
     });
 
   program

@@ -1,6 +1,7 @@
 import type { Card, Reply } from '../model/cards.ts';
 import type { SessionEvent } from '../model/events.ts';
 import type { Message } from '../model/messages.ts';
+import type { LastTurn } from '../model/outcomes.ts';
 import type { Prompt } from '../model/prompt.ts';
 import type { Choices, QuestionPolicy, SessionStatus, SlashCommand, TerminalSize, View } from '../model/session.ts';
 import type { HistoryMark } from '../session/state/event-log.ts';
@@ -36,6 +37,8 @@ export interface Snapshot {
   /** The conversation so far is the transcripts up to this mark, then the event log from its number up to `position`. */
   history: HistoryMark;
   position: FeedPosition;
+  /** What the session had when it last ran and has no longer, in words. */
+  losses: string[];
 }
 
 export interface LiveSession extends SessionStatus {
@@ -45,8 +48,10 @@ export interface LiveSession extends SessionStatus {
   cards: Card[];
   /** When something last happened, as ISO 8601. */
   updatedAt: string;
-  /** Why the last turn did not finish, if it did not. */
-  problem?: string;
+  /** Unset if it went well. */
+  lastTurn?: LastTurn;
+  /** Claude Code's folder for its account. */
+  configFolder: string;
   /** Messages that have yet to reach Claude. */
   queued: number;
   /** Whether it goes on after its last viewer has left. */
@@ -119,9 +124,15 @@ export interface HostMethods {
   terminalResize(params: TerminalSize): null;
 }
 
+export interface TerminalEnd {
+  exitCode: number;
+  /** The session whose conversation was picked in Claude's interface. */
+  goesOnIn?: string;
+}
+
 /** What a host tells a connection unasked. */
 export interface ViewerMethods {
   terminalOutput(params: { data: string }): null;
   /** Claude has exited. */
-  terminalExit(params: { exitCode: number }): null;
+  terminalExit(params: TerminalEnd): null;
 }

@@ -1,12 +1,14 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { sessionEndDueAt } from '../claude/hooks/session-end.ts';
+import { claudeIdOf } from '../claude/transcript/file/locations.ts';
 import { TandemError } from '../lib/errors.ts';
 import { asFields, asText, isRecord } from '../lib/fields.ts';
 import { namesIn, readJsonIfAny } from '../lib/files.ts';
 import { lockOwner } from '../lib/lock.ts';
 import { statePath } from '../lib/paths.ts';
 import { isSessionId } from '../model/session.ts';
+import { transcriptsOf } from '../store/session-record.ts';
 import { PROTOCOL_VERSION } from './protocol.ts';
 
 /** macOS allows 104 bytes for a socket's path, Linux 108. */
@@ -18,6 +20,8 @@ export interface HostFiles {
   folder: string;
   /** `{version, name}`: the protocol that the host speaks, and the session's name. */
   info: string;
+  /** Made before the signal that ends a session on request, which tells that from a shutdown. */
+  stopRequest: string;
   /** `folder`, or where its path is too long for a socket or too odd for a command, one under `/tmp`. */
   scratch: string;
   socket: string;
@@ -34,6 +38,7 @@ export function hostFiles(sessionId: string, stateFolder = statePath()): HostFil
     lock: `${folder}.lock`,
     folder,
     info: join(folder, 'host.json'),
+    stopRequest: join(folder, 'stop'),
     scratch,
     socket: join(scratch, 'socket'),
   };
@@ -51,6 +56,11 @@ export function liveSessionIds(): string[] {
 
 export function hostPid(sessionId: string): number | undefined {
   return lockOwner(hostFiles(sessionId).lock)?.pid;
+}
+
+/** `/clear` and `/resume` give Claude another id than its session's, and Claude names its own when it exits. */
+export function claudeIdOfSession(sessionId: string): string {
+  return claudeIdOf(transcriptsOf(sessionId).at(-1)?.path ?? '');
 }
 
 /** The name that a host last gave its session. It can be read also where the host is frozen or was killed. */

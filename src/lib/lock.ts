@@ -10,13 +10,15 @@ import { identify, isRunning, type ProcessIdentity } from './processes.ts';
 // No library: a host of an earlier release holds this very lock, and `proper-lockfile` takes an owner for dead once it
 // has not run for some seconds, as after the machine has slept.
 
+const TIDYING = '@tidying';
+
 /** Takes the lock and returns the function that releases it, or `undefined` while a living process holds it. */
-export function tryLock(path: string): (() => void) | undefined {
+export function tryLock(path: string, purpose: 'to-own' | 'to-tidy' = 'to-own'): (() => void) | undefined {
   for (const name of namesIn(path)) {
     if (isRunning(ownerNamed(name))) return undefined;
     rmSync(join(path, name), { force: true });
   }
-  const name = `${process.pid}@${encodeURIComponent(identify(process.pid)?.started ?? '')}`;
+  const name = `${process.pid}@${encodeURIComponent(identify(process.pid)?.started ?? '')}${purpose === 'to-tidy' ? TIDYING : ''}`;
   const draft = `${path}.${randomUUID()}.tmp`;
   try {
     writePrivateFile(join(draft, name), '');
@@ -36,9 +38,12 @@ export function tryLock(path: string): (() => void) | undefined {
   };
 }
 
-/** The living process that holds the lock. */
+/** The living process that holds the lock, unless it only clears up after a dead one. */
 export function lockOwner(path: string): ProcessIdentity | undefined {
-  return namesIn(path).map(ownerNamed).find(isRunning);
+  return namesIn(path)
+    .filter((name) => !name.endsWith(TIDYING))
+    .map(ownerNamed)
+    .find(isRunning);
 }
 
 function ownerNamed(name: string): ProcessIdentity {

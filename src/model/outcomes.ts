@@ -39,10 +39,17 @@ export type CardOutcome =
   /** A reply was taken, and could not be given to Claude. */
   | { type: 'failed'; error: Failure };
 
-export const HOST_DIED: Failure = {
-  code: 'host-lost',
-  message: 'Its host process died in mid-turn. Send a message to go on with the conversation.',
-};
+/** What a session is in the middle of. `about` is the prompt, the card's question, or the background work. */
+export interface Activity {
+  type: 'working' | 'asking' | 'pending';
+  about: string;
+}
+
+/** How a session's last turn ended, and those of its messages that Claude did not get. */
+export interface LastTurn {
+  outcome: TurnOutcome;
+  unsent: LostMessage[];
+}
 
 const STOP_WORDS: Record<Exclude<StopReason, 'end_turn'>, string> = {
   cancelled: 'Cancelled.',
@@ -63,6 +70,23 @@ export function wasCutShort(outcome: TurnOutcome): boolean {
 export function problemOf(outcome: TurnOutcome): string | undefined {
   if ('error' in outcome) return outcome.error.message;
   return outcome.stopReason === 'end_turn' ? undefined : STOP_WORDS[outcome.stopReason];
+}
+
+/** To Claude, a prompt that was blocked is a turn like any other. */
+export function problemOfTurn(turn: LastTurn | undefined): string | undefined {
+  const [lost] = turn?.unsent ?? [];
+  return turn && (problemOf(turn.outcome) ?? (lost && describeLoss(lost)));
+}
+
+export function describeActivity({ type, about }: Activity): string {
+  const doing = { working: 'working on', asking: 'asking', pending: 'waiting for' }[type];
+  return about ? `${doing} "${about}"` : 'working';
+}
+
+/** For a session that nobody ended: its host died, or the machine was shut down. */
+export function cutOff(activity: Activity): Failure {
+  const message = `The session was cut off while ${describeActivity(activity)}. Send a message to go on with the conversation.`;
+  return { code: 'host-lost', message };
 }
 
 export function describeCardOutcome(outcome: CardOutcome): string {
@@ -104,6 +128,11 @@ export function describeLoss({ state, setback }: LostMessage): string {
 /** For any other viewer. */
 export function describeLostMessage(message: LostMessage): string {
   return `${describeLoss(message)}\nIt read: ${oneLine(message.text, QUOTED_MESSAGE_LENGTH)}`;
+}
+
+/** For a list under the reason. */
+export function describeUnsent({ state, text }: LostMessage): string {
+  return `${state === 'returned' ? 'Not sent' : 'Perhaps not sent'}: ${oneLine(text, QUOTED_MESSAGE_LENGTH)}`;
 }
 
 /** What any viewer says of a message, which is nothing unless it is lost and its text is known. */

@@ -14,6 +14,12 @@ export function isMode(value: unknown): value is Mode {
   return MODES.some((mode) => mode === value);
 }
 
+const STRICTEST_FIRST: Mode[] = ['plan', 'dontAsk', 'default', 'acceptEdits', 'auto', 'bypassPermissions'];
+
+export function isStricter(mode: Mode, than: Mode): boolean {
+  return STRICTEST_FIRST.indexOf(mode) < STRICTEST_FIRST.indexOf(than);
+}
+
 /** The modes that a picker offers. Don't Ask is there only for a session that is in it. */
 export function offeredModes(current: Mode): Mode[] {
   return MODES.filter((mode) => mode !== 'dontAsk' || current === mode);
@@ -80,6 +86,13 @@ export interface SessionStatus extends Choices {
   thinking?: true;
   /** Oldest first. Unset while there is none. */
   background?: BackgroundTask[];
+  /** A line for each thing that will start Claude again, such as a schedule. Unset while there is none. */
+  scheduled?: string[];
+}
+
+/** What would be lost if the session ended while it is idle. */
+export function pendingWork({ background = [], scheduled = [] }: SessionStatus): string[] {
+  return [...background.map(({ title }) => title), ...scheduled];
 }
 
 export type McpServer =
@@ -94,6 +107,8 @@ export interface SessionOptions {
   notify?: string;
   claudePath?: string;
   claudeArgs: string[];
+  /** The arguments are an editor's or a server's for all of its sessions, and so lift no limit that a stored one has. */
+  hasStandingArgs?: boolean;
 }
 
 export interface TerminalSize {

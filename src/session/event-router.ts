@@ -1,12 +1,14 @@
 import { isDeepStrictEqual } from 'node:util';
 import { MOD_SINCE } from '../claude/mod/plugin.ts';
 import type { ClaudeEvent, ModAbsence } from '../claude/stream/events.ts';
-import type { SessionSpec, SlashCommand } from '../model/session.ts';
+import { messageOf } from '../lib/errors.ts';
+import type { SlashCommand } from '../model/session.ts';
 import { addTokens } from '../model/tokens.ts';
 import type { ClaudeRunner } from './control/claude-runner.ts';
 import type { ModeAndModel } from './control/mode-and-model.ts';
 import type { Naming } from './control/naming.ts';
 import type { PromptSender } from './control/prompt-sender.ts';
+import type { SessionSetup } from './control/session-setup.ts';
 import type { EventLog } from './state/event-log.ts';
 import type { OpenCards } from './state/open-cards.ts';
 import type { Status } from './state/status.ts';
@@ -23,7 +25,7 @@ const WHY_NO_MOD: Record<ModAbsence, string> = {
 };
 
 interface Uses {
-  spec: SessionSpec;
+  setup: SessionSetup;
   eventLog: EventLog;
   status: Status;
   cards: OpenCards;
@@ -47,7 +49,7 @@ export class EventRouter {
   }
 
   take(event: ClaudeEvent): void {
-    const { spec, eventLog, status, cards, transcripts, messages, turns, modeAndModel, naming, sender } = this.#uses;
+    const { setup, eventLog, status, cards, transcripts, messages, turns, modeAndModel, naming, sender } = this.#uses;
     if (['text', 'thought', 'tool', 'compaction', 'wait-began'].includes(event.type)) messages.takeCommand();
     switch (event.type) {
       case 'user':
@@ -121,7 +123,11 @@ export class EventRouter {
         modeAndModel.noteSpeed(event.isFast);
         break;
       case 'moved':
-        status.update(whereabouts(spec, event.folder));
+        status.update(whereabouts(setup.spec, event.folder));
+        this.#keep(() => setup.noteFolder(event.folder));
+        break;
+      case 'granted':
+        this.#keep(() => setup.noteGranted(event.folders, event.rules));
         break;
       case 'status':
         status.update(event.facts);
@@ -137,6 +143,14 @@ export class EventRouter {
       default:
         eventLog.add(event);
         break;
+    }
+  }
+
+  #keep(save: () => void): void {
+    try {
+      save();
+    } catch (error) {
+      this.#uses.eventLog.notice('warning', messageOf(error));
     }
   }
 

@@ -1,14 +1,20 @@
 import { checkPrompt } from '../claude/keyboard/prompt-text.ts';
 import { splitClaudeArgs } from '../claude/process/arguments.ts';
 import type { Owner } from '../claude/run/claude.ts';
+import type { ClaudeEvent } from '../claude/stream/events.ts';
+import { claudeIdOf } from '../claude/transcript/file/locations.ts';
+import type { Failure } from '../lib/errors.ts';
+import { Emitter } from '../lib/waiting.ts';
 import { CANCELLED, type TurnOutcome, wasCutShort } from '../model/outcomes.ts';
-import type { SessionSpec } from '../model/session.ts';
+import { MODE_LABELS, type SessionSpec } from '../model/session.ts';
 import type { StoredConversation } from '../store/history.ts';
+import type { RecordKeeper } from '../store/session-record.ts';
 import { Answering } from './asking/answering.ts';
 import { ClaudeRunner } from './control/claude-runner.ts';
 import { ModeAndModel } from './control/mode-and-model.ts';
 import { Naming } from './control/naming.ts';
 import { commandIn, PromptSender } from './control/prompt-sender.ts';
+import { SessionSetup } from './control/session-setup.ts';
 import { startingChoices } from './control/starting-choices.ts';
 import { EventRouter } from './event-router.ts';
 import { EventLog } from './state/event-log.ts';
@@ -20,7 +26,14 @@ import { firstWhereabouts, whereabouts } from './state/whereabouts.ts';
 import { Messages, type Request } from './turn/messages.ts';
 import { Turns } from './turn/turns.ts';
 
-const STOPPED = { code: 'host-lost', message: 'The session was stopped. Send a message to go on with it.' } as const;
+/** What a session has from the process that hosts it. */
+export interface Hosting {
+  /** For files that last as long as that process. */
+  folder: string;
+  record: RecordKeeper;
+  /** Another session that has this conversation. Ended ones count only where `isPicked`. */
+  ownerOf(claudeId: string, isPicked: boolean): string | undefined;
+}
 
 /** One live session: it makes the parts, ties their events together, and takes what viewers ask of it. */
 export class Session {
@@ -36,29 +49,46 @@ export class Session {
   readonly naming: Naming;
   readonly answering: Answering;
   readonly router: EventRouter;
+  /** What it had when it last ran and has no longer, in words. */
+  readonly losses: string[];
+  /** Claude has opened the conversation of the session with this id, and has been ended. */
+  readonly handedOver = new Emitter<string>();
   readonly #sender: PromptSender;
+  readonly #transcripts: Transcripts;
+  readonly #ownerOf: (transcriptPath: string) => string | undefined;
+  #isHandingOver = false;
 
-  /** `folder` is for files that last as long as the session's host. Each part is made after all that it uses. */
-  constructor(spec: SessionSpec, folder: string, stored: StoredConversation | undefined) {
+  /** Each part is made after all that it uses. */
+  constructor(asked: SessionSpec, stored: StoredConversation | undefined, hosting: Hosting) {
     const { eventLog, viewers, cards, messages, turns } = this;
+    const { folder, record } = hosting;
+    const setup = new SessionSetup(asked, record, stored);
+    const { spec } = setup;
     const given = splitClaudeArgs(spec.claudeArgs, spec.cwd);
-    const choices = startingChoices(spec, given, stored);
+    const choices = startingChoices(spec, given, stored, record.current.choices);
     const labels = { name: stored ? stored.name : given.name, title: stored?.title ?? '' };
     const status = new Status(
       { id: spec.id, ...firstWhereabouts(spec, stored), ...labels, ...choices.shown },
       eventLog,
     );
-    const transcripts = new Transcripts(spec, stored?.transcripts ?? [], eventLog);
+    const transcripts = new Transcripts(record, stored?.transcripts ?? [], eventLog);
     const naming = new Naming({ status, transcripts });
     const runner = new ClaudeRunner({
       spec,
+      specForStart: (conversation) => {
+        transcripts.assertWhole(conversation);
+        return setup.specForStart(conversation);
+      },
       given,
       folder,
       owner: this.#asOwner(),
       choicesForStart: () => this.modeAndModel.takeForStart(),
       nameForStart: () => status.current.name,
     });
-    const modeAndModel = new ModeAndModel({ spec, given, eventLog, status, transcripts, turns, runner }, choices);
+    const modeAndModel = new ModeAndModel(
+      { spec, given, record, eventLog, status, transcripts, turns, runner },
+      choices,
+    );
     const sender = new PromptSender({ spec, folder, eventLog, status, messages, turns, runner, modeAndModel });
 
     this.spec = spec;
@@ -67,9 +97,11 @@ export class Session {
     this.modeAndModel = modeAndModel;
     this.naming = naming;
     this.#sender = sender;
+    this.#transcripts = transcripts;
+    this.#ownerOf = (path) => hosting.ownerOf(claudeIdOf(path), given.showsPicker && !transcripts.isRemembered);
     this.answering = new Answering({ spec, eventLog, viewers, cards, status, messages, turns, runner, sender });
     this.router = new EventRouter({
-      spec,
+      setup,
       eventLog,
       status,
       cards,
@@ -86,7 +118,15 @@ export class Session {
     cards.changed.on(showActivity);
     turns.changed.on(showActivity);
     turns.ending.on((outcome) => this.#endTurn(outcome));
-    runner.started.on(({ ended }) => void ended.then(() => naming.noteExit()));
+    runner.started.on(({ ended }) => {
+      this.#isHandingOver = false;
+      void ended.then(() => naming.noteExit());
+    });
+    const lostMode =
+      choices.lostMode && `The mode ${MODE_LABELS[choices.lostMode].name} is not resumed, so it is Manual.`;
+    const losses = [setup.loss, lostMode].flatMap((text) => text ?? []);
+    this.losses = losses;
+    for (const text of losses) eventLog.notice('warning', text);
     messages.changed.on(({ state }) => state === 'typed' && transcripts.remember());
     eventLog.added.on((event) => {
       if (event.type === 'notice' && event.awaitsMessage) status.awaitMessage(true);
@@ -132,10 +172,10 @@ export class Session {
   }
 
   /** Ends the turn and Claude. Wait for the runner to know that it has gone. */
-  close(): void {
+  close(error: Failure): void {
     this.turns.dropQueue();
     void this.runner.close();
-    this.turns.stop({ error: STOPPED });
+    this.turns.stop({ error });
     this.turns.noteWorkEnded(CANCELLED);
   }
 
@@ -154,6 +194,7 @@ export class Session {
     const { spec, status, turns, runner } = this;
     // What was queued behind a turn that Claude died in may depend on it.
     if ('error' in outcome && !runner.claude) turns.dropQueue();
+    if ('error' in outcome) this.#transcripts.acceptLoss();
     if (wasCutShort(outcome)) status.awaitMessage(false);
     this.naming.noteTurnEnd();
     this.modeAndModel.applySoon();
@@ -161,9 +202,23 @@ export class Session {
     status.update(whereabouts(spec, status.current.cwd));
   }
 
+  /** Claude's own picker offers conversations that other sessions have, and two Claudes must not write one. */
+  #take(event: ClaudeEvent): void {
+    const owner = event.type === 'transcript' && event.bytes > 0 && this.#ownerOf(event.path);
+    if (owner) {
+      const message = `That conversation belongs to the session ${owner}. Go on with it there.`;
+      this.#isHandingOver = true;
+      this.handedOver.emit(owner);
+      void this.runner.stop();
+      if (this.turns.current) this.turns.stop({ error: { code: 'unavailable', message } });
+      else this.eventLog.notice('info', message);
+    } else if (!this.#isHandingOver || ['work-ended', 'wait-ended', 'status'].includes(event.type))
+      this.router.take(event);
+  }
+
   #asOwner(): Owner {
     return {
-      take: (event) => this.router.take(event),
+      take: (event) => this.#take(event),
       workingFolder: () => this.status.current.cwd,
       isAllTerminals: () => this.viewers.isAllTerminals,
       isPromptWaiting: () => (this.turns.current?.deliveries ?? 0) > 0,
@@ -171,6 +226,7 @@ export class Session {
       closedModes: () => this.modeAndModel.closedModes,
       modeForApproval: () => this.modeAndModel.modeForApproval,
       applyMode: (isBetweenRequests) => this.modeAndModel.applyUnderHook(isBetweenRequests),
+      stricterMode: () => this.modeAndModel.stricterMode,
       routeCall: (attempt) => this.answering.route(attempt),
       takeNewName: () => this.naming.takeNewName(),
     };

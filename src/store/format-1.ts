@@ -1,14 +1,18 @@
 import { createHash } from 'node:crypto';
 import * as z from 'zod/mini';
 import { readJsonIfAny } from '../lib/files.ts';
+import { statePath } from '../lib/paths.ts';
 import type { SessionEvent } from '../model/events.ts';
-import { lastTurnFile } from './last-turn.ts';
-import { format1File, type Outcome } from './outcomes.ts';
+import type { StopReason } from '../model/outcomes.ts';
 
-// Format 1 of `outcomes/` and `unfinished/` has sentences in place of values, and no times.
+// Format 1 has sentences in place of values, no times, and a session's choices and last turn in files of their own.
 
-/** A transcript tells of these ends itself. */
-const STOPS = ['Cancelled.', 'The model refused to go on.', 'The reply was cut off at the token limit.'];
+const STOPS: Partial<Record<string, StopReason>> = {
+  'Cancelled.': 'cancelled',
+  'The model refused to go on.': 'refusal',
+  'The reply was cut off at the token limit.': 'max_tokens',
+};
+const HOST_DIED = 'Its host process died in mid-turn.';
 
 const answer = z.object({
   question: z.string(),
@@ -30,13 +34,33 @@ const event = z.discriminatedUnion('type', [
 const outcomes = z.object({ version: z.literal(1), outcomes: z.array(z.object({ place: z.string(), event })) });
 const lastTurn = z.object({ version: z.literal(1), problem: z.string() });
 
-export function readFormat1(sessionId: string): Outcome[] {
-  const stored = outcomes.safeParse(readJsonIfAny(format1File(sessionId))).data?.outcomes ?? [];
-  const read = stored.map(({ place, event }): Outcome => ({ place: place || undefined, at: 0, event: asEvent(event) }));
-  const message = lastTurn.safeParse(readJsonIfAny(lastTurnFile(sessionId))).data?.problem;
-  if (message === undefined || STOPS.includes(message)) return read;
-  const outcome = { error: { code: 'claude-failed', message } } as const;
-  return [...read, { at: Date.now(), event: { type: 'turn-end', outcome, messageIds: [] } }];
+const choices = z.object({
+  version: z.literal(1),
+  at: z.number(),
+  choices: z.object({ model: z.optional(z.string()), effort: z.optional(z.string()), fast: z.optional(z.boolean()) }),
+});
+
+export function format1Files(sessionId: string): { choices: string; lastTurn: string } {
+  return { choices: statePath('choices', `${sessionId}.json`), lastTurn: statePath('unfinished', `${sessionId}.json`) };
+}
+
+/** The fields of a session's record that were stored beside it. */
+export function readFormat1Record(sessionId: string): object {
+  const files = format1Files(sessionId);
+  const chosen = choices.safeParse(readJsonIfAny(files.choices)).data;
+  const message = lastTurn.safeParse(readJsonIfAny(files.lastTurn)).data?.problem;
+  const stopReason = STOPS[message ?? ''];
+  const outcome = stopReason ? { stopReason } : { error: { code: 'claude-failed', message } };
+  return {
+    choices: chosen && { ...chosen.choices, at: chosen.at },
+    lastTurn: message && { outcome, unsent: [] },
+    work: message?.startsWith(HOST_DIED) ? { activity: { type: 'working', about: '' }, messages: [] } : undefined,
+  };
+}
+
+export function readFormat1Outcomes(path: string): { place?: string; at: number; event: SessionEvent }[] {
+  const stored = outcomes.safeParse(readJsonIfAny(path)).data?.outcomes ?? [];
+  return stored.map(({ place, event }) => ({ place: place || undefined, at: 0, event: asEvent(event) }));
 }
 
 /** The places of a user's message. The last call before it, where that was known, tells apart those that read the same. */

@@ -1,12 +1,12 @@
 import { statSync } from 'node:fs';
-import { claudeIdOf, listTranscripts } from '../claude/transcript/file/locations.ts';
+import { claudeIdOf, configFolderOf, listTranscripts } from '../claude/transcript/file/locations.ts';
 import { mayBeNamed, summarize, type TranscriptSummary } from '../claude/transcript/summary.ts';
 import { invalidInput } from '../lib/errors.ts';
 import { realFolder } from '../lib/files.ts';
 import { log } from '../lib/log.ts';
 import { inMainCheckout, inWorktrees } from '../lib/repository.ts';
 import { workingFolder } from './history.ts';
-import { readSession, storedSessionIds } from './session-records.ts';
+import { peekRecord, recordedIds } from './session-record.ts';
 
 const PAGE_SIZE = 100;
 const CURSOR = /^\d{15}_[\da-f-]{36}$/i;
@@ -17,6 +17,8 @@ export interface ListedConversation {
   claudeId: string;
   /** Where Claude last worked. */
   cwd: string;
+  branch?: string;
+  configFolder: string;
   name?: string;
   title: string;
   /** ISO 8601. */
@@ -87,11 +89,11 @@ function scan(folder: string | undefined): Candidate[] {
   const folders = folder ? [folder, ...inWorktrees(folder)] : [];
   // A session that is in a worktree now may have been started in the main one.
   const origins = folder && [...folders, inMainCheckout(folder)];
-  for (const id of storedSessionIds()) {
-    const stored = unlessUnreadable(() => readSession(id));
-    if (!stored) continue;
+  for (const id of recordedIds()) {
+    const stored = peekRecord(id);
+    if (stored.transcripts.length === 0) continue;
     for (const { path, borrowed } of stored.transcripts) if (!borrowed) claimed.add(claudeIdOf(path));
-    if (origins && !origins.includes(realFolder(stored.cwd))) claimed.add(id);
+    if (origins && stored.cwd && !origins.includes(realFolder(stored.cwd))) claimed.add(id);
     else sessions.set(id, { cwd: stored.cwd, paths: stored.transcripts.map(({ path }) => path) });
   }
   for (const path of folder ? folders.flatMap((each) => listTranscripts(each)) : listTranscripts()) {
@@ -115,9 +117,12 @@ function open({ id, paths, cwd, changedAt }: Candidate): ListedConversation | un
   const last = summaries.findLast(Boolean);
   const startedIn = cwd ?? newest?.cwd;
   if (!newest || !last || !startedIn) return undefined;
+  const path = paths[summaries.lastIndexOf(last)] ?? '';
   return {
     id,
-    claudeId: claudeIdOf(paths[summaries.lastIndexOf(last)] ?? ''),
+    claudeId: claudeIdOf(path),
+    branch: last.branch ?? newest.branch,
+    configFolder: configFolderOf(path),
     cwd: workingFolder(last, startedIn),
     name: last.name,
     title: last.name ?? newest.title,

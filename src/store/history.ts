@@ -1,14 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { copyTranscript, removeTranscript } from '../claude/transcript/file/copy-and-remove.ts';
-import { claudesHolding } from '../claude/transcript/file/holders.ts';
+import { runningClaudes } from '../claude/transcript/file/holders.ts';
 import { claudeIdOf, configFolderOf, projectFolder, transcriptIn } from '../claude/transcript/file/locations.ts';
 import { summarize, type TranscriptSummary } from '../claude/transcript/summary.ts';
 import { TandemError } from '../lib/errors.ts';
 import { realFolder } from '../lib/files.ts';
 import { processesWith } from '../lib/processes.ts';
 import { isSessionId } from '../model/session.ts';
-import { forgetSession, readSession, transcriptsOf, writeSession } from './session-records.ts';
+import { forgetSession } from './outcomes.ts';
+import { peekRecord, RecordKeeper, readRecord, transcriptsOf } from './session-record.ts';
 
 /** A transcript, or with `bytes` only the beginning of it. */
 export interface TranscriptSpan {
@@ -23,6 +24,9 @@ export interface StoredConversation {
   cwd: string;
   /** Where Claude last worked. */
   workingFolder: string;
+  branch?: string;
+  /** Claude Code's folder for the account that it belongs to. */
+  configFolder: string;
   name?: string;
   /** The newest of its Claude ids that can be resumed. */
   resumeId: string;
@@ -34,17 +38,21 @@ export interface StoredConversation {
 /** The stored conversation with this id, whether Tandem or a plain `claude` began it. */
 export async function findConversation(sessionId: string): Promise<StoredConversation | undefined> {
   if (!isSessionId(sessionId)) return undefined;
-  const found = transcriptsOf(sessionId).flatMap(({ path }) => {
+  const record = peekRecord(sessionId);
+  const found = transcriptsOf(sessionId, record).flatMap(({ path }) => {
     const summary = summarize(path);
     return summary ? [{ path, ...summary }] : [];
   });
   const newest = found.at(-1);
   if (!newest) return undefined;
-  const cwd = readSession(sessionId)?.cwd ?? newest.cwd;
+  const startedIn = record.cwd ?? newest.cwd;
+  const folder = workingFolder(newest, startedIn);
   return {
     id: sessionId,
-    cwd,
-    workingFolder: workingFolder(newest, cwd),
+    cwd: newest.isInWorktree ? startedIn : folder,
+    workingFolder: folder,
+    branch: newest.branch,
+    configFolder: configFolderOf(newest.path),
     name: newest.name,
     resumeId: claudeIdOf(newest.path),
     transcripts: found.map(({ path }) => ({ path })),
@@ -52,24 +60,33 @@ export async function findConversation(sessionId: string): Promise<StoredConvers
   };
 }
 
-/** The worktree that a conversation is in, for as long as that exists, and otherwise where it was started. */
+/** The folder that a conversation has moved to, for as long as that exists, and otherwise where it was started. */
 export function workingFolder({ movedTo }: TranscriptSummary, startedIn: string): string {
   return movedTo && existsSync(movedTo) && movedTo !== realFolder(startedIn) ? movedTo : startedIn;
 }
 
 /** The pid of a Claude that has this conversation open and is not this session's own. */
-export function openElsewhere({ id, resumeId }: StoredConversation): number | undefined {
-  return foreignHolder(id, [resumeId]);
+export function openElsewhere({ id, transcripts }: StoredConversation): number | undefined {
+  return foreignHolder(
+    id,
+    transcripts.slice(-1).map(({ path }) => path),
+  );
+}
+
+export function heldElsewhere(pid: number, claudeId: string): TandemError {
+  return new TandemError(
+    'unavailable',
+    `A Claude Code outside Tandem (pid ${pid}) has this conversation open. Quit it there, and try again.\n` +
+      `Or go on in a copy: tandem run --resume ${claudeId} --fork-session`,
+  );
 }
 
 /** Deletes the session's transcripts, but none that it only visited. Does nothing for an unknown id. */
 export async function deleteConversation(sessionId: string): Promise<void> {
   if (!isSessionId(sessionId)) return;
   const paths = transcriptsOf(sessionId).flatMap(({ path, borrowed }) => (borrowed ? [] : path));
-  const pid = foreignHolder(sessionId, paths.map(claudeIdOf));
-  if (pid) {
-    throw new TandemError('unavailable', `Claude Code (pid ${pid}) has this conversation open. Quit it, then delete.`);
-  }
+  const pid = foreignHolder(sessionId, paths);
+  if (pid) throw heldElsewhere(pid, sessionId);
   for (const path of paths) await removeTranscript(path);
   forgetSession(sessionId);
 }
@@ -78,6 +95,7 @@ export async function deleteConversation(sessionId: string): Promise<void> {
 export async function forkConversation(sessionId: string, cwd: string): Promise<string> {
   const original = await findConversation(sessionId);
   if (!original) throw new TandemError('not-found', `Session ${sessionId} has no conversation to fork.`);
+  const { provider, setup, choices } = readRecord(sessionId);
   const forkId = randomUUID();
   const [first] = original.transcripts;
   const folder = projectFolder(realFolder(cwd), first && configFolderOf(first.path));
@@ -87,7 +105,8 @@ export async function forkConversation(sessionId: string, cwd: string): Promise<
   }));
   try {
     for (const { from, path } of copies) await copyTranscript(from, path);
-    writeSession(forkId, { cwd, transcripts: copies.map(({ path }) => ({ path, borrowed: false })) });
+    const transcripts = copies.map(({ path }) => ({ path, borrowed: false }));
+    new RecordKeeper(forkId).save({ cwd, transcripts, provider, setup, choices });
   } catch (error) {
     await Promise.allSettled(copies.map(({ path }) => removeTranscript(path)));
     throw error;
@@ -95,8 +114,10 @@ export async function forkConversation(sessionId: string, cwd: string): Promise<
   return forkId;
 }
 
-function foreignHolder(sessionId: string, claudeIds: string[]): number | undefined {
-  const holders = claudesHolding(claudeIds);
+function foreignHolder(sessionId: string, paths: string[]): number | undefined {
+  const holders = paths.flatMap((path) =>
+    runningClaudes(configFolderOf(path)).flatMap(({ pid, claudeId }) => (claudeId === claudeIdOf(path) ? pid : [])),
+  );
   const own = holders.length > 0 ? processesWith(`TANDEM_SESSION=${sessionId}`) : [];
   return holders.find((pid) => !own.includes(pid));
 }

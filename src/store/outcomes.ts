@@ -1,12 +1,12 @@
 import { appendFileSync, rmSync } from 'node:fs';
 import * as z from 'zod/mini';
 import { readLines } from '../claude/transcript/file/lines.ts';
-import { makePrivateFolder, parseJsonIfAny, readJsonIfAny, writePrivateFile } from '../lib/files.ts';
+import { makePrivateFolder, parseJsonIfAny } from '../lib/files.ts';
 import { statePath } from '../lib/paths.ts';
 import type { SessionEvent } from '../model/events.ts';
-import type { Message } from '../model/messages.ts';
-import { HOST_DIED, lostWithHost } from '../model/outcomes.ts';
-import { lastTurnFile } from './last-turn.ts';
+import { cutOff, type LastTurn, lostWithHost } from '../model/outcomes.ts';
+import { readFormat1Outcomes } from './format-1.ts';
+import { forgetRecord, type RecordKeeper, type SessionRecord } from './session-record.ts';
 
 // What no transcript has: what came of a card, a message that Claude never got, text and errors that it never recorded.
 
@@ -23,17 +23,14 @@ const storedOutcome = z.object({
   /** Its number in the event log of the host that stored it. */
   source: z.optional(z.object({ feedId: z.string(), number: z.number() })),
 });
-const storedWork = z.object({ version, isBusy: z.boolean(), messages: z.array(z.custom<Message>()) });
 
 export type Outcome = Omit<z.infer<typeof storedOutcome>, 'version'>;
-
-/** What would be cut off if the host were killed now: a turn, and the messages on their way. */
-export type Work = Omit<z.infer<typeof storedWork>, 'version'>;
 
 /** Oldest first. A broken line costs only itself. */
 export function readOutcomes(sessionId: string): Outcome[] {
   const lines = Array.from(readLines(outcomesFile(sessionId)), ({ bytes }) => parseJsonIfAny(String(bytes)));
-  return lines.flatMap((line) => storedOutcome.safeParse(line).data ?? []);
+  const stored = lines.flatMap((line) => storedOutcome.safeParse(line).data ?? []);
+  return [...readFormat1Outcomes(format1File(sessionId)), ...stored];
 }
 
 export function storeOutcome(sessionId: string, outcome: Outcome): void {
@@ -43,32 +40,37 @@ export function storeOutcome(sessionId: string, outcome: Outcome): void {
   appendFileSync(outcomesFile(sessionId), line, { mode: 0o600 });
 }
 
-export function storeWork(sessionId: string, work?: Work): void {
-  if (!work?.isBusy && !work?.messages.length) rmSync(workFile(sessionId), { force: true });
-  else writePrivateFile(workFile(sessionId), `${JSON.stringify({ version: FORMAT_VERSION, ...work })}\n`);
+/** How the last turn ended, for a session that has no host. */
+export function lastTurnOf({ work, lastTurn }: SessionRecord): LastTurn | undefined {
+  if (!work || work.isTold) return lastTurn;
+  return { outcome: { error: cutOff(work.activity) }, unsent: work.messages.map(lostWithHost) };
 }
 
 /** For a session whose host has gone: what came of the work that it left. */
-export function outcomesOfLeftWork(sessionId: string): Outcome[] {
-  const work = storedWork.safeParse(readJsonIfAny(workFile(sessionId))).data;
-  if (!work) return [];
-  const events = work.messages.map((message): SessionEvent => ({ type: 'message', message: lostWithHost(message) }));
-  if (work.isBusy) events.unshift({ type: 'turn-end', outcome: { error: HOST_DIED }, messageIds: [] });
-  return events.map((event) => ({ event, at: Date.now() }));
+export function outcomesOfLeftWork(record: SessionRecord): Outcome[] {
+  const turn = record.work && !record.work.isTold && lastTurnOf(record);
+  if (!turn) return [];
+  const lost = turn.unsent.map((message): SessionEvent => ({ type: 'message', message }));
+  const end: SessionEvent = { type: 'turn-end', outcome: turn.outcome, messageIds: [] };
+  return [end, ...lost].map((event) => ({ event, at: Date.now() }));
 }
 
-export function forgetOutcomes(sessionId: string): void {
-  for (const file of [outcomesFile, workFile, format1File, lastTurnFile]) rmSync(file(sessionId), { force: true });
+/** Makes history of what was cut off. Nothing of it is ever sent. */
+export function settleLeftWork(sessionId: string, record: RecordKeeper): void {
+  for (const outcome of outcomesOfLeftWork(record.current)) storeOutcome(sessionId, outcome);
+  record.save({ lastTurn: lastTurnOf(record.current), work: undefined });
 }
 
-export function format1File(sessionId: string): string {
+/** Removes all that Tandem has stored of a session. */
+export function forgetSession(sessionId: string): void {
+  forgetRecord(sessionId);
+  for (const file of [outcomesFile, format1File]) rmSync(file(sessionId), { force: true });
+}
+
+function format1File(sessionId: string): string {
   return statePath('outcomes', `${sessionId}.json`);
 }
 
 function outcomesFile(sessionId: string): string {
   return statePath('outcomes', `${sessionId}.jsonl`);
-}
-
-function workFile(sessionId: string): string {
-  return statePath('unfinished', `${sessionId}.work.json`);
 }

@@ -1,9 +1,10 @@
 import { replayTranscript } from '../claude/transcript/replay.ts';
 import type { SessionEvent } from '../model/events.ts';
 import { isLost, type Message } from '../model/messages.ts';
-import { messagePlaces, readFormat1 } from './format-1.ts';
+import { messagePlaces } from './format-1.ts';
 import { type TranscriptSpan, withoutBranched } from './history.ts';
 import { type Outcome, outcomesOfLeftWork, readOutcomes } from './outcomes.ts';
+import { peekRecord } from './session-record.ts';
 
 export interface Past {
   id: string;
@@ -28,7 +29,7 @@ export interface Past {
 /** A session so far, as every viewer is to show it: the conversation, the cards' outcomes and the lost messages. */
 export async function* replaySession(past: Past): AsyncGenerator<SessionEvent> {
   const { id, live } = past;
-  const outcomes = [...readFormat1(id), ...readOutcomes(id), ...(live ? [] : outcomesOfLeftWork(id))];
+  const outcomes = [...readOutcomes(id), ...(live ? [] : outcomesOfLeftWork(peekRecord(id)))];
   const messages = outcomes.flatMap(({ event }) => (event.type === 'message' ? event.message : []));
   const states = new Map([...messages, ...(live?.messages ?? [])].map(({ id, state }) => [id, state]));
   const holds = (event: SessionEvent): boolean =>

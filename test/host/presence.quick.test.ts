@@ -44,3 +44,16 @@ test('one that is kept alive waits on a card without end, and then for an idle h
   status.setActivity(false, false);
   expect([livesAfter(59 * MINUTE), livesAfter(MINUTE)]).toEqual([true, false]);
 });
+
+test.each([{ background: [{ id: 'b', kind: 'command' as const, title: 'make' }] }, { scheduled: ['Schedule: Look'] }])(
+  'the idle hour begins only once %j is over',
+  (pending) => {
+    const { viewers, status, presence, livesAfter } = watchedSession();
+    presence.keepAlive();
+    status.update(pending);
+    viewers.remove('viewer');
+    expect(livesAfter(600 * MINUTE)).toBe(true);
+    status.update({ background: undefined, scheduled: undefined });
+    expect([livesAfter(59 * MINUTE), livesAfter(MINUTE)]).toEqual([true, false]);
+  },
+);

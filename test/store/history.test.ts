@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { deleteConversation, findConversation, forkConversation, openElsewhere } from '../../src/store/history.ts';
 import { listConversations } from '../../src/store/history-list.ts';
 import { replaySession } from '../../src/store/replay.ts';
-import { recordTranscript } from '../../src/store/session-records.ts';
+import { RecordKeeper } from '../../src/store/session-record.ts';
 import { bareClaude, message, type Script, text } from '../support/index.ts';
 import { outline } from '../support/recordings.ts';
 import { sceneHere } from '../support/scene-here.ts';
@@ -63,7 +63,7 @@ describe('on the real Claude Code', () => {
     const world = await sceneHere(echo);
     const id = randomUUID();
     const onHook = (hook: { hook_event_name: string; transcript_path?: string }) => {
-      if (hook.hook_event_name === 'SessionStart') recordTranscript(id, world.home.cwd, hook.transcript_path ?? '');
+      if (hook.hook_event_name === 'SessionStart') new RecordKeeper(id).addTranscript(hook.transcript_path ?? '');
     };
     const claude = await bareClaude(world, { args: ['--session-id', id], onHook });
     await claude.hook('SessionStart');

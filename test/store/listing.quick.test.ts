@@ -5,7 +5,7 @@ import { describe, expect, test } from 'vitest';
 import { projectFolder } from '../../src/claude/transcript/file/locations.ts';
 import { deleteConversation, findConversation } from '../../src/store/history.ts';
 import { listConversations } from '../../src/store/history-list.ts';
-import { recordTranscript } from '../../src/store/session-records.ts';
+import { RecordKeeper } from '../../src/store/session-record.ts';
 import { FIXTURE_CWD, fixtureTranscript } from '../support/recordings.ts';
 import { sceneHere } from '../support/scene-here.ts';
 
@@ -66,12 +66,12 @@ describe('the record of a session', () => {
   test('a conversation visited with /resume stays its own, and outlives the session', async () => {
     const { cwd } = (await sceneHere()).home;
     const [own, visited] = [store(cwd, recorded('subagent')), store(cwd, recorded('tools'))];
-    recordTranscript(own.id, cwd, visited.path);
+    new RecordKeeper(own.id).addTranscript(visited.path);
     expect(await findConversation(own.id)).toMatchObject({
       resumeId: visited.id,
       transcripts: [{ path: own.path }, { path: visited.path }],
     });
-    recordTranscript(own.id, cwd, own.path);
+    new RecordKeeper(own.id).addTranscript(own.path);
     expect((await findConversation(own.id))?.resumeId).toBe(own.id);
     expect(await listedIds()).toHaveLength(2);
 
@@ -86,10 +86,11 @@ describe('the record of a session', () => {
     const record = join(world.home.home, `.tandem/sessions/${id}.json`);
     world.write(record, '{"version": 1, "cw');
     expect((await findConversation(id))?.transcripts).toEqual([{ path }]);
+    expect(() => new RecordKeeper(id)).toThrow(/damaged/);
 
-    world.write(record, '{"version": 2}');
-    expect(() => recordTranscript(id, world.home.cwd, path)).toThrow(/newer Tandem/);
-    expect(world.read(record)).toBe('{"version": 2}');
+    world.write(record, '{"version": 3}');
+    expect(() => new RecordKeeper(id).addTranscript(path)).toThrow(/newer Tandem/);
+    expect(world.read(record)).toBe('{"version": 3}');
     expect(await listedIds()).toEqual([id]);
   });
 

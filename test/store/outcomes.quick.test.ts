@@ -8,7 +8,6 @@ import type { SessionEvent } from '../../src/model/events.ts';
 import type { MessageState } from '../../src/model/messages.ts';
 import { describeCardOutcome, warningOf } from '../../src/model/outcomes.ts';
 import { EventLog } from '../../src/session/state/event-log.ts';
-import { lastProblem } from '../../src/store/last-turn.ts';
 import { type Past, replaySession } from '../../src/store/replay.ts';
 import { permissionCard } from '../support/sample-cards.ts';
 import { temporaryFolder } from '../support/temporary-folder.ts';
@@ -148,20 +147,6 @@ test('a call that still ran at the mark is not shown as lost', async () => {
   expect([await mark(['runs'])(), await mark()()]).toEqual([['pending'], ['pending', 'failed']]);
 });
 
-test('the turn and the messages of a host that died are told of, also after the next host has begun', async () => {
-  const { record, happen, shown, startHost } = story();
-  startHost();
-  record('user', 'work');
-  happen({ type: 'status', status: { id: 's', cwd: '/', title: '', mode: 'default', state: 'working' } });
-  happen(state('typed', { state: 'typed' }), state('queued', { state: 'queued' }));
-  const told = ['user: work', /died in mid-turn/, /may not have.*typed/s, /not sent.*queued/s];
-  const expected = told.map((line) => expect.stringMatching(line));
-  expect(await shown()).toEqual(expected);
-  startHost();
-  record('user', 'go on');
-  expect(await shown()).toEqual([...expected, 'user: go on']);
-});
-
 test('files of format 1 open whole, beside what is stored later', async () => {
   const { record, call, happen, shown, startHost } = story();
   const outcomes = [
@@ -171,9 +156,7 @@ test('files of format 1 open whole, beside what is stored later', async () => {
     { place: 'one tMnhQGHC_UU7NnAO', event: { type: 'card-closed', cardId: 'limit', outcome: 'Waits.' } },
     { place: '', event: { type: 'message-returned', messageId: 'm', reason: 'Stopped before Claude took it up.' } },
   ];
-  const problem = 'The session was stopped.';
   writePrivateFile(statePath('outcomes', 's.json'), JSON.stringify({ version: 1, outcomes }));
-  writePrivateFile(statePath('unfinished', 's.json'), JSON.stringify({ version: 1, problem }));
   record('user', 'again');
   call('one');
   record('user', 'again');
@@ -191,7 +174,5 @@ test('files of format 1 open whole, beside what is stored later', async () => {
     'user: again',
     'notice: Waits.',
     expect.stringMatching(/not sent.*new/s),
-    `notice: ${problem}`,
   ]);
-  expect(lastProblem('s')).toBe(problem);
 });

@@ -3,6 +3,7 @@ import type { NewSessionResponse } from '@agentclientprotocol/sdk';
 import { splitClaudeArgs, withoutConversation } from '../../claude/process/arguments.ts';
 import { withHost } from '../../host/client/connect.ts';
 import { TandemError } from '../../lib/errors.ts';
+import { isFolder } from '../../lib/files.ts';
 import type { SessionOptions, SessionSpec } from '../../model/session.ts';
 import { setArchived } from '../../store/archive.ts';
 import { forkConversation } from '../../store/history.ts';
@@ -13,7 +14,7 @@ import { splitChildId } from '../updates/subagents.ts';
 import type { Opening } from './link.ts';
 import { AcpSession } from './session.ts';
 import { type SetupRequest, setupFrom } from './spec.ts';
-import { assertExists, deleteSession, resumableFolder } from './stored.ts';
+import { assertExists, deleteSession } from './stored.ts';
 
 type StoredRequest = SetupRequest & { sessionId: string };
 
@@ -28,7 +29,7 @@ export class Sessions {
 
   constructor(client: Client, options: SessionOptions, showMenu: ShowMenu) {
     this.#client = client;
-    this.#options = { ...options, claudeArgs: withoutConversation(options.claudeArgs) };
+    this.#options = { ...options, claudeArgs: withoutConversation(options.claudeArgs), hasStandingArgs: true };
     this.#showMenu = showMenu;
     this.#nextArgs = options.claudeArgs;
   }
@@ -56,7 +57,9 @@ export class Sessions {
   async reopen(request: StoredRequest, opening: Opening): Promise<Pickers> {
     const { sessionId: id } = request;
     const setup = setupFrom(request);
-    const cwd = (await resumableFolder(id)) ?? setup.cwd;
+    const location = await assertExists(id);
+    const cwd =
+      'conversation' in location && isFolder(location.conversation.cwd) ? location.conversation.cwd : setup.cwd;
     if (this.find(id)?.shouldRestartFor(setup)) await this.close(id);
     return this.#openFrom({ ...this.#options, ...setup, id, cwd, start: 'on-demand' }, opening);
   }

@@ -1,8 +1,8 @@
-import { statSync } from 'node:fs';
 import { isAbsolute, resolve } from 'node:path';
 import type * as acp from '@agentclientprotocol/sdk/unstable';
 import * as z from 'zod/mini';
 import { invalidInput } from '../../lib/errors.ts';
+import { isFolder } from '../../lib/files.ts';
 import type { McpServer, SessionSpec } from '../../model/session.ts';
 import { parseParams } from '../errors.ts';
 
@@ -57,14 +57,6 @@ function existingFolder(path: string, parameter: string): string {
   const folder = absolutePath(path, parameter);
   if (isFolder(folder)) return folder;
   throw invalidInput(`${parameter} must be a folder that exists, and ${folder} is none.`);
-}
-
-export function isFolder(path: string): boolean {
-  try {
-    return statSync(path).isDirectory();
-  } catch {
-    return false;
-  }
 }
 
 function mcpServerFrom(server: acp.McpServer): McpServer {

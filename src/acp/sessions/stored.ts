@@ -1,14 +1,13 @@
 import type { ListSessionsRequest, ListSessionsResponse } from '@agentclientprotocol/sdk/unstable';
 import { stopSession } from '../../host/client/connect.ts';
-import { liveSessionOn } from '../../host/client/holder.ts';
-import { hostPid } from '../../host/registry.ts';
+import { type Location, locate } from '../../host/client/locate.ts';
 import { invalidInput, TandemError } from '../../lib/errors.ts';
 import { quoted } from '../../lib/text.ts';
 import { isSessionId } from '../../model/session.ts';
 import { archivedSessionIds, setArchived } from '../../store/archive.ts';
-import { deleteConversation, findConversation, openElsewhere } from '../../store/history.ts';
+import { deleteConversation } from '../../store/history.ts';
 import { listConversations } from '../../store/history-list.ts';
-import { absolutePath, isFolder } from './spec.ts';
+import { absolutePath } from './spec.ts';
 
 const ARCHIVE_FILTERS = new Map([
   ['exclude', [false]],
@@ -37,23 +36,6 @@ export async function listSessions({ cwd, cursor, archived }: ListSessionsReques
   };
 }
 
-/** Fails unless the session can be joined or resumed. Gives the folder that its conversation belongs to, if any. */
-export async function resumableFolder(sessionId: string): Promise<string | undefined> {
-  if (hostPid(sessionId) !== undefined) return undefined;
-  const conversation = await findConversation(sessionId);
-  if (!conversation) throw noSuchSession(sessionId);
-  const holder = liveSessionOn(conversation);
-  if (holder && holder !== sessionId)
-    throw new TandemError('unavailable', `The live session ${holder} has gone on with this conversation. Load that.`);
-  const pid = openElsewhere(conversation);
-  if (pid === undefined) return isFolder(conversation.cwd) ? conversation.cwd : undefined;
-  throw new TandemError(
-    'unavailable',
-    `Claude Code (pid ${pid}) has this conversation open. Quit it there, or go on in a fork: use your editor's fork, ` +
-      `or run "tandem run -- --resume ${conversation.resumeId} --fork-session" and load that.`,
-  );
-}
-
 /** A live session ends first, for all of its viewers, or its Claude would write the transcript again. */
 export async function deleteSession(sessionId: string): Promise<void> {
   if (!isSessionId(sessionId)) return;
@@ -62,11 +44,8 @@ export async function deleteSession(sessionId: string): Promise<void> {
   setArchived(sessionId, false);
 }
 
-export async function assertExists(sessionId: string): Promise<void> {
-  const isLive = isSessionId(sessionId) && hostPid(sessionId) !== undefined;
-  if (!isLive && !(await findConversation(sessionId))) throw noSuchSession(sessionId);
-}
-
-function noSuchSession(sessionId: string): TandemError {
-  return new TandemError('not-found', `There is no session ${sessionId}. Start a new one.`);
+export async function assertExists(sessionId: string): Promise<Location> {
+  const location = await locate(sessionId);
+  if (location.state !== 'none') return location;
+  throw new TandemError('not-found', `There is no session ${sessionId}. Start a new one.`);
 }

@@ -1,3 +1,4 @@
+import { asFieldsList, asTexts } from '../../lib/fields.ts';
 import { isMode, type Mode } from '../../model/session.ts';
 import type { PermissionUpdate } from '../tools/suggestions.ts';
 
@@ -10,10 +11,10 @@ export type ElicitationAction =
 
 type ContextEvent = 'PreToolUse' | 'PostToolUse' | 'PostToolUseFailure' | 'PostToolBatch' | 'UserPromptSubmit';
 
-/** All that Tandem ever says to a hook. The only decision that PreToolUse can carry is a denial. */
+/** All that Tandem ever says to a hook. No decision that PreToolUse can carry lets a call run. */
 export interface HookReply {
   hookSpecificOutput?:
-    | { hookEventName: 'PreToolUse'; permissionDecision: 'deny'; permissionDecisionReason: string }
+    | { hookEventName: 'PreToolUse'; permissionDecision: 'deny' | 'ask'; permissionDecisionReason: string }
     | { hookEventName: ContextEvent; additionalContext: string }
     | { hookEventName: 'UserPromptSubmit'; additionalContext?: string; sessionTitle: string }
     | { hookEventName: 'PermissionRequest'; decision: PermissionDecision }
@@ -29,6 +30,13 @@ export function passThrough(): HookReply {
 export function denyCall(reason: string): HookReply {
   return {
     hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision: 'deny', permissionDecisionReason: reason },
+  };
+}
+
+/** Has Claude ask a person, whatever its mode. */
+export function askAboutCall(reason: string): HookReply {
+  return {
+    hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision: 'ask', permissionDecisionReason: reason },
   };
 }
 
@@ -58,6 +66,17 @@ export function noteBeforeCall(note: string): HookReply {
 export function modeAfter(decision: PermissionDecision): Mode | undefined {
   const updates = decision.behavior === 'allow' ? (decision.updatedPermissions ?? []) : [];
   return updates.map(({ type, mode }) => type === 'setMode' && mode).findLast(isMode);
+}
+
+/** What a decision allows for the rest of the session. Rules are written as `--allowedTools` takes them. */
+export function grantsIn(decision: PermissionDecision): { folders: string[]; rules: string[] } {
+  const updates = decision.behavior === 'allow' ? (decision.updatedPermissions ?? []) : [];
+  const lasting = updates.filter(({ destination }) => destination === 'session');
+  const rules = lasting.flatMap(({ behavior, rules }) => (behavior === 'allow' ? asFieldsList(rules) : []));
+  return {
+    folders: lasting.flatMap(({ type, directories }) => (type === 'addDirectories' ? asTexts(directories) : [])),
+    rules: rules.map(({ toolName, ruleContent }) => (ruleContent ? `${toolName}(${ruleContent})` : `${toolName}`)),
+  };
 }
 
 /** Without an `updatedInput` Claude's own dialog stays up, and with the plan in it the plan counts as edited. */

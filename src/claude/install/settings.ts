@@ -13,7 +13,7 @@ const MANAGED_FOLDER = platform.policyFolder('Claude Code');
 export type Settings = Record<string, unknown>;
 
 export interface SettingsLayer {
-  name: 'user' | 'project' | 'local' | 'managed';
+  name: 'user' | 'project' | 'local' | 'flag' | 'managed';
   path: string;
   /** Empty where the file is missing or broken. Claude Code reports a broken one itself. */
   settings: Settings;
@@ -25,8 +25,16 @@ export interface UserSettings {
   merged: Settings;
 }
 
-/** The settings files that Claude Code reads in this folder. Tandem only ever reads them. */
-export function readSettings(cwd: string, env: NodeJS.ProcessEnv): UserSettings {
+/** What a command line says of the settings. */
+export interface SettingsFlags {
+  /** The value of `--settings`. */
+  settings?: Settings;
+  /** The files that it reads, as `--setting-sources` lists them. Unset for all. */
+  settingSources?: string;
+}
+
+/** The settings that Claude Code reads in this folder, with these flags. Tandem only ever reads them. */
+export function readSettings(cwd: string, env: NodeJS.ProcessEnv, flags: SettingsFlags = {}): UserSettings {
   const dropIns = join(MANAGED_FOLDER, 'managed-settings.d');
   const layers = [
     readLayer('user', join(claudeConfigFolder(env), 'settings.json')),
@@ -34,12 +42,14 @@ export function readSettings(cwd: string, env: NodeJS.ProcessEnv): UserSettings 
     ...localSettingsFolders(cwd, env.HOME || homedir()).map((folder) =>
       readLayer('local', join(folder, '.claude', 'settings.local.json')),
     ),
+    { name: 'flag' as const, path: '--settings', settings: flags.settings ?? {} },
+    readLayer('managed', join(claudeConfigFolder(env), 'remote-settings.json')),
     readLayer('managed', join(MANAGED_FOLDER, 'managed-settings.json')),
     ...namesIn(dropIns)
       .filter((name) => /^[^.].*\.json$/.test(name))
       .sort()
       .map((name) => readLayer('managed', join(dropIns, name))),
-  ];
+  ].filter(({ name }) => name === 'managed' || name === 'flag' || (flags.settingSources?.includes(name) ?? true));
   return { layers, merged: layers.map(({ settings }) => settings).reduce(mergeSettings) };
 }
 
@@ -54,8 +64,8 @@ export function mergeSettings(earlier: Settings, later: Settings): Settings {
 }
 
 /** The mode, model and effort that the user has set for a plain `claude` in this folder. */
-export function userDefaults(cwd: string, env: NodeJS.ProcessEnv): Choices {
-  const { layers, merged } = readSettings(cwd, env);
+export function userDefaults(cwd: string, env: NodeJS.ProcessEnv, flags?: SettingsFlags): Choices {
+  const { layers, merged } = readSettings(cwd, env, flags);
   const variables = { ...env, ...asFields(merged.env) };
   const mode = layers.map(defaultMode).findLast(isMode);
   const model = asText(variables.ANTHROPIC_MODEL) || asText(merged.model);
@@ -71,9 +81,8 @@ export function userDefaults(cwd: string, env: NodeJS.ProcessEnv): Choices {
 }
 
 /** The modes that a policy rules out. Claude Code does not check a mode that a hook sets. */
-export function forbiddenModes(cwd: string, given: Settings, env: NodeJS.ProcessEnv): Mode[] {
-  const fromServer = asFields(readJsonIfAny(join(claudeConfigFolder(env), 'remote-settings.json')));
-  const sources = [...readSettings(cwd, env).layers.map(({ settings }) => settings), fromServer, given];
+export function forbiddenModes(cwd: string, env: NodeJS.ProcessEnv, flags: SettingsFlags): Mode[] {
+  const sources = readSettings(cwd, env, flags).layers.map(({ settings }) => settings);
   const isDisabled = (key: string): boolean =>
     sources.some((settings) => [settings[key], asFields(settings.permissions)[key]].includes('disable'));
   return [

@@ -1,8 +1,9 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { invalidInput } from '../../lib/errors.ts';
 import { asFields } from '../../lib/fields.ts';
+import { isRunning } from '../../lib/processes.ts';
 import { checkoutOf } from '../../lib/repository.ts';
 import { shortSessionId } from '../../model/session-id.ts';
 import { readSettings } from './settings.ts';
@@ -28,6 +29,13 @@ export function newWorktreeName({ id, cwd, name = '' }: { id: string; cwd: strin
   // Two sessions whose names differ only in what is left out may start before either has its worktree.
   const isWhole = words.length <= MAX_SLUG_LENGTH && !/(?![a-z\d])[\p{L}\p{N}]/u.test(words);
   return checkout && isWhole && !wasUsed(checkout.repository, slug) ? slug : `${slug}-${shortSessionId(id)}`;
+}
+
+/** A Claude that is ended by a signal leaves its worktree locked, and Git then refuses to remove that. */
+export function unlockWorktree(folder: string): void {
+  const lock = join(checkoutOf(folder)?.gitFolder ?? folder, 'locked');
+  const pid = existsSync(lock) && /^claude session .*\(pid (\d+)/.exec(readFileSync(lock, 'utf8'))?.[1];
+  if (pid && !isRunning({ pid: Number(pid), started: '' })) rmSync(lock, { force: true });
 }
 
 /** A branch outlasts its worktree, and may be all that holds its commits. Claude would reset it. */

@@ -2,6 +2,7 @@ import type { Mode } from '../../model/session.ts';
 import type { Observation } from '../screen/observation.ts';
 import type { ClaudeTerminal } from '../screen/terminal.ts';
 import { REDRAW_MS } from '../timing.ts';
+import { closeViews } from './focus.ts';
 import { keysFor } from './keys.ts';
 
 /**
@@ -13,6 +14,7 @@ export function cycleToMode(terminal: ClaudeTerminal, target: Mode): Promise<boo
 }
 
 async function cycle(terminal: ClaudeTerminal, target: Mode): Promise<boolean> {
+  await closeViews(terminal);
   await terminal.until(({ box, dialog }) => dialog ?? (box?.isRead && (box.mode || box.isShell)), {
     timeoutMs: REDRAW_MS,
   });

@@ -11,6 +11,8 @@ export interface ClaudeArguments {
   /** For every start of Claude. */
   rest: string[];
   settings: Record<string, unknown>;
+  /** The settings files that Claude reads, where a flag leaves some out. */
+  settingSources?: string;
   /** Holds only the keys that were given. */
   choices: Choices;
   sessionId?: string;
@@ -19,11 +21,13 @@ export interface ClaudeArguments {
   worktree?: string | true;
   /** For Claude's first start only: they say which conversation it opens. */
   resumeArgs: string[];
+  /** They leave the choice of the conversation to a person. */
+  showsPicker: boolean;
   /** For the first start only. It has to go last and after `--`, or a flag before it may take it for a value. */
   prompt?: string;
 }
 
-const RESUME_FLAGS = ['--resume', '--continue', '--fork-session', '--from-pr', '--teleport'];
+export const RESUME_FLAGS = ['--resume', '--continue', '--fork-session', '--from-pr', '--teleport'];
 const QUOTE_LIMIT = 60;
 
 /** Throws `invalid-input` for a value that Tandem needs and cannot read. The rest is for Claude to judge. */
@@ -35,7 +39,11 @@ export function splitClaudeArgs(args: string[], cwd: string): ClaudeArguments {
       `Unexpected ${quoted(oneLine(excess, QUOTE_LIMIT))}. Claude takes one prompt: put it in quotes.`,
     );
   }
-  const split: ClaudeArguments = { rest: [], settings: {}, choices: {}, resumeArgs: [], prompt };
+  const has = (wanted: string): boolean => flags.some(({ name }) => name === wanted);
+  const showsPicker =
+    !has('--fork-session') &&
+    flags.some(({ name, value = '' }) => ['--resume', '--from-pr'].includes(name) && !isSessionId(value));
+  const split: ClaudeArguments = { rest: [], settings: {}, choices: {}, resumeArgs: [], showsPicker, prompt };
   let skipsPermissions = false;
   for (const flag of flags) {
     if (flag.name === '--settings') split.settings = readSettingsArgument(valueIn(flag), cwd);
@@ -48,6 +56,7 @@ export function splitClaudeArgs(args: string[], cwd: string): ClaudeArguments {
     else if (flag.name === '--worktree') split.worktree = flag.value || true;
     else (RESUME_FLAGS.includes(flag.name) ? split.resumeArgs : split.rest).push(...flag.words);
   }
+  split.settingSources = has('--restricted') ? '' : flags.findLast(({ name }) => name === '--setting-sources')?.value;
   // It wins over --permission-mode, in either order.
   if (skipsPermissions) split.choices.mode = 'bypassPermissions';
   return split;

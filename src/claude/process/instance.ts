@@ -8,7 +8,7 @@ import { passThrough } from '../hooks/replies.ts';
 import { type HookHandler, serveHooks } from '../hooks/server.ts';
 import { announceSessionEnd, sessionEndAllowanceMs } from '../hooks/session-end.ts';
 import { claudeConfigFolder } from '../install/locate.ts';
-import { mergeSettings, readSettings, type Settings } from '../install/settings.ts';
+import { readSettings, type SettingsFlags } from '../install/settings.ts';
 import { EditorBridge } from '../keyboard/editor-bridge.ts';
 import { Keyboard } from '../keyboard/keyboard.ts';
 import { Input } from '../keyboard/prompt-input.ts';
@@ -24,8 +24,7 @@ export interface ProcessOptions {
   choices: Choices;
   /** The user's own, and those that say which conversation to open. */
   args: string[];
-  /** The user's own `--settings`. */
-  settings: Settings;
+  given: SettingsFlags;
   /** For this process's files, and removed with it. Its path has no spaces, at which Claude would split `VISUAL`. */
   folder: string;
   size: TerminalSize;
@@ -83,10 +82,10 @@ export async function startProcess(options: ProcessOptions, lifetime: Lifetime):
     return passThrough();
   }, lifetime);
 
-  const effective = mergeSettings(readSettings(cwd, env).merged, options.settings);
+  const effective = readSettings(cwd, env, options.given).merged;
   const sessionEndMs = sessionEndAllowanceMs(effective, env);
   const bridge = new EditorBridge(folder, usersEditor(effective, env));
-  const settings = settingsFor(options.settings, effective, {
+  const settings = settingsFor(options.given.settings ?? {}, effective, {
     hooks,
     dropBox,
     editorCommand: bridge.command,

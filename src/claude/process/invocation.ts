@@ -4,6 +4,7 @@ export interface Flag {
   name: string;
   /** Its first value, if it has one. */
   value?: string;
+  values: string[];
   /** As it was written, with all of its values. */
   words: string[];
 }
@@ -24,6 +25,8 @@ const LONG_FORMS: Partial<Record<string, string>> = {
   '-r': '--resume',
   '-v': '--version',
   '-w': '--worktree',
+  '--allowed-tools': '--allowedTools',
+  '--disallowed-tools': '--disallowedTools',
 };
 
 // What each flag takes, from `claude --help`. Any other takes the next word unless that is a flag, so that the value of
@@ -40,7 +43,7 @@ const TAKES_ONE = words(`
   --plugin-dir --plugin-url --remote-control-session-name-prefix --session-id --setting-sources --settings
   --system-prompt --system-prompt-snapshot`);
 const TAKES_MANY = words(`
-  --add-dir --allowed-tools --allowedTools --betas --disallowed-tools --disallowedTools --file --mcp-config --tools`);
+  --add-dir --allowedTools --betas --disallowedTools --file --mcp-config --tools`);
 
 const SUBCOMMANDS = words(`
   accept-program agents attach auth auto-mode doctor gateway import install kill logs mcp plugin plugins purge
@@ -72,12 +75,13 @@ function readFlag(word: string, unread: string[]): Flag {
   const name = LONG_FORMS[written] ?? written;
   if (joined === undefined) {
     const values = unread.splice(0, countValues(name, unread));
-    return { name, value: values[0], words: [word, ...values] };
+    return { name, value: values[0], values, words: [word, ...values] };
   }
-  if (written === name || !TAKES_NOTHING.has(name)) return { name, value: joined, words: [word] };
+  if (written.startsWith('--') || !TAKES_NOTHING.has(name))
+    return { name, value: joined, values: [joined], words: [word] };
   // Short flags can be joined, as in `-cp`.
   unread.unshift(`-${joined}`);
-  return { name, words: [written] };
+  return { name, values: [], words: [written] };
 }
 
 function countValues(name: string, unread: string[]): number {

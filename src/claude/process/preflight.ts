@@ -3,7 +3,7 @@ import { isRecord } from '../../lib/fields.ts';
 import { readJsonIfAny } from '../../lib/files.ts';
 import type { Mode } from '../../model/session.ts';
 import { claudeStateFile } from '../install/locate.ts';
-import { readSettings, type Settings } from '../install/settings.ts';
+import { readSettings, type Settings, type SettingsFlags } from '../install/settings.ts';
 import { type Flag, parseInvocation } from './invocation.ts';
 
 /** How Claude Code is about to be started. */
@@ -11,8 +11,7 @@ export interface Launch {
   cwd: string;
   env: NodeJS.ProcessEnv;
   args: string[];
-  /** The user's own `--settings`. */
-  settings: Settings;
+  given: SettingsFlags;
   mode?: Mode;
 }
 
@@ -37,7 +36,7 @@ const BYPASS_FLAGS = ['--dangerously-skip-permissions', '--allow-dangerously-ski
 /** What would keep Tandem from working with this start of Claude Code. Tandem explains it and never overrides it. */
 export function findObstacle(launch: Launch): TandemError | undefined {
   const { flags } = parseInvocation(launch.args);
-  const sources = sourcesOf(launch, flags);
+  const sources = sourcesOf(launch);
   const problem =
     blockingSetting(sources) ??
     blockingFlag(flags) ??
@@ -53,19 +52,9 @@ export function isOnboarded(env: NodeJS.ProcessEnv): boolean {
 }
 
 /** The settings that this start reads, the strongest first. */
-function sourcesOf({ cwd, env, settings }: Launch, flags: Flag[]): Source[] {
-  const chosen = flags.some(({ name }) => name === '--restricted')
-    ? ''
-    : flags.findLast(({ name }) => name === '--setting-sources')?.value;
-  const files = readSettings(cwd, env)
-    .layers.filter(({ name }) => name === 'managed' || (chosen?.includes(name) ?? true))
-    .map((layer) => ({ place: layer.path, isManaged: layer.name === 'managed', settings: layer.settings }))
-    .reverse();
-  return [
-    ...files.filter(({ isManaged }) => isManaged),
-    { place: '--settings', isManaged: false, settings },
-    ...files.filter(({ isManaged }) => !isManaged),
-  ];
+function sourcesOf({ cwd, env, given }: Launch): Source[] {
+  const { layers } = readSettings(cwd, env, given);
+  return layers.map(({ name, path, settings }) => ({ place: path, isManaged: name === 'managed', settings })).reverse();
 }
 
 function blockingSetting(sources: Source[]): string | undefined {

@@ -5,8 +5,8 @@ import { splitClaudeArgs } from './arguments.ts';
 
 /** Whether a hook of the user's, or of a plugin, may keep a prompt from the model after Claude has taken it in. */
 export function mayBlockPrompts({ cwd, claudeArgs }: SessionSpec, env: NodeJS.ProcessEnv): boolean {
-  const { settings, rest } = splitClaudeArgs(claudeArgs, cwd);
-  const hasHooks = ({ hooks, enabledPlugins }: Record<string, unknown>): boolean =>
-    'UserPromptSubmit' in asFields(hooks) || Object.values(asFields(enabledPlugins)).some(Boolean);
-  return [readSettings(cwd, env).merged, settings].some(hasHooks) || rest.some((word) => word.startsWith('--plugin-'));
+  const given = splitClaudeArgs(claudeArgs, cwd);
+  const { hooks, enabledPlugins } = readSettings(cwd, env, given).merged;
+  const hasPlugins = Object.values(asFields(enabledPlugins)).some(Boolean);
+  return 'UserPromptSubmit' in asFields(hooks) || hasPlugins || given.rest.some((word) => word.startsWith('--plugin-'));
 }

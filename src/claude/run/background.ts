@@ -1,10 +1,10 @@
 import { TandemError } from '../../lib/errors.ts';
-import { quoted } from '../../lib/text.ts';
+import { oneLine, quoted } from '../../lib/text.ts';
 import type { Hook } from '../hooks/payloads.ts';
 import type { ModLink } from '../mod/link.ts';
 import type { Calls } from '../stream/calls.ts';
 import type { Emit } from '../stream/events.ts';
-import { asBackgroundTask, RunningTasks } from '../stream/running-tasks.ts';
+import { asBackgroundTask, MAX_TITLE_CHARACTERS, RunningTasks } from '../stream/running-tasks.ts';
 
 interface Uses {
   link: ModLink;
@@ -12,10 +12,12 @@ interface Uses {
   emit: Emit;
 }
 
-/** One Claude's background commands and subagents: lists them, and stops one on request. */
+/** One Claude's background commands, subagents and schedules: lists them, and stops a task on request. */
 export class Background {
   readonly #uses: Uses;
   readonly #tasks = new RunningTasks();
+  #schedules: string[] = [];
+  #goesOnAtReset = false;
 
   constructor(uses: Uses) {
     this.#uses = uses;
@@ -27,6 +29,15 @@ export class Background {
 
   noteHook(hook: Hook): void {
     this.#tasks.noteHook(hook);
+    if (hook.hook_event_name === 'Stop' && !hook.agent_id)
+      this.#schedules = hook.session_crons.map(({ prompt }) => `Schedule: ${oneLine(prompt, MAX_TITLE_CHARACTERS)}`);
+    this.#tell();
+  }
+
+  /** Says whether Claude is set to go on by itself when its usage limit resets. */
+  noteAutomaticContinue(isSet: boolean): void {
+    if (isSet === this.#goesOnAtReset) return;
+    this.#goesOnAtReset = isSet;
     this.#tell();
   }
 
@@ -37,7 +48,10 @@ export class Background {
 
   /** No task outlives its Claude. */
   noteExit(): void {
-    for (const { id } of this.#tasks.all) this.noteEnd(id);
+    for (const { id } of this.#tasks.all) this.#tasks.noteEnd(id);
+    this.#schedules = [];
+    this.#goesOnAtReset = false;
+    this.#tell();
   }
 
   /** Resolves once the task has ended. */
@@ -57,7 +71,9 @@ export class Background {
 
   #tell(): void {
     const tasks = this.#tasks.all.map(asBackgroundTask);
-    this.#uses.emit({ type: 'status', facts: { background: tasks.length > 0 ? tasks : undefined } });
+    const scheduled = [...this.#schedules, ...(this.#goesOnAtReset ? ['Going on when the usage limit resets'] : [])];
+    const facts = { background: tasks[0] && tasks, scheduled: scheduled.length > 0 ? scheduled : undefined };
+    this.#uses.emit({ type: 'status', facts });
   }
 }
 

@@ -100,7 +100,7 @@ export class Claude {
     const background = new Background({ link, calls: output.calls, emit });
     const sending = new Sending({ input: process.input, output, work });
     const canceller = new Canceller({ process, work, sending, kill: () => void this.stop() });
-    new ScreenWatcher({ process, owner, work, sending, canceller, waits, emit });
+    new ScreenWatcher({ process, owner, work, sending, canceller, background, waits, emit });
 
     this.hooks = new HookRouter({
       process,

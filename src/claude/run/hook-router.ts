@@ -1,16 +1,20 @@
 import { log } from '../../lib/log.ts';
 import { END_TURN } from '../../model/outcomes.ts';
 import type { StoredAnswer } from '../../model/questions.ts';
+import { MODE_LABELS, type Mode } from '../../model/session.ts';
 import { type Attempt, type HookEvent, type HookEventOf, HookReader, transcriptNamedBy } from '../hooks/events.ts';
 import { folderNamedBy, renaming } from '../hooks/labels.ts';
 import type { Hook } from '../hooks/payloads.ts';
-import { denyCall, type HookReply, passThrough } from '../hooks/replies.ts';
+import { askAboutCall, denyCall, type HookReply, passThrough } from '../hooks/replies.ts';
 import type { ClaudeProcess } from '../process/instance.ts';
 import type { Emit } from '../stream/events.ts';
 import type { LiveOutput } from '../stream/live-output.ts';
 import type { Output } from '../stream/output.ts';
 import type { Work } from '../stream/work.ts';
-import { hasLiveOutput } from '../tools/roles.ts';
+import { describeCall } from '../tools/describe.ts';
+import { isQuestionTool } from '../tools/questions.ts';
+import { askedFor, hasLiveOutput } from '../tools/roles.ts';
+import { isTaskTool } from '../tools/tasks.ts';
 import type { Waits } from '../waits/waits.ts';
 import type { Background } from './background.ts';
 import type { Canceller } from './canceller.ts';
@@ -23,6 +27,8 @@ export interface HookOwner {
   routeCall(attempt: Attempt): { reply: HookReply; notice?: string; used?: StoredAnswer[]; awaitsMessage?: boolean };
   /** A chance to change the mode in mid-turn. */
   applyMode(isBetweenRequests: boolean): Promise<void> | undefined;
+  /** The mode that viewers show, while Claude is still in a wider one. */
+  stricterMode(): { chosen: Mode; inForce: Mode | undefined } | undefined;
   /** The session's name, if Claude has yet to hear of it. */
   takeNewName(): string | undefined;
 }
@@ -131,7 +137,19 @@ export class HookRouter {
     await owner.applyMode(false);
     if (hasLiveOutput(attempt) && follower) liveOutput.watch(id, follower.path, process.env);
     calls.advance(id, 'released');
-    return reply;
+    return this.#heldToMode(id, attempt) ?? reply;
+  }
+
+  /** No key reaches the mode while a dialog is up, so until then the hook stands in for a stricter one. */
+  #heldToMode(id: string, attempt: Attempt): HookReply | undefined {
+    const { chosen, inForce } = this.#uses.owner.stricterMode() ?? {};
+    if (!chosen || askedFor(attempt) !== 'permission' || isQuestionTool(attempt.name) || isTaskTool(attempt.name))
+      return undefined;
+    const { kind } = describeCall({ ...attempt, id, cwd: '/' });
+    const onlyReads = kind === 'read' || kind === 'search';
+    if (kind === 'think' || (onlyReads && inForce !== 'bypassPermissions')) return undefined;
+    const reason = `The user has switched to the mode ${MODE_LABELS[chosen].name}.`;
+    return chosen === 'dontAsk' || (chosen === 'plan' && !onlyReads) ? denyCall(reason) : askAboutCall(reason);
   }
 
   #afterCall({ id, input, response, noting }: HookEventOf<'call-ended'>): HookReply {

@@ -4,11 +4,12 @@ import type { Mode } from '../../model/session.ts';
 import type { ClaudeProcess } from '../process/instance.ts';
 import type { Observation } from '../screen/observation.ts';
 import { LOOK_AGAIN_MS } from '../screen/terminal.ts';
-import { saysThinking } from '../screen/waiting.ts';
+import { saysThinking, showsAutomaticContinue } from '../screen/waiting.ts';
 import type { Emit } from '../stream/events.ts';
 import type { Work } from '../stream/work.ts';
 import { FRAME_MS, STATUS_LAG_MS, UNANNOUNCED_WORK_MS } from '../timing.ts';
 import type { Waits } from '../waits/waits.ts';
+import type { Background } from './background.ts';
 import type { Canceller } from './canceller.ts';
 import type { Sending } from './sending.ts';
 
@@ -21,6 +22,7 @@ interface Uses {
   work: Work;
   sending: Pick<Sending, 'isBusy'>;
   canceller: Canceller;
+  background: Pick<Background, 'noteAutomaticContinue'>;
   waits: Waits;
   emit: Emit;
 }
@@ -70,7 +72,7 @@ export class ScreenWatcher {
   }
 
   #look(): void {
-    const { process, waits, canceller, sending, work, emit } = this.#uses;
+    const { process, waits, canceller, background, sending, work, emit } = this.#uses;
     const { terminal, keyboard, input } = process;
     const observation = terminal.look();
     const { box, spinner } = observation;
@@ -80,6 +82,7 @@ export class ScreenWatcher {
     if (this.#hasWorked && box?.isFast !== undefined) emit({ type: 'speed', isFast: box.isFast });
     waits.observe(observation);
     canceller.observe(observation);
+    if (box) background.noteAutomaticContinue(!work.isOn && showsAutomaticContinue(terminal.screen.frame()));
     if (work.isOn) emit({ type: 'status', facts: { doing: spinner, thinking: saysThinking(spinner) || undefined } });
     this.#noteRetry(observation);
     this.#noteUnannouncedWork(observation);

@@ -35,10 +35,10 @@ export async function startClaude(options: StartOptions): Promise<Claude> {
 }
 
 async function start(options: StartOptions, lifetime: Lifetime): Promise<Claude> {
-  const { spec, choices, settings, folder, owner, onlyUntilStarted } = options;
+  const { spec, choices, given, folder, owner, onlyUntilStarted } = options;
   const env = claudeEnvironment(spec);
   const path = locateClaude(spec.claudePath, env);
-  const obstacle = findObstacle({ cwd: spec.cwd, env, args: options.args, settings, mode: choices.mode });
+  const obstacle = findObstacle({ cwd: spec.cwd, env, args: options.args, given, mode: choices.mode });
   if (obstacle) throw obstacle;
   const version = await askClaudeVersion(path, env);
   const unsupported = versionProblem(version);

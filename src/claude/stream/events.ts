@@ -53,8 +53,10 @@ export type ClaudeEvent =
   | { type: 'mode'; mode: Mode; isFromApproval?: true }
   | { type: 'model'; model?: string; effort?: string }
   | { type: 'speed'; isFast: boolean }
+  /** The user has given it these for the session, which Claude Code forgets when it ends. */
+  | { type: 'granted'; folders: string[]; rules: string[] }
   | { type: 'moved'; folder: string }
-  | { type: 'status'; facts: Partial<Pick<SessionStatus, 'usage' | 'doing' | 'thinking' | 'background'>> }
+  | { type: 'status'; facts: Partial<Pick<SessionStatus, 'usage' | 'doing' | 'thinking' | 'background' | 'scheduled'>> }
   | { type: 'context-size'; tokens: number }
   | Extract<SessionEvent, { type: 'commands' }>
   | { type: 'mod-absent'; cause: ModAbsence };

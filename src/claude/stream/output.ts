@@ -14,6 +14,7 @@ import { type Piece, StreamedText } from './streamed-text.ts';
 
 /** A card carries this much of the text before it: about a screenful. */
 const EXPLANATION_LENGTH = 2000;
+const FOLDER_ADDED = /^Added (\/.+) as a working directory for this session/;
 const DISCARDED = 'The API failed in mid-reply. Claude Code has discarded the unfinished text above, and asked again.';
 
 /** A subagent, and the call that its words go under. */
@@ -162,9 +163,12 @@ export class Output {
       case 'subagent-text':
         this.#complete('text', entry, { agentId: entry.agentId ?? '', parentId: entry.parentId });
         break;
-      case 'printed':
+      case 'printed': {
+        const folder = FOLDER_ADDED.exec(entry.text)?.[1];
+        if (folder) this.#emit({ type: 'granted', folders: [folder], rules: [] });
         this.#emit({ ...entry, type: 'text' });
         break;
+      }
       case 'user':
         this.#said = { messageId: '', text: '' };
         this.hasReplied = false;

@@ -4,7 +4,7 @@ import type { BackgroundTask } from '../../model/session.ts';
 import type { Hook } from '../hooks/payloads.ts';
 import { launchIn } from '../tools/launches.ts';
 
-const MAX_TITLE_CHARACTERS = 120;
+export const MAX_TITLE_CHARACTERS = 120;
 const TYPES = ['shell', 'monitor', 'subagent', 'teammate', 'workflow'] as const;
 
 /** A piece of Claude's background work. */

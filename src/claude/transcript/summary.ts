@@ -10,12 +10,19 @@ import { parseRecord } from './file/records.ts';
 const END_BYTES = 256 * 1024;
 const MOVE = /^\{"type":"(relocated|worktree-state)"/;
 const MOVE_HEAD_BYTES = 24;
+/** It is among the last fields of a record, which is too long to parse for a list. */
+const BRANCH = /,"gitBranch":"([^"\\]+)"/;
+const BRANCH_REACH = 400;
 
 export interface TranscriptSummary {
   /** The folder that the conversation began in. */
   cwd: string;
-  /** The folder that it was last in, if it has entered or left a worktree. */
+  /** The folder that it was last in, if it has moved. */
   movedTo?: string;
+  /** That is a worktree which Claude has entered, and goes back into by itself. */
+  isInWorktree?: boolean;
+  /** The Git branch of its last message. */
+  branch?: string;
   /** The one that the user gave. */
   name?: string;
   /** Its name, or else its first prompt. */
@@ -32,18 +39,26 @@ export function summarize(path: string): TranscriptSummary | undefined {
   const opening = readOpening(path, titles);
   if (!opening) return undefined;
   let movedTo: string | undefined;
+  let isInWorktree = false;
+  let branch: string | undefined;
   for (const { bytes } of readEnd(path)) {
     if (bytes.includes('-title"')) titles.changedBy(parseRecord(bytes) ?? {});
-    movedTo = destinationIn(bytes) || movedTo;
+    branch = BRANCH.exec(bytes.subarray(-BRANCH_REACH).toString())?.[1] ?? branch;
+    if (!MOVE.test(bytes.toString('latin1', 0, MOVE_HEAD_BYTES))) continue;
+    const { relocatedCwd, worktreeSession } = asFields(parseJsonIfAny(bytes.toString()));
+    const worktree = asText(asFields(worktreeSession).worktreePath);
+    if (!relocatedCwd) isInWorktree = worktree !== '';
+    movedTo = asText(relocatedCwd) || worktree || movedTo;
   }
   const title = titles.current || oneLine(opening.title, MAX_TITLE_CHARACTERS);
-  return { ...opening, movedTo, name: titles.given, title };
-}
-
-function destinationIn(line: Buffer): string | undefined {
-  if (!MOVE.test(line.toString('latin1', 0, MOVE_HEAD_BYTES))) return undefined;
-  const { relocatedCwd, worktreeSession } = asFields(parseJsonIfAny(line.toString()));
-  return asText(relocatedCwd) || asText(asFields(worktreeSession).worktreePath);
+  return {
+    ...opening,
+    movedTo,
+    isInWorktree,
+    branch: branch === 'HEAD' ? undefined : branch,
+    name: titles.given,
+    title,
+  };
 }
 
 /** Tells in a fraction of the time of `summarize` that a conversation has no name. */

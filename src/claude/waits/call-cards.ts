@@ -6,8 +6,7 @@ import type { ToolCall } from '../../model/tools.ts';
 import { approvePlan, type PermissionDecision } from '../hooks/replies.ts';
 import { answeredInput, answersMessage, askInTextReason, parseQuestions } from '../tools/questions.ts';
 import { askedFor, planOf } from '../tools/roles.ts';
-import type { PermissionUpdate } from '../tools/suggestions.ts';
-import { describeSuggestion } from '../tools/suggestions.ts';
+import { describeSuggestion, type PermissionUpdate } from '../tools/suggestions.ts';
 
 // The pure half of a held call: from the request to its card, and from the reply to Claude's decision.
 

@@ -8,7 +8,14 @@ import { CANCELLED, type CardOutcome, END_TURN } from '../../model/outcomes.ts';
 import { verdictOf } from '../../model/replies/check-reply.ts';
 import type { Mode } from '../../model/session.ts';
 import type { Attempt, HookEventOf } from '../hooks/events.ts';
-import { decidePermission, type HookReply, modeAfter, type PermissionDecision, setMode } from '../hooks/replies.ts';
+import {
+  decidePermission,
+  grantsIn,
+  type HookReply,
+  modeAfter,
+  type PermissionDecision,
+  setMode,
+} from '../hooks/replies.ts';
 import { chooseItem, itemTakenBy } from '../keyboard/work-dialog.ts';
 import type { ClaudeProcess } from '../process/instance.ts';
 import type { Observation } from '../screen/observation.ts';
@@ -219,6 +226,7 @@ export class HeldCalls {
     lostReplies.expect({ card, reply, decision });
     notes.noteReply(card, reply, decision);
     const mode = modeAfter(decision);
+    emit({ type: 'granted', ...grantsIn(decision) });
     if (mode) emit({ type: 'mode', mode, isFromApproval: true });
     if (decision.behavior === 'allow') output.calls.advance(card.call.id, 'allowed');
     else if (decision.interrupt) {

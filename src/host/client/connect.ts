@@ -1,9 +1,13 @@
 import { once } from 'node:events';
+import { writeFile } from 'node:fs/promises';
 import { connect } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { hasCode, messageOf, TandemError } from '../../lib/errors.ts';
+import { tryLock } from '../../lib/lock.ts';
 import { signalProcess } from '../../lib/processes.ts';
 import type { Reply } from '../../model/cards.ts';
+import { settleLeftWork } from '../../store/outcomes.ts';
+import { peekRecord, RecordKeeper } from '../../store/session-record.ts';
 import { Channel } from '../channel.ts';
 import type { HostMethods, LiveSession, ViewerMethods } from '../protocol.ts';
 import { assertSameProtocol, hostFiles, hostPid, lingersUntil, registeredIds } from '../registry.ts';
@@ -78,10 +82,22 @@ export function replyToCard(sessionId: string, cardId: string, reply: Reply): Pr
 export async function stopSession(sessionId: string): Promise<void> {
   const pid = hostPid(sessionId);
   if (pid === undefined) return;
+  // On a full disk the session then counts as cut off.
+  await writeFile(hostFiles(sessionId).stopRequest, '').catch(() => undefined);
   signalProcess(pid, 'SIGTERM');
   for (let since = Date.now(); hostPid(sessionId) === pid; await sleep(HOST_POLL_MS)) {
     since = Math.max(since, lingersUntil(sessionId));
     if (Date.now() > since + STOP_TIMEOUT_MS) signalProcess(pid, 'SIGKILL');
+  }
+}
+
+/** Takes a session that was cut off out of view, as an ended one. */
+export function dismissCutOff(sessionId: string): void {
+  const release = peekRecord(sessionId).work && tryLock(hostFiles(sessionId).lock, 'to-tidy');
+  try {
+    if (release) settleLeftWork(sessionId, new RecordKeeper(sessionId));
+  } finally {
+    release?.();
   }
 }
 

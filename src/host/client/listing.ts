@@ -3,13 +3,15 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { runningClaudes } from '../../claude/transcript/file/holders.ts';
 import { hasCode, messageOf } from '../../lib/errors.ts';
 import { branchOf } from '../../lib/repository.ts';
+import type { Activity, LastTurn } from '../../model/outcomes.ts';
 import type { SessionStatus } from '../../model/session.ts';
-import { findConversation, openElsewhere } from '../../store/history.ts';
 import { listConversations } from '../../store/history-list.ts';
+import { lastTurnOf } from '../../store/outcomes.ts';
+import { peekRecord, recordChangedAt, recordedIds } from '../../store/session-record.ts';
 import type { LiveSession } from '../protocol.ts';
-import { hostedName, hostPid, lingersUntil, liveSessionIds } from '../registry.ts';
+import { claudeIdOfSession, hostedName, lingersUntil, liveSessionIds } from '../registry.ts';
 import { describeSession, HOST_POLL_MS, listLiveSessions, OPEN_TIMEOUT_MS, unresponsive } from './connect.ts';
-import { claudeIdOfLive } from './holder.ts';
+import { locate } from './locate.ts';
 
 /** `elsewhere` is open in a Claude Code that Tandem did not start. */
 export type SessionState = SessionStatus['state'] | 'elsewhere' | 'ended';
@@ -27,6 +29,12 @@ export interface SessionEntry {
   updatedAt: string;
   /** The host's, or for `elsewhere` that Claude's. */
   pid?: number;
+  /** Claude Code's folder for its account. */
+  configFolder?: string;
+  /** Unset if it went well. */
+  lastTurn?: LastTurn;
+  /** What it was doing, if it has ended without anyone ending it. */
+  cutOff?: Activity;
   /** All that the host tells, such as its cards and what it is doing. */
   live?: LiveSession;
 }
@@ -34,67 +42,87 @@ export interface SessionEntry {
 export interface SessionList {
   /** Those that need a person first, and within a state the last used first. */
   sessions: SessionEntry[];
+  /** The live sessions that are not among them, as their hosts are frozen or of another version. */
+  unreachable: string[];
   /** A sentence for each thing that could not be read. */
   problems: string[];
 }
 
-const ORDER: SessionState[] = ['waiting', 'working', 'idle', 'elsewhere', 'ended'];
+const ORDER = ['waiting', 'cut-off', 'working', 'idle', 'elsewhere', 'ended'];
 
-/** The live sessions, and up to `stored` of the newest others. It joins none. */
-export async function listSessions({ stored = 0 }: { stored?: number } = {}): Promise<SessionList> {
+/**
+ * The live sessions, those that were cut off, and up to `stored` of the newest others. It joins none.
+ * Whoever asks often can give the entries of the last list that were not live instead.
+ */
+export async function listSessions({ stored = 0 }: { stored?: number | SessionEntry[] } = {}): Promise<SessionList> {
   const { sessions: live, unreadable } = await listLiveSessions();
   const problems = unreadable.map(({ problem }) => problem);
-  const others = await listStoredSessions(stored).catch((error: unknown) => {
-    problems.push(`Ended sessions cannot be listed: ${messageOf(error)}`);
-    return [];
-  });
+  const others = Array.isArray(stored)
+    ? stored
+    : await listStoredSessions(stored).catch((error: unknown) => {
+        problems.push(`Ended sessions cannot be listed: ${messageOf(error)}`);
+        return [];
+      });
   const sessions = [...live.map(liveEntry), ...others.filter(({ id }) => !live.some((each) => each.id === id))];
-  return { sessions: sessions.sort(byUrgency), problems };
+  return { sessions: sessions.sort(byUrgency), unreachable: unreadable.map(({ id }) => id), problems };
 }
 
-/** The newest sessions that are not live: `ended`, or open `elsewhere`. */
+/** The part of that list that is not live. */
 export async function listStoredSessions(limit: number): Promise<SessionEntry[]> {
-  if (limit === 0) return [];
   const liveIds = liveSessionIds();
-  const taken = new Set([...liveIds, ...liveIds.map(claudeIdOfLive)]);
+  const cutOffIds = recordedIds().filter((id) => !liveIds.includes(id) && peekRecord(id).work);
+  const cutOff = (await Promise.all(cutOffIds.map(sessionEntry))).filter((entry) => entry.cutOff);
+  if (limit === 0) return cutOff;
+  const taken = new Set([...liveIds, ...liveIds.map(claudeIdOfSession), ...cutOff.map(({ id }) => id)]);
   const { conversations } = await listConversations({ limit: limit + taken.size });
-  const holders = runningClaudes();
-  const branches = new Map<string, string | undefined>();
-  return conversations
+  const holders = [...new Set(conversations.map(({ configFolder }) => configFolder))].flatMap((folder) =>
+    runningClaudes(folder),
+  );
+  const others = conversations
     .filter(({ id, claudeId }) => !taken.has(id) && !taken.has(claudeId))
     .slice(0, limit)
-    .map(({ claudeId, ...facts }): SessionEntry => {
-      if (!branches.has(facts.cwd)) branches.set(facts.cwd, branchOf(facts.cwd));
-      const pid = holders.find((holder) => holder.claudeId === claudeId)?.pid;
-      return { ...facts, branch: branches.get(facts.cwd), state: pid ? 'elsewhere' : 'ended', pid };
-    })
-    .sort(byUrgency);
+    .map(({ claudeId, ...facts }) => storedEntry(facts, holders.find((holder) => holder.claudeId === claudeId)?.pid));
+  return [...cutOff, ...others].sort(byUrgency);
 }
 
-/** One session, in whatever state. One whose host was killed before it had a conversation has no folder. */
+/** One session, in whatever state. */
 export async function sessionEntry(id: string): Promise<SessionEntry> {
-  for (const since = Date.now(); hostPid(id) !== undefined; await sleep(HOST_POLL_MS)) {
-    if (Date.now() > Math.max(since, lingersUntil(id)) + OPEN_TIMEOUT_MS) throw unresponsive(id);
+  for (const since = Date.now(); ; await sleep(HOST_POLL_MS)) {
+    const location = await locate(id);
+    if (location.state === 'none') {
+      const { name = hostedName(id), cwd = '' } = peekRecord(id);
+      return storedEntry({ id, name, title: name ?? '', cwd, updatedAt: recordChangedAt(id).toISOString() });
+    }
+    if (location.state !== 'live') {
+      const { name, title, workingFolder: cwd, branch, configFolder, transcripts } = location.conversation;
+      const updatedAt = new Date(Math.max(...transcripts.map(({ path }) => statSync(path).mtimeMs))).toISOString();
+      return storedEntry(
+        { id, name, title, cwd, branch, configFolder, updatedAt },
+        'pid' in location ? location.pid : undefined,
+      );
+    }
+    if (Date.now() > Math.max(since, lingersUntil(location.id)) + OPEN_TIMEOUT_MS) throw unresponsive(location.id);
     try {
-      return liveEntry(await describeSession(id));
+      return liveEntry(await describeSession(location.id));
     } catch (error) {
       // The host is starting or ending.
       if (!hasCode(error, 'not-found', 'host-closing', 'host-lost')) throw error;
     }
   }
-  const conversation = await findConversation(id);
-  const { name = hostedName(id), title = '', workingFolder: cwd = '', transcripts = [] } = conversation ?? {};
-  const pid = conversation && openElsewhere(conversation);
-  const changedAt = Math.max(0, ...transcripts.map(({ path }) => statSync(path).mtimeMs));
-  const updatedAt = new Date(changedAt).toISOString();
-  return { id, name, title, state: pid ? 'elsewhere' : 'ended', cwd, branch: branchOf(cwd), updatedAt, pid };
 }
 
 export function liveEntry(live: LiveSession): SessionEntry {
-  const { id, name, title, state, cwd, pid, updatedAt } = live;
-  return { id, name, title, state, cwd, branch: branchOf(cwd), updatedAt, pid, live };
+  const { id, name, title, state, cwd, pid, updatedAt, configFolder, lastTurn } = live;
+  return { id, name, title, state, cwd, branch: branchOf(cwd), updatedAt, pid, configFolder, lastTurn, live };
+}
+
+function storedEntry(facts: Omit<SessionEntry, 'state'>, pid?: number): SessionEntry {
+  if (pid) return { ...facts, state: 'elsewhere', pid };
+  const record = peekRecord(facts.id);
+  return { ...facts, state: 'ended', lastTurn: lastTurnOf(record), cutOff: record.work?.activity };
 }
 
 function byUrgency(a: SessionEntry, b: SessionEntry): number {
-  return ORDER.indexOf(a.state) - ORDER.indexOf(b.state) || Date.parse(b.updatedAt) - Date.parse(a.updatedAt);
+  const rank = ({ state, cutOff }: SessionEntry): number => ORDER.indexOf(cutOff ? 'cut-off' : state);
+  return rank(a) - rank(b) || Date.parse(b.updatedAt) - Date.parse(a.updatedAt);
 }

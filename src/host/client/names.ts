@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { statSync, utimesSync } from 'node:fs';
 import { runningClaudes } from '../../claude/transcript/file/holders.ts';
 import { appendName } from '../../claude/transcript/file/name.ts';
 import { hasCode, invalidInput, TandemError } from '../../lib/errors.ts';
@@ -7,15 +8,14 @@ import { statePath } from '../../lib/paths.ts';
 import { quoted } from '../../lib/text.ts';
 import { shortSessionId } from '../../model/session-id.ts';
 import { isSameName, readName } from '../../model/session-name.ts';
-import { findConversation, openElsewhere } from '../../store/history.ts';
 import { hostedName, hostPid, liveSessionIds } from '../registry.ts';
 import { withHost } from './connect.ts';
-import { sessionHolding } from './holder.ts';
+import { locate, locateOwn } from './locate.ts';
 
 /** Names a live or ended session, also for `claude --resume`. Gives the name as it is stored. */
 export async function renameSession(sessionId: string, typed: string): Promise<string> {
   const name = readName(typed);
-  const id = (await sessionHolding(sessionId)) ?? sessionId;
+  const { id } = await locate(sessionId);
   await claimingName(name, id, async () => {
     try {
       await withHost(id, (host) => host.call('rename', { name }));
@@ -50,17 +50,17 @@ export async function claimingName<T>(name: string, sessionId: string, give: () 
 
 async function plainClaudeNamed(name: string): Promise<number | undefined> {
   for (const { pid, claudeId, name: theirs } of runningClaudes()) {
-    if (isSameName(theirs, name) && hostPid((await sessionHolding(claudeId)) ?? claudeId) === undefined) return pid;
+    if (isSameName(theirs, name) && (await locate(claudeId)).state !== 'live') return pid;
   }
   return undefined;
 }
 
 async function renameStored(id: string, name: string): Promise<void> {
-  const conversation = await findConversation(id);
-  const newest = conversation?.transcripts.at(-1);
-  if (!conversation || !newest)
-    throw new TandemError('not-found', `There is no session ${id}. "tandem ls --all" lists them.`);
-  const pid = openElsewhere(conversation);
-  if (pid) throw new TandemError('unavailable', `Claude Code (pid ${pid}) has this session open. Use /rename there.`);
-  appendName(newest.path, name);
+  const location = await locateOwn(id);
+  const path = location.state === 'ended' && location.conversation.transcripts.at(-1)?.path;
+  if (!path) throw new TandemError('not-found', `There is no session ${id}. "tandem ls --all" lists them.`);
+  // Lists go by the time of the file, and a new name is no use of the session.
+  const { atime, mtime } = statSync(path);
+  appendName(path, name);
+  utimesSync(path, atime, mtime);
 }

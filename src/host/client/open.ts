@@ -6,6 +6,7 @@ import type { SessionSpec } from '../../model/session.ts';
 import { HOST_READY, type Snapshot, type ViewerIdentity } from '../protocol.ts';
 import { hostPid, lingersUntil } from '../registry.ts';
 import { connectHost, HOST_POLL_MS, type HostChannel, OPEN_TIMEOUT_MS, unresponsive } from './connect.ts';
+import { locateOwn } from './locate.ts';
 import { type HostProcess, takeHost } from './spawn.ts';
 import { Viewer } from './viewer.ts';
 
@@ -19,14 +20,24 @@ export function observeSession(sessionId: string): Promise<Viewer> {
   return connectViewer(sessionId, (host) => host.call('observe'));
 }
 
-/** Joins the session's host, starting one from `spec` where none lives. */
-export async function openSession(spec: SessionSpec, identity: ViewerIdentity): Promise<Viewer> {
-  return withOptions(await reach(spec, () => joinSession(spec.id, identity)), spec);
-}
-
-/** Observes the session. Where it is not live, it is started, and goes on by itself. */
-export async function openUnattended(spec: SessionSpec): Promise<Viewer> {
-  return withOptions(await reach({ ...spec, keepAlive: true }, () => observeSession(spec.id)), spec);
+/**
+ * Joins the session, and first starts or resumes it if it is not live. Without an identity the connection only
+ * observes, and a session that it starts goes on by itself.
+ */
+export async function openSession(spec: SessionSpec, identity?: ViewerIdentity): Promise<Viewer> {
+  for (let since = Date.now(); Date.now() < since + OPEN_TIMEOUT_MS; await sleep(HOST_POLL_MS)) {
+    if (hostPid(spec.id) === undefined) {
+      await locateOwn(spec.id);
+      await startHost(takeHost(), { ...spec, keepAlive: spec.keepAlive || !identity });
+    }
+    try {
+      return withOptions(await (identity ? joinSession(spec.id, identity) : observeSession(spec.id)), spec);
+    } catch (error) {
+      if (!hasCode(error, 'not-found', 'host-closing', 'host-lost')) throw error;
+    }
+    since = Math.max(since, lingersUntil(spec.id));
+  }
+  throw unresponsive(spec.id);
 }
 
 async function connectViewer(sessionId: string, greet: (host: HostChannel) => Promise<Snapshot>): Promise<Viewer> {
@@ -37,19 +48,6 @@ async function connectViewer(sessionId: string, greet: (host: HostChannel) => Pr
     host.close();
     throw error;
   }
-}
-
-async function reach(spec: SessionSpec, connect: () => Promise<Viewer>): Promise<Viewer> {
-  for (let since = Date.now(); Date.now() < since + OPEN_TIMEOUT_MS; await sleep(HOST_POLL_MS)) {
-    if (hostPid(spec.id) === undefined) await startHost(takeHost(), spec);
-    try {
-      return await connect();
-    } catch (error) {
-      if (!hasCode(error, 'not-found', 'host-closing', 'host-lost')) throw error;
-    }
-    since = Math.max(since, lingersUntil(spec.id));
-  }
-  throw unresponsive(spec.id);
 }
 
 /** A host that was live already has not seen the spec. */

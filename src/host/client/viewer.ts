@@ -8,7 +8,7 @@ import { lostWithHost, type StopReason } from '../../model/outcomes.ts';
 import type { Prompt } from '../../model/prompt.ts';
 import type { Choices, SessionStatus, SlashCommand, TerminalSize, View } from '../../model/session.ts';
 import { hostLost } from '../channel.ts';
-import type { Delivery, FeedPosition, LiveSession, Snapshot } from '../protocol.ts';
+import type { Delivery, FeedPosition, LiveSession, Snapshot, TerminalEnd } from '../protocol.ts';
 import type { HostChannel } from './connect.ts';
 
 /** The next event waits for a returned promise, so a slow consumer falls behind instead of filling memory. */
@@ -16,7 +16,7 @@ export type EventHandler = (event: SessionEvent) => void | Promise<void>;
 
 export interface TerminalListener {
   output(data: string): void;
-  exit(exitCode: number): void;
+  exit(ending: TerminalEnd): void;
 }
 
 const MISSED: SessionEvent = {
@@ -50,7 +50,7 @@ export class Viewer {
     this.#next = snapshot.position.next;
     host.serve({
       terminalOutput: ({ data }) => this.#terminal?.output(data) ?? null,
-      terminalExit: ({ exitCode }) => this.#terminal?.exit(exitCode) ?? null,
+      terminalExit: (ending) => this.#terminal?.exit(ending) ?? null,
     });
   }
 
@@ -67,6 +67,11 @@ export class Viewer {
   /** The cards that were open at joining. */
   get cardsAtJoin(): Card[] {
     return this.#snapshot.cards;
+  }
+
+  /** What the session had when it last ran and has no longer. A replay has them too. */
+  get losses(): string[] {
+    return this.#snapshot.losses;
   }
 
   get messagesAtJoin(): Message[] {

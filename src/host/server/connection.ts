@@ -1,5 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Socket } from 'node:net';
+import { claudeConfigFolder } from '../../claude/install/locate.ts';
+import { claudeEnvironment } from '../../claude/process/launch.ts';
 import { noSuchTask } from '../../claude/run/background.ts';
 import { TandemError } from '../../lib/errors.ts';
 import type { Lifetime } from '../../lib/lifetime.ts';
@@ -34,7 +36,7 @@ export function serveConnection(
   const terminal: TerminalViewer = {
     backlog: () => channel.backlog,
     output: (data) => channel.notify('terminalOutput', { data }),
-    exit: (exitCode) => channel.notify('terminalExit', { exitCode }),
+    exit: (ending) => channel.notify('terminalExit', ending),
   };
   let lingers = false;
 
@@ -50,7 +52,8 @@ export function serveConnection(
       viewers: viewers.size,
       cards: cards.all,
       updatedAt: new Date(progress.updatedAt).toISOString(),
-      problem: progress.problem,
+      lastTurn: progress.lastTurn,
+      configFolder: claudeConfigFolder(claudeEnvironment(session.spec)),
       queued: messages.all.filter(isOnItsWay).length,
       outlivesViewers: presence.outlivesViewers,
       questions: session.spec.questions,
@@ -67,6 +70,7 @@ export function serveConnection(
       commands: session.router.commands,
       history: eventLog.mark,
       position,
+      losses: session.losses,
     };
   };
 

@@ -1,10 +1,14 @@
-import { lstatSync, rmSync } from 'node:fs';
+import { existsSync, lstatSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { unlockWorktree } from '../../claude/install/worktree.ts';
 import { endOrphans } from '../../claude/process/orphans.ts';
 import { TandemError } from '../../lib/errors.ts';
 import { makePrivateFolder, namesIn, writePrivateFile } from '../../lib/files.ts';
 import { tryLock } from '../../lib/lock.ts';
 import { log } from '../../lib/log.ts';
+import { findConversation } from '../../store/history.ts';
+import { forgetSession } from '../../store/outcomes.ts';
+import { peekRecord } from '../../store/session-record.ts';
 import { PROTOCOL_VERSION } from '../protocol.ts';
 import { type HostFiles, hostFiles, hostPid, registeredIds } from '../registry.ts';
 
@@ -29,18 +33,29 @@ export function makeFolders(files: HostFiles): void {
   makePrivateFolder(scratch);
 }
 
-/** Ends what is left of the session's Claudes, and removes its folders. */
-export async function clearFolders({ folder, scratch }: HostFiles): Promise<void> {
+/** Ends what is left of the session's Claudes, and removes all that lasts only as long as they do. */
+export async function clearFolders(sessionId: string): Promise<void> {
+  const { folder, scratch } = hostFiles(sessionId);
+  const wasUsed = existsSync(folder);
   await Promise.all(namesIn(scratch).map((name) => endOrphans(join(scratch, name))));
   for (const path of [scratch, folder]) rmSync(path, { recursive: true, force: true });
+  if (!wasUsed) return;
+  const conversation = await findConversation(sessionId);
+  const { cwd, transcripts, work, lastTurn } = peekRecord(sessionId);
+  const isUnsent =
+    !!work || !!lastTurn?.unsent.some(({ setback }) => setback.type === 'failed' && setback.error.code === 'host-lost');
+  if (conversation) unlockWorktree(conversation.workingFolder);
+  // A session without a conversation leaves nothing behind but a message that its end has kept from Claude.
+  else if ((cwd || lastTurn) && !isUnsent && !transcripts.some(({ path }) => existsSync(path)))
+    forgetSession(sessionId);
 }
 
 /** Clears up after hosts that were killed. */
 export async function sweep(): Promise<void> {
   for (const id of registeredIds().filter((registered) => hostPid(registered) === undefined)) {
     try {
-      const release = tryLock(hostFiles(id).lock);
-      if (release) await clearFolders(hostFiles(id)).finally(release);
+      const release = tryLock(hostFiles(id).lock, 'to-tidy');
+      if (release) await clearFolders(id).finally(release);
     } catch (error) {
       log.error(`could not clear up after session ${id}`, error);
     }

@@ -1,3 +1,4 @@
+import { pendingWork } from '../../model/session.ts';
 import type { Session } from '../../session/session.ts';
 
 /** Whoever started the host joins at once, unless it was killed in between. */
@@ -56,6 +57,7 @@ export class Presence {
       if (!this.#hasHadViewer) this.#notBefore = 0;
       this.#hasHadViewer = true;
     } else if (!this.outlivesViewers) this.#timer = setTimeout(this.#end, Math.max(0, this.#notBefore - Date.now()));
-    else if (status.current.state === 'idle') this.#timer = setTimeout(this.#end, KEEP_ALIVE_IDLE_MS);
+    else if (status.current.state === 'idle' && pendingWork(status.current).length === 0)
+      this.#timer = setTimeout(this.#end, KEEP_ALIVE_IDLE_MS);
   }
 }

@@ -1,26 +1,45 @@
-import { log } from '../../lib/log.ts';
+import { type Failure, messageOf } from '../../lib/errors.ts';
+import { oneLine } from '../../lib/text.ts';
 import { Emitter } from '../../lib/waiting.ts';
+import { cardSummary } from '../../model/cards.ts';
 import type { SessionEvent } from '../../model/events.ts';
-import { isLost } from '../../model/messages.ts';
-import { describeLoss, HOST_DIED, problemOf } from '../../model/outcomes.ts';
+import { isLost, isOnItsWay } from '../../model/messages.ts';
+import { type Activity, cutOff, type LastTurn, problemOfTurn } from '../../model/outcomes.ts';
+import { pendingWork } from '../../model/session.ts';
 import type { Session } from '../../session/session.ts';
-import { lastProblem, storeLastProblem } from '../../store/last-turn.ts';
+import type { RecordKeeper, SessionRecord } from '../../store/session-record.ts';
 
-/** How the session's work stands, for those who ask now and then and do not follow its events. */
+const ABOUT_LENGTH = 120;
+
+type Parts = Pick<Session, 'cards' | 'eventLog' | 'messages' | 'status' | 'turns'>;
+
+/** How the session's work stands, for those who ask now and then, and in its record for those who ask too late. */
 export class Progress {
   updatedAt = Date.now();
-  /** Why the last turn did not finish, if it did not. */
-  problem: string | undefined;
-  readonly #session: Pick<Session, 'cards' | 'eventLog' | 'messages' | 'status'>;
+  readonly #session: Parts;
+  readonly #record: RecordKeeper;
   /** Comes after each burst of events, so that the instant between two queued turns does not pass for rest. */
   readonly #changed = new Emitter();
-  #stored: string | undefined;
   #turnsEnded = 0;
+  #lastPrompt = '';
+  #cutOff: SessionRecord['work'];
+  #hasWarned = false;
 
-  constructor(session: Pick<Session, 'cards' | 'eventLog' | 'messages' | 'status'>) {
+  constructor(session: Parts, record: RecordKeeper) {
     this.#session = session;
-    this.problem = this.#stored = lastProblem(session.status.current.id);
+    this.#record = record;
     session.eventLog.added.on((event) => this.#take(event));
+  }
+
+  get lastTurn(): LastTurn | undefined {
+    return this.#record.current.lastTurn;
+  }
+
+  /** The host is ending, and nobody has asked it to. Gives the error of what that cuts off, if anything. */
+  noteCutOff(): Failure | undefined {
+    const activity = this.#activity;
+    this.#cutOff = activity && { activity, messages: [], isTold: this.#session.turns.current !== undefined };
+    return activity && cutOff(activity);
   }
 
   /** Resolves once the session is idle or needs a person, which may be at once. */
@@ -38,28 +57,53 @@ export class Progress {
     return this.#session.status.current.state === 'working' || this.#session.cards.all.length > 0;
   }
 
-  #take(event: SessionEvent): void {
-    this.updatedAt = Date.now();
-    if (event.type === 'turn-end') {
-      // To Claude, a prompt that was blocked is a turn like any other.
-      const lost = event.messageIds.flatMap((id) => this.#session.messages.get(id) ?? []).find(isLost);
-      this.problem = problemOf(event.outcome) ?? (lost && describeLoss(lost));
-      this.#turnsEnded++;
-    } else if (event.type !== 'status') return;
-    queueMicrotask(() => {
-      // What is stored while a turn runs is what remains if this process is killed.
-      this.#store(this.#isBusy ? HOST_DIED.message : this.problem);
-      this.#changed.emit();
+  get #activity(): Activity | undefined {
+    const { cards, turns, status, messages } = this.#session;
+    const [card] = cards.all;
+    const [waiting] = messages.all.filter(isOnItsWay);
+    const pending = pendingWork(status.current).join('; ');
+    const activity = (type: Activity['type'], about: string): Activity => ({
+      type,
+      about: oneLine(about, ABOUT_LENGTH),
     });
+    if (card) return activity('asking', cardSummary(card));
+    if (turns.current || waiting) return activity('working', this.#lastPrompt || (waiting?.text ?? ''));
+    return pending ? activity('pending', pending) : undefined;
   }
 
-  #store(problem: string | undefined): void {
-    if (problem === this.#stored) return;
-    this.#stored = problem;
+  #take(event: SessionEvent): void {
+    const { messages } = this.#session;
+    let { lastTurn } = this;
+    this.updatedAt = Date.now();
+    if (event.type === 'user') this.#lastPrompt = event.text;
+    else if (event.type === 'turn-end') {
+      const turn = {
+        outcome: event.outcome,
+        unsent: event.messageIds.flatMap((id) => messages.get(id) ?? []).filter(isLost),
+      };
+      lastTurn = problemOfTurn(turn) ? turn : undefined;
+      this.#lastPrompt = '';
+      this.#turnsEnded++;
+    } else if (!['status', 'message', 'card'].includes(event.type)) return;
+    const activity = this.#activity;
+    // This is before a sender hears that the session has its message.
+    this.#store({
+      lastTurn,
+      work: this.#cutOff ?? (activity && { activity, messages: messages.all.filter(isOnItsWay) }),
+    });
+    queueMicrotask(() => this.#changed.emit());
+  }
+
+  #store(change: Partial<SessionRecord>): void {
+    const { status, eventLog } = this.#session;
     try {
-      storeLastProblem(this.#session.status.current.id, problem);
+      this.#record.save({ ...change, name: change.work ? status.current.name : this.#record.current.name });
     } catch (error) {
-      log.error('could not store how the turn stands', error);
+      if (!this.#hasWarned)
+        queueMicrotask(() =>
+          eventLog.notice('warning', `${messageOf(error)} Until then a crash would lose what is queued.`),
+        );
+      this.#hasWarned = true;
     }
   }
 }

@@ -1,6 +1,9 @@
 import { once } from 'node:events';
+import { existsSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { unlockWorktree } from '../../claude/install/worktree.ts';
+import type { Failure } from '../../lib/errors.ts';
 import { Lifetime } from '../../lib/lifetime.ts';
 import { tryLock } from '../../lib/lock.ts';
 import { log } from '../../lib/log.ts';
@@ -8,8 +11,9 @@ import type { SessionSpec } from '../../model/session.ts';
 import { Session } from '../../session/session.ts';
 import { startNotifier } from '../../session/state/notifier.ts';
 import { findConversation } from '../../store/history.ts';
-import { forgetOutcomes } from '../../store/outcomes.ts';
-import { type HostFiles, hostFiles } from '../registry.ts';
+import { settleLeftWork } from '../../store/outcomes.ts';
+import { RecordKeeper, recordedIds } from '../../store/session-record.ts';
+import { claudeIdOfSession, type HostFiles, hostFiles, liveSessionIds } from '../registry.ts';
 import { type Host, serveConnection } from './connection.ts';
 import { clearFolders, makeFolders, sweep, writeInfo } from './folders.ts';
 import { keepOutcomes } from './keep-outcomes.ts';
@@ -20,40 +24,51 @@ import { Terminals } from './terminals.ts';
 /** Time for a client to set the mode and model, or to turn out to have wanted only the lists. */
 const WARM_UP_AFTER_MS = 500;
 
+const STOPPED: Failure = { code: 'host-lost', message: 'The session was stopped. Send a message to go on with it.' };
+
 /** Becomes the session's host for as long as `lifetime` lasts. False if the session has one. */
 export async function hostSession(spec: SessionSpec, lifetime: Lifetime): Promise<boolean> {
   const files = hostFiles(spec.id);
   const release = tryLock(files.lock);
   if (!release) return false;
   lifetime.onEnd(release);
-  await clearFolders(files);
-  lifetime.onEnd(() => clearFolders(files));
+  await clearFolders(spec.id);
+  lifetime.onEnd(() => clearFolders(spec.id));
   makeFolders(files);
-
-  const session = new Session(spec, files.scratch, await findConversation(spec.id));
+  const record = new RecordKeeper(spec.id);
+  const ownerOf = (claudeId: string, isPicked: boolean): string | undefined =>
+    [...liveSessionIds(), ...(isPicked ? recordedIds() : [])].find(
+      (id) => id !== spec.id && claudeIdOfSession(id) === claudeId,
+    );
+  const session = new Session(spec, await findConversation(spec.id), { folder: files.scratch, record, ownerOf });
+  settleLeftWork(spec.id, record);
   if (spec.name) session.naming.rename(spec.name);
   publishName(session, files);
   keepOutcomes(spec.id, session.eventLog);
-  // A session without a conversation leaves nothing behind.
-  lifetime.onEnd(async () => (await findConversation(spec.id)) ?? forgetOutcomes(spec.id));
+  lifetime.onEnd(() => unlockWorktree(session.status.current.cwd));
   const notifyWith = notifiers(session, lifetime);
   if (spec.notify) notifyWith(spec.notify);
   lifetime.onEnd(() => session.runner.close());
-  const presence = new Presence(session, () => void lifetime.end());
+  let isUnwanted = false;
+  const presence = new Presence(session, () => {
+    isUnwanted = true;
+    void lifetime.end();
+  });
   if (spec.keepAlive) presence.keepAlive();
-  const progress = new Progress(session);
+  const progress = new Progress(session, record);
   await listen(files.socket, {
     session,
     presence,
     progress,
-    terminals: new Terminals(session.runner),
+    terminals: new Terminals(session),
     lifetime,
     notifyWith,
   });
 
   const swept = sweep();
   lifetime.onEnd(() => {
-    session.close();
+    const isAsked = isUnwanted || existsSync(files.stopRequest);
+    session.close((isAsked ? undefined : progress.noteCutOff()) ?? STOPPED);
     return swept;
   });
   // Whatever keeps Claude from starting now is reported to the first prompt.

@@ -2,6 +2,8 @@ import type { Claude } from '../../claude/run/claude.ts';
 import { invalidInput } from '../../lib/errors.ts';
 import type { TerminalSize } from '../../model/session.ts';
 import type { ClaudeRunner } from '../../session/control/claude-runner.ts';
+import type { Session } from '../../session/session.ts';
+import type { TerminalEnd } from '../protocol.ts';
 
 /** A terminal that is this far behind skips ahead to the present screen. */
 const MAX_BACKLOG_BYTES = 2 * 1024 * 1024;
@@ -12,7 +14,7 @@ export interface TerminalViewer {
   /** Bytes that it has yet to read. */
   backlog(): number;
   output(data: string): void;
-  exit(exitCode: number): void;
+  exit(ending: TerminalEnd): void;
 }
 
 /** Shares Claude's own interface among terminals. Its size follows the one last used. */
@@ -22,11 +24,14 @@ export class Terminals {
   readonly #sizes = new Map<TerminalViewer, TerminalSize>();
   readonly #behind = new Set<TerminalViewer>();
 
-  constructor(runner: ClaudeRunner) {
+  constructor({ runner, handedOver }: Pick<Session, 'runner' | 'handedOver'>) {
     this.#runner = runner;
     runner.started.on((claude) => this.#show(claude));
     runner.lost.on((exit) => {
-      for (const viewer of this.#sizes.keys()) viewer.exit(exit.code);
+      for (const viewer of this.#sizes.keys()) viewer.exit({ exitCode: exit.code });
+    });
+    handedOver.on((goesOnIn) => {
+      for (const viewer of this.#sizes.keys()) viewer.exit({ exitCode: 0, goesOnIn });
     });
   }
 

@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { isTrusted } from '../../claude/install/trust.ts';
 import { newWorktreeName } from '../../claude/install/worktree.ts';
@@ -12,13 +11,15 @@ import { TandemError } from '../../lib/errors.ts';
 import { log } from '../../lib/log.ts';
 import { Emitter, Serial } from '../../lib/waiting.ts';
 import type { Choices, SessionSpec, TerminalSize } from '../../model/session.ts';
-import { findConversation, openElsewhere, type StoredConversation } from '../../store/history.ts';
+import { findConversation, heldElsewhere, openElsewhere, type StoredConversation } from '../../store/history.ts';
 
 /** With no terminal attached. Tall, so that a panel or a list fits whole. */
 const UNSEEN_SIZE: TerminalSize = { cols: 120, rows: 80 };
 
 export interface ClaudeRunnerOptions {
   spec: SessionSpec;
+  /** Throws where the conversation cannot go on. */
+  specForStart(stored: StoredConversation | undefined): SessionSpec;
   given: ClaudeArguments;
   folder: string;
   choicesForStart(): Choices;
@@ -70,12 +71,11 @@ export class ClaudeRunner {
   }
 
   async #start(): Promise<Claude> {
-    const { spec, given, folder, owner } = this.#options;
+    const { given, folder, owner } = this.#options;
     await this.#claude?.ended;
     if (this.#isClosed) throw new TandemError('host-closing', 'The session is ending.');
-    if (!existsSync(spec.cwd))
-      throw new TandemError('not-found', `The session's folder, ${spec.cwd}, no longer exists.`);
-    const stored = await findConversation(spec.id);
+    const stored = await findConversation(this.#options.spec.id);
+    const spec = this.#options.specForStart(stored);
     const worktree = this.#worktreeFor(stored);
     // A stored conversation has its name in it.
     const name = stored ? undefined : this.#options.nameForStart();
@@ -90,7 +90,7 @@ export class ClaudeRunner {
       owner,
       choices: this.#options.choicesForStart(),
       args: lacksTrust ? [] : args,
-      settings: given.settings,
+      given,
       folder: join(folder, String(++this.#starts)),
       size: this.#size,
       isWatched: this.#size !== UNSEEN_SIZE,
@@ -133,11 +133,7 @@ export class ClaudeRunner {
   #conversationArguments(stored: StoredConversation | undefined): string[] {
     const { spec, given } = this.#options;
     const holder = stored && openElsewhere(stored);
-    if (holder)
-      throw new TandemError(
-        'unavailable',
-        `Another Claude Code (pid ${holder}) has this conversation open. Quit it, or fork the session.`,
-      );
+    if (holder) throw heldElsewhere(holder, stored.resumeId);
     if (stored) return ['--resume', stored.resumeId];
     const id = given.sessionId ?? spec.id;
     // A first prompt that was blocked leaves a transcript with no conversation in it, which takes the id all the same.

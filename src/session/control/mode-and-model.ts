@@ -8,11 +8,10 @@ import { claudeEnvironment } from '../../claude/process/launch.ts';
 import { findObstacle } from '../../claude/process/preflight.ts';
 import type { Claude } from '../../claude/run/claude.ts';
 import { invalidInput } from '../../lib/errors.ts';
-import { asFields } from '../../lib/fields.ts';
 import { log } from '../../lib/log.ts';
 import { Serial } from '../../lib/waiting.ts';
-import { type Choices, MODE_LABELS, type Mode, type SessionSpec } from '../../model/session.ts';
-import { storeChoices } from '../../store/session-choices.ts';
+import { type Choices, isStricter, MODE_LABELS, type Mode, type SessionSpec } from '../../model/session.ts';
+import type { RecordKeeper } from '../../store/session-record.ts';
 import type { EventLog } from '../state/event-log.ts';
 import type { Status } from '../state/status.ts';
 import type { Transcripts } from '../state/transcripts.ts';
@@ -23,6 +22,7 @@ import type { StartingChoices } from './starting-choices.ts';
 interface Uses {
   spec: SessionSpec;
   given: ClaudeArguments;
+  record: RecordKeeper;
   status: Status;
   eventLog: EventLog;
   transcripts: Transcripts;
@@ -56,6 +56,7 @@ export class ModeAndModel {
       this.#mayLoseAuto = false;
       this.#store();
     });
+    uses.eventLog.added.on(({ type }) => type === 'user' && queueMicrotask(() => this.#store()));
     uses.runner.started.on(({ process }) =>
       process.keyboard.typed.on(() => {
         this.#mayLoseAuto = false;
@@ -70,20 +71,26 @@ export class ModeAndModel {
     return mode && !needsLaunchFlag(mode, launchedIn) ? mode : undefined;
   }
 
+  /** The mode that viewers show, while Claude is still in a wider one. */
+  get stricterMode(): { chosen: Mode; inForce: Mode | undefined } | undefined {
+    const [chosen, inForce] = [this.#wanted.mode, this.#shown];
+    return chosen && (!inForce || isStricter(chosen, inForce)) ? { chosen, inForce } : undefined;
+  }
+
   /** The modes that an approval may not lead to. */
   get closedModes(): Mode[] {
     const { spec, given, runner } = this.#uses;
-    const forbidden = forbiddenModes(spec.cwd, given.settings, claudeEnvironment(spec));
+    const forbidden = forbiddenModes(spec.cwd, claudeEnvironment(spec), given);
     const canBypass = !needsLaunchFlag('bypassPermissions', runner.claude?.launchedWith.mode);
     return canBypass ? forbidden : [...forbidden, 'bypassPermissions'];
   }
 
   choose(choices: Choices): void {
     const { spec, given, status, turns, eventLog, runner } = this.#uses;
-    if (choices.mode && forbiddenModes(spec.cwd, given.settings, claudeEnvironment(spec)).includes(choices.mode))
+    if (choices.mode && forbiddenModes(spec.cwd, claudeEnvironment(spec), given).includes(choices.mode))
       throw invalidInput(`Claude Code's settings turn off the mode "${MODE_LABELS[choices.mode].name}". Pick another.`);
     if (choices.mode === 'bypassPermissions') {
-      const launch = { cwd: spec.cwd, env: claudeEnvironment(spec), args: given.rest, settings: given.settings };
+      const launch = { cwd: spec.cwd, env: claudeEnvironment(spec), args: given.rest, given };
       const obstacle = findObstacle({ ...launch, mode: choices.mode });
       if (obstacle) throw obstacle;
     }
@@ -123,13 +130,13 @@ export class ModeAndModel {
   }
 
   #follow(mode: Mode): void {
-    const { spec, status, eventLog } = this.#uses;
+    const { spec, given, status, eventLog } = this.#uses;
     // Claude enters Plan by a call of its own.
     const hasLostAuto = this.#mayLoseAuto && status.current.mode === 'auto' && mode !== 'auto' && mode !== 'plan';
     // With nothing chosen or set, Auto was only our guess at the user's default.
     if (
       hasLostAuto &&
-      (this.#chosen.mode ?? this.#chosen.model ?? userDefaults(spec.cwd, claudeEnvironment(spec)).mode)
+      (this.#chosen.mode ?? this.#chosen.model ?? userDefaults(spec.cwd, claudeEnvironment(spec), given).mode)
     )
       eventLog.notice(
         'warning',
@@ -197,11 +204,8 @@ export class ModeAndModel {
     const { model, effort, fast } = this.#wanted;
     const isModeAlone = this.modeForApproval !== undefined && !model && !effort && fast === undefined;
     const { spec, given } = this.#uses;
-    const defaults = [
-      userDefaults(spec.cwd, claudeEnvironment(spec)).mode,
-      asFields(given.settings.permissions).defaultMode,
-    ];
-    return isModeAlone && !(launchedWith.mode ? [launchedWith.mode] : defaults).includes('bypassPermissions');
+    const mode = launchedWith.mode ?? userDefaults(spec.cwd, claudeEnvironment(spec), given).mode;
+    return isModeAlone && mode !== 'bypassPermissions';
   }
 
   /** While a hook is held in mid-turn. Auto mode can be entered only between two requests to the API. */
@@ -265,9 +269,10 @@ export class ModeAndModel {
   }
 
   #store(): void {
-    const { spec, transcripts } = this.#uses;
+    const { record, status, transcripts } = this.#uses;
+    const choices = { ...this.#chosen, mode: status.current.mode, at: Date.now() };
     try {
-      if (transcripts.isRemembered) storeChoices(spec.id, this.#chosen);
+      if (transcripts.isRemembered) record.save({ choices });
     } catch (error) {
       log.error('could not store the choices', error);
     }

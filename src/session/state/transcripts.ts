@@ -1,22 +1,26 @@
 import { claudeIdOf } from '../../claude/transcript/file/locations.ts';
-import { messageOf } from '../../lib/errors.ts';
+import { summarize } from '../../claude/transcript/summary.ts';
+import { messageOf, TandemError } from '../../lib/errors.ts';
 import { sizeOf } from '../../lib/files.ts';
-import type { SessionSpec } from '../../model/session.ts';
-import type { TranscriptSpan } from '../../store/history.ts';
-import { recordTranscript } from '../../store/session-records.ts';
+import type { StoredConversation, TranscriptSpan } from '../../store/history.ts';
+import type { RecordKeeper } from '../../store/session-record.ts';
 import type { EventLog } from './event-log.ts';
 
 /** A session's transcripts: the one that Claude writes now, and those from before a `/clear` or a `/resume`. */
 export class Transcripts {
-  readonly #spec: SessionSpec;
+  readonly #record: RecordKeeper;
   readonly #eventLog: EventLog;
   /** Oldest first, each as far as it holds what viewers have been shown. */
   #spans: Required<TranscriptSpan>[];
   #remembered: string | undefined;
+  /** The newest that has had a conversation in it. */
+  #lastKnown: string | undefined;
+  #isMissed = false;
   #isRewound = false;
 
-  constructor(spec: SessionSpec, stored: TranscriptSpan[], eventLog: EventLog) {
-    this.#spec = spec;
+  constructor(record: RecordKeeper, stored: TranscriptSpan[], eventLog: EventLog) {
+    this.#record = record;
+    this.#lastKnown = stored[0] && (record.current.transcripts.at(-1) ?? stored.at(-1))?.path;
     this.#eventLog = eventLog;
     this.#spans = stored.map(({ path }) => ({ path, bytes: sizeOf(path) }));
     this.#remembered = stored.at(-1)?.path;
@@ -54,15 +58,32 @@ export class Transcripts {
   noteRecorded(bytes: number, running: string[]): void {
     this.#spans = this.#spans.map((span) => (span.path === this.path ? { ...span, bytes } : span));
     this.#eventLog.markHistory(this.#spans, running);
+    if (this.path && this.path !== this.#lastKnown && summarize(this.path)) this.#lastKnown = this.path;
     if (this.#isRewound) this.#eventLog.add({ type: 'rewound' });
     this.#isRewound = false;
+  }
+
+  /** Throws if a start would resume less than the session has had. */
+  assertWhole(stored: StoredConversation | undefined): void {
+    const path = this.#lastKnown;
+    this.#isMissed = !!path && !stored?.transcripts.some((span) => claudeIdOf(span.path) === claudeIdOf(path));
+    if (!this.#isMissed) return;
+    throw new TandemError(
+      'not-found',
+      `The conversation's transcript, ${path}, has gone. Put it back, or send the message again to go on without it.`,
+    );
+  }
+
+  /** A turn has failed, and so its sender has heard of any transcript that has gone. */
+  acceptLoss(): void {
+    if (this.#isMissed) this.#lastKnown = undefined;
   }
 
   /** Stores that the present file is this session's. A session that is never prompted stores nothing. */
   remember(): void {
     if (!this.path || this.path === this.#remembered) return;
     try {
-      recordTranscript(this.#spec.id, this.#spec.cwd, this.path);
+      this.#record.addTranscript(this.path);
       this.#remembered = this.path;
     } catch (error) {
       this.#eventLog.notice('warning', messageOf(error));

@@ -1,37 +1,46 @@
-import { joinSession } from '../../host/client/open.ts';
+import { withoutConversation } from '../../claude/process/arguments.ts';
+import { openSession } from '../../host/client/open.ts';
 import type { Viewer } from '../../host/client/viewer.ts';
+import type { TerminalEnd } from '../../host/protocol.ts';
 import { invalidInput, TandemError } from '../../lib/errors.ts';
 import type { Lifetime } from '../../lib/lifetime.ts';
 import { pending } from '../../lib/waiting.ts';
+import type { SessionOptions } from '../../model/session.ts';
 import { shortSessionId } from '../../model/session-id.ts';
 import { findSession } from '../sessions/find-session.ts';
+import { openTarget } from '../sessions/open-target.ts';
+import { findTarget } from '../sessions/session-target.ts';
 import { untilInterrupted } from '../tty/interruption.ts';
 import { hasTerminal, RawTerminal, terminalSize } from '../tty/raw-terminal.ts';
 import { KeyScanner } from './key-scanner.ts';
 
-type Ending = { exitCode: number } | 'detached' | 'host-lost';
+type Ending = TerminalEnd | 'detached' | 'host-lost';
 
 /** `tandem attach`. Gives the exit code. */
-export async function attach(session: string | undefined): Promise<number> {
-  const id = await findSession(session, 'live');
+export async function attach(operand: string | undefined, options: SessionOptions): Promise<number> {
+  const id = await findSession(operand, operand === undefined ? 'live' : 'any');
   if (!hasTerminal()) throw invalidInput('Attaching needs a terminal. Over SSH, use "ssh -t".');
+  const target = await findTarget({ ...options, session: id, typed: [] });
   return untilInterrupted(async (lifetime) => {
-    const viewer = await joinSession(id, { name: 'tandem attach', view: 'terminal' });
+    const viewer = await openTarget(target, (spec) => openSession(spec, { name: 'tandem attach', view: 'terminal' }));
     lifetime.onEnd(() => viewer.leave());
-    return showInterface(viewer, lifetime);
+    return showInterface(viewer, options, lifetime);
   });
 }
 
 /** Shows Claude's own interface in this terminal until Claude exits or the user detaches. Gives the exit code. */
-export async function showInterface(viewer: Viewer, lifetime: Lifetime): Promise<number> {
+export async function showInterface(viewer: Viewer, options: SessionOptions, lifetime: Lifetime): Promise<number> {
   const { id } = viewer.status;
   // Its output would be its own input, for ever.
   if (id === process.env.TANDEM_SESSION) throw invalidInput('This terminal is inside that session. Use another one.');
   const ending = await relay(viewer, lifetime);
-  if (typeof ending === 'object') return ending.exitCode;
-  if (ending === 'host-lost') {
-    throw new TandemError('host-lost', `The session has ended. Go on with it: tandem run --resume ${id}`);
+  if (typeof ending === 'object') {
+    if (!ending.goesOnIn) return ending.exitCode;
+    await viewer.leave();
+    return attach(ending.goesOnIn, { ...options, claudeArgs: withoutConversation(options.claudeArgs) });
   }
+  if (ending === 'host-lost')
+    throw new TandemError('host-lost', `The session has ended. Go on with it: tandem attach ${shortSessionId(id)}`);
   viewer.keepAlive();
   process.stdout.write(`Detached, and the session goes on. Return to it: tandem attach ${shortSessionId(id)}\n`);
   return 0;
@@ -47,7 +56,7 @@ async function relay(viewer: Viewer, lifetime: Lifetime): Promise<Ending> {
     viewer
       .openTerminal(terminalSize(), {
         output: (data) => terminal.write(data),
-        exit: (exitCode) => ended.resolve({ exitCode }),
+        exit: ended.resolve,
       })
       .catch(ended.reject);
   };
@@ -80,6 +89,6 @@ async function relay(viewer: Viewer, lifetime: Lifetime): Promise<Ending> {
   process.stdin.setEncoding('utf8').on('data', onInput);
   process.stdout.on('resize', onResize);
   const ending = await Promise.race([ended.promise, viewer.closed.then((): Ending => 'host-lost')]);
-  release(typeof ending !== 'object');
+  release(typeof ending !== 'object' || ending.goesOnIn !== undefined);
   return ending;
 }

@@ -32,6 +32,6 @@ export async function run(options: TargetOptions): Promise<number> {
       assertNoOpenCard(viewer);
       await viewer.steer([{ type: 'text', text: prompt }]);
     }
-    return showInterface(viewer, lifetime);
+    return showInterface(viewer, options, lifetime);
   });
 }

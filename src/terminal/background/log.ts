@@ -4,11 +4,12 @@ import type { EventHandler, Viewer } from '../../host/client/viewer.ts';
 import { hasCode, TandemError } from '../../lib/errors.ts';
 import { printable } from '../../lib/text.ts';
 import type { SessionEvent } from '../../model/events.ts';
-import { problemOf } from '../../model/outcomes.ts';
+import { problemOf, problemOfTurn } from '../../model/outcomes.ts';
 import type { SessionStatus } from '../../model/session.ts';
 import { findConversation, openElsewhere } from '../../store/history.ts';
-import { lastProblem } from '../../store/last-turn.ts';
+import { lastTurnOf } from '../../store/outcomes.ts';
 import { replaySession } from '../../store/replay.ts';
+import { peekRecord } from '../../store/session-record.ts';
 import { howToAnswer } from '../cards/card-entry.ts';
 import { cardText, lines } from '../cards/card-text.ts';
 import { ConversationPrinter } from '../chat/conversation-printer.ts';
@@ -51,20 +52,29 @@ async function logLive(viewer: Viewer, flags: LogFlags): Promise<void> {
   if (flags.follow) await viewer.follow((event) => output.print(event));
   else for (const card of viewer.cardsAtJoin) await output.print({ type: 'card', card });
   output.end();
-  if (flags.follow) console.error(printable(lastProblem(viewer.status.id) ?? 'The session has ended.'));
+  if (flags.follow)
+    console.error(printable(problemOfTurn(lastTurnOf(peekRecord(viewer.status.id))) ?? 'The session has ended.'));
 }
 
 async function logStored(id: string, flags: LogFlags): Promise<void> {
   const conversation = await findConversation(id);
-  if (!conversation) throw new TandemError('not-found', `Session ${id} ended before it had a conversation.`);
-  const { transcripts, workingFolder: cwd } = conversation;
+  const record = peekRecord(id);
+  if (!conversation && !lastTurnOf(record))
+    throw new TandemError(
+      'not-found',
+      `Session ${id} has no conversation. It had none yet, or its transcript has gone.`,
+    );
+  const { transcripts = [], workingFolder: cwd = record.cwd ?? '/' } = conversation ?? {};
   const output = new LogOutput({ id, cwd }, flags);
   await output.printPast(async (handle) => {
     for await (const event of replaySession({ id, cwd, transcripts })) await handle(event);
   });
   output.end();
   if (flags.follow)
-    sayIgnored(['--follow'], `the session ${openElsewhere(conversation) ? 'is open outside Tandem' : 'has ended'}`);
+    sayIgnored(
+      ['--follow'],
+      `the session ${conversation && openElsewhere(conversation) ? 'is open outside Tandem' : 'has ended'}`,
+    );
 }
 
 /** Writes events to stdout no faster than they are read there, so that a long conversation does not pile up. */

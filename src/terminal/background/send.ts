@@ -17,7 +17,7 @@ import { sessionLabel } from '../sessions/session-rows.ts';
 import { findTarget, type TargetOptions } from '../sessions/session-target.ts';
 import { untilInterrupted } from '../tty/interruption.ts';
 import { EXIT, type ExitCode } from './exit-codes.ts';
-import { openWithoutViewer, queuedNote, sayTextIgnored } from './unattended.ts';
+import { openWithoutViewer, queuedNote, sayTextIgnored, sendOrStop } from './unattended.ts';
 
 export interface SendFlags {
   prompt?: string;
@@ -40,7 +40,10 @@ export async function send(options: TargetOptions, { prompt: words, wait, timeou
     const messageId = randomUUID();
     // A slow start or a hook of the user's can hold the message up, and that counts too.
     const deadline = timeout === undefined ? undefined : sleep(timeout, 'late' as const, { ref: false });
-    const delivery = await Promise.race([viewer.send(prompt, messageId), ...(deadline ? [deadline] : [])]);
+    const delivery = await Promise.race([
+      sendOrStop(viewer, target, prompt, messageId),
+      ...(deadline ? [deadline] : []),
+    ]);
     if (delivery === 'late') {
       console.error(`${sessionLabel(viewer.status)} has yet to take the message, which is still on its way.`);
       return EXIT.timedOut;

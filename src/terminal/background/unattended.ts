@@ -1,26 +1,36 @@
-import { describeSession } from '../../host/client/connect.ts';
-import { openUnattended } from '../../host/client/open.ts';
-import { assertFolder } from '../../host/client/start.ts';
+import { describeSession, stopSession } from '../../host/client/connect.ts';
+import { openSession } from '../../host/client/open.ts';
 import type { Viewer } from '../../host/client/viewer.ts';
+import type { Delivery } from '../../host/protocol.ts';
 import { invalidInput } from '../../lib/errors.ts';
 import { oneLine } from '../../lib/text.ts';
 import { cardSummary } from '../../model/cards.ts';
-import { findConversation, openElsewhere } from '../../store/history.ts';
+import type { Prompt } from '../../model/prompt.ts';
 import { inline } from '../cards/card-text.ts';
 import { openTarget, sayIgnored } from '../sessions/open-target.ts';
 import type { Target, TargetOptions } from '../sessions/session-target.ts';
 
 const SUMMARY_LENGTH = 80;
 
-export async function openWithoutViewer(target: Target): Promise<Viewer> {
-  const { spec, isLive } = target;
-  refuseOwnSession(spec.id);
-  // A host that is started now would stay for an hour, though its Claude could never start.
-  const stored = isLive ? undefined : await findConversation(spec.id);
-  const pid = stored && openElsewhere(stored);
-  if (pid) throw invalidInput(`Another Claude Code (pid ${pid}) has this conversation open. Quit it, or write there.`);
-  if (!isLive) assertFolder(spec.cwd);
-  return openTarget(target, openUnattended);
+export function openWithoutViewer(target: Target): Promise<Viewer> {
+  refuseOwnSession(target.spec.id);
+  return openTarget(target, (spec) => openSession(spec));
+}
+
+/** A host that was started only for a message that has failed would stay for an hour, in this shell's environment. */
+export async function sendOrStop(
+  viewer: Viewer,
+  { isLive, spec }: Target,
+  prompt: Prompt,
+  id?: string,
+): Promise<Delivery> {
+  try {
+    return await viewer.send(prompt, id);
+  } catch (error) {
+    const session = isLive ? undefined : await viewer.describe().catch(() => undefined);
+    if (session?.state === 'idle' && session.viewers === 0) await stopSession(spec.id);
+    throw error;
+  }
 }
 
 /** Claude may run other sessions. But it would wait for itself for ever, or have its own words taken for the user's. */

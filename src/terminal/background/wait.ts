@@ -5,7 +5,9 @@ import { liveSessionIds } from '../../host/registry.ts';
 import { hasCode, TandemError } from '../../lib/errors.ts';
 import { Lifetime } from '../../lib/lifetime.ts';
 import { printable, printableJson } from '../../lib/text.ts';
-import { lastProblem } from '../../store/last-turn.ts';
+import { describeUnsent, problemOfTurn } from '../../model/outcomes.ts';
+import { pendingWork } from '../../model/session.ts';
+import { heldElsewhere } from '../../store/history.ts';
 import { cardEntry, cardListing } from '../cards/card-entry.ts';
 import { inline } from '../cards/card-text.ts';
 import { findSession } from '../sessions/find-session.ts';
@@ -74,10 +76,9 @@ function isSettled({ state }: SessionEntry): boolean {
   return state !== 'working';
 }
 
-function problemIn({ id, state, pid, live }: SessionEntry): string | undefined {
-  if (state === 'elsewhere') return `It is open in a Claude Code outside Tandem (pid ${pid}). Look at it there.`;
-  if (state === 'ended') return lastProblem(id);
-  return state === 'idle' ? live?.problem : undefined;
+function problemIn({ id, state, pid, lastTurn }: SessionEntry): string | undefined {
+  if (pid && state === 'elsewhere') return heldElsewhere(pid, id).message;
+  return state === 'ended' || state === 'idle' ? problemOfTurn(lastTurn) : undefined;
 }
 
 function exitCodeOf(session: SessionEntry): ExitCode {
@@ -89,12 +90,15 @@ function exitCodeOf(session: SessionEntry): ExitCode {
 function jsonEntry(session: SessionEntry): Record<string, unknown> {
   const { id, name = null, state, live } = session;
   const cards = live?.cards.map((card) => cardEntry(live, card)) ?? [];
-  return { id, name, state, cards, problem: problemIn(session) ?? null };
+  const problem = problemIn(session) ?? null;
+  const unsent = problem ? (session.lastTurn?.unsent.map(({ text }) => text) ?? []) : [];
+  return { id, name, state, cards, problem, unsent, pending: live ? pendingWork(live) : [] };
 }
 
 function report(session: SessionEntry, isQuiet = false): void {
   const problem = problemIn(session);
-  if (problem) console.error(`tandem: ${sessionLabel(session)} did not finish. ${printable(problem)}`);
+  const lines = [problem, ...(session.lastTurn?.unsent ?? []).map(describeUnsent)];
+  if (problem) console.error(`tandem: ${sessionLabel(session)} did not finish. ${printable(lines.join('\n'))}`);
   else if (!isQuiet) console.log(`${sessionLabel(session)} ${standing(session)}`);
 }
 
@@ -103,6 +107,6 @@ function standing({ state, live }: SessionEntry): string {
   if (state === 'working') return 'is still working.';
   if (state === 'waiting')
     return ['needs you.', ...live.cards.map((card) => cardListing(live, card)), ...messageWanted(live)].join('\n\n');
-  const running = live.background?.map(({ title }) => inline(title)).join('; ');
+  const running = pendingWork(live).map(inline).join('; ');
   return running ? `is idle. Still running in the background: ${running}` : 'is idle.';
 }

@@ -82,7 +82,7 @@ export async function checkLogin(path: string): Promise<Finding> {
 }
 
 export function checkSettings(): Finding {
-  const obstacle = findObstacle({ cwd: process.cwd(), env: process.env, args: [], settings: {} });
+  const obstacle = findObstacle({ cwd: process.cwd(), env: process.env, args: [], given: {} });
   return obstacle
     ? failed('settings', obstacle.message)
     : passed('settings', 'Nothing turns off hooks or the transcript in this folder');

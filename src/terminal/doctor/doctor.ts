@@ -2,7 +2,6 @@ import type { Lifetime } from '../../lib/lifetime.ts';
 import { printable, printableJson } from '../../lib/text.ts';
 import { untilInterrupted } from '../tty/interruption.ts';
 import { painterFor } from '../tty/style.ts';
-import type { Finding } from './checks.ts';
 import {
   checkClaude,
   checkKeybindings,
@@ -11,6 +10,7 @@ import {
   checkPty,
   checkSettings,
   checkStateFolder,
+  type Finding,
 } from './checks.ts';
 
 export interface DoctorOptions {

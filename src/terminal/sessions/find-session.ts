@@ -1,14 +1,15 @@
 import { claudeIdOf, listTranscripts } from '../../claude/transcript/file/locations.ts';
-import { sessionHolding } from '../../host/client/holder.ts';
 import { listStoredSessions, type SessionEntry, sessionEntry } from '../../host/client/listing.ts';
+import { locate } from '../../host/client/locate.ts';
 import { hostedName, hostPid, liveSessionIds, registeredIds } from '../../host/registry.ts';
 import { invalidInput, TandemError } from '../../lib/errors.ts';
 import { quoted } from '../../lib/text.ts';
+import { describeActivity } from '../../model/outcomes.ts';
 import { shortSessionId } from '../../model/session-id.ts';
 import { isSameName } from '../../model/session-name.ts';
+import { heldElsewhere } from '../../store/history.ts';
 import { listConversations } from '../../store/history-list.ts';
-import { lastProblem } from '../../store/last-turn.ts';
-import { storedSessionIds } from '../../store/session-records.ts';
+import { peekRecord, recordedIds } from '../../store/session-record.ts';
 import { canAsk, pick } from '../tty/pick.ts';
 import { SESSION_COLUMNS, sessionRow } from './session-rows.ts';
 
@@ -38,7 +39,7 @@ export async function findSession(operand: string | undefined, reach: Reach): Pr
   throw invalidInput(`${problem} more than one ${kindOf(reach)}. Name one of: ${named}`);
 }
 
-/** A name comes before the beginning of an id, and a live session before one that has ended. */
+/** A name comes before the beginning of an id, and a live session before the newest that has ended. */
 export async function fittingSessions(operand: string | undefined, reach: Reach): Promise<string[]> {
   const live = liveSessionIds();
   if (operand === undefined)
@@ -57,22 +58,25 @@ export async function fittingSessions(operand: string | undefined, reach: Reach)
   ];
   for (const search of searches) {
     const ids = await search();
-    if (ids.length > 0) return [...new Set(await Promise.all(ids.map(async (id) => (await sessionHolding(id)) ?? id)))];
+    if (ids.length > 0) return [...new Set(await Promise.all(ids.map(async (id) => (await locate(id)).id)))];
   }
   return [];
 }
 
 export function knownIds(): string[] {
-  return [...new Set([...registeredIds(), ...storedSessionIds(), ...listTranscripts().map(claudeIdOf)])];
+  return [...new Set([...registeredIds(), ...recordedIds(), ...listTranscripts().map(claudeIdOf)])];
 }
 
 async function storedNamed(word: string): Promise<string[]> {
   const { conversations } = await listConversations({ onlyNamed: true, limit: Number.POSITIVE_INFINITY });
   const ids = conversations.filter(({ name }) => isSameName(name, word)).map(({ id }) => id);
-  // A host that was killed may have left no conversation.
-  return ids.some(isLive)
-    ? ids.filter(isLive)
-    : [...ids, ...registeredIds().filter((id) => isSameName(hostedName(id), word))];
+  if (ids.some(isLive)) return ids.filter(isLive);
+  // A session that was cut off or stopped may have no conversation yet.
+  const unbegun = recordedIds().filter((id) => isSameName(peekRecord(id).name, word) && !ids.includes(id));
+  const entries = await Promise.all([...ids.slice(0, 1), ...unbegun].map(sessionEntry));
+  const named = entries.filter(({ name }) => isSameName(name, word));
+  const [newest] = named.sort((a, b) => Date.parse(b.updatedAt) - Date.parse(a.updatedAt));
+  return newest ? [newest.id] : [];
 }
 
 async function notFound(operand: string | undefined, reach: Reach, stored: string | undefined): Promise<TandemError> {
@@ -82,11 +86,10 @@ async function notFound(operand: string | undefined, reach: Reach, stored: strin
 
 async function remedy(operand: string | undefined, reach: Reach, stored: string | undefined): Promise<string> {
   if (stored) {
-    const { state, pid } = await sessionEntry(stored);
-    if (state === 'elsewhere') return `It is open in a Claude Code outside Tandem (pid ${pid}). Go on with it there.`;
-    const problem = lastProblem(stored);
-    if (problem && registeredIds().includes(stored)) return problem;
-    return `It has ended. Go on with it: tandem send ${shortSessionId(stored)} "your message"`;
+    const { state, pid, cutOff } = await sessionEntry(stored);
+    if (pid && state === 'elsewhere') return heldElsewhere(pid, stored).message;
+    const ended = cutOff ? `It was cut off while ${describeActivity(cutOff)}.` : 'It has ended.';
+    return `${ended} Go on with it: tandem send ${shortSessionId(stored)} "your message"`;
   }
   if (operand !== undefined && reach === 'any') return '"tandem ls --all" lists those that there are.';
   return liveSessionIds().length > 0

@@ -1,24 +1,41 @@
+import { resolve } from 'node:path';
+import { claudeConfigFolder } from '../../claude/install/locate.ts';
 import { listLiveSessions } from '../../host/client/connect.ts';
 import { listSessions, type SessionEntry } from '../../host/client/listing.ts';
 import type { LiveSession } from '../../host/protocol.ts';
+import { hostedName } from '../../host/registry.ts';
 import { printable, printableJson } from '../../lib/text.ts';
 import type { Card } from '../../model/cards.ts';
-import type { SessionStatus } from '../../model/session.ts';
+import { pendingWork, type SessionStatus } from '../../model/session.ts';
 import { shortSessionId } from '../../model/session-id.ts';
 import { cardEntry, cardListing } from '../cards/card-entry.ts';
 import { inline } from '../cards/card-text.ts';
 import { table } from '../tty/table.ts';
-import { activityOf, SESSION_COLUMNS, sessionRow } from './session-rows.ts';
+import { activityOf, fromHome, SESSION_COLUMNS, sessionRow } from './session-rows.ts';
 
 /** `tandem ls` */
 export async function printSessions({ json, all }: { json?: boolean; all?: boolean }): Promise<void> {
-  const { sessions, problems } = await listSessions({ stored: all ? Number.POSITIVE_INFINITY : 0 });
+  const { sessions, unreachable, problems } = await listSessions({ stored: all ? Number.POSITIVE_INFINITY : 0 });
   problems.forEach(report);
-  if (json) console.log(printableJson(sessions.map(jsonEntry), 2));
-  else if (sessions.length === 0) console.log(all ? 'There are no sessions.' : 'There are no live sessions.');
-  else
-    console.log(
-      (await table(SESSION_COLUMNS, sessions.map(sessionRow), process.stdout.columns || undefined)).join('\n'),
+  if (json) console.log(printableJson(sessions.filter(({ live }) => all || live).map(jsonEntry), 2));
+  else if (sessions.length + unreachable.length === 0)
+    console.log(all ? 'There are no sessions.' : 'There are no live sessions.');
+  else await printTable(sessions, unreachable);
+}
+
+async function printTable(sessions: SessionEntry[], unreachable: string[]): Promise<void> {
+  const own = resolve(claudeConfigFolder());
+  const hasAccounts = sessions.some(({ configFolder = own }) => resolve(configFolder) !== own);
+  const columns = hasAccounts ? [...SESSION_COLUMNS, { heading: 'ACCOUNT' }] : SESSION_COLUMNS;
+  const account = ({ configFolder = own }: SessionEntry): string[] =>
+    hasAccounts ? [inline(fromHome(configFolder))] : [];
+  const rows = sessions.map((session) => [...sessionRow(session), ...account(session)]);
+  for (const id of unreachable)
+    rows.push([shortSessionId(id), inline(hostedName(id) ?? '-'), 'unreachable', ...columns.slice(3).map(() => '-')]);
+  console.log((await table(columns, rows, process.stdout.columns || undefined)).join('\n'));
+  if (sessions.some(({ cutOff }) => cutOff))
+    console.error(
+      '"tandem attach" or "tandem send" goes on with a session that was cut off, and "tandem stop" puts it away.',
     );
 }
 
@@ -49,7 +66,12 @@ export function messageWanted({ id, cwd, state, cards }: SessionStatus & { cards
 function jsonEntry(session: SessionEntry): Record<string, unknown> {
   const { id, name = null, title, state, cwd, branch = null, updatedAt, pid = null, live } = session;
   const doing = activityOf(session) ?? null;
-  return { id, name, title, state, doing, cwd, branch, updatedAt, pid, viewers: live?.viewers ?? 0 };
+  const more = {
+    account: session.configFolder ?? null,
+    cutOff: !!session.cutOff,
+    pending: live ? pendingWork(live) : [],
+  };
+  return { id, name, title, state, doing, cwd, branch, updatedAt, pid, viewers: live?.viewers ?? 0, ...more };
 }
 
 function report(problem: string): void {

@@ -12,7 +12,11 @@ const SUMMARY_LENGTH = 80;
 /** Opens the session. One that was live has not seen the flags: it takes those that it can, and the rest are named. */
 export async function openTarget(target: Target, open: (spec: SessionSpec) => Promise<Viewer>): Promise<Viewer> {
   const { spec, isLive } = target;
-  if (!isLive) return spec.name ? claimingName(spec.name, spec.id, () => open(spec)) : open(spec);
+  if (!isLive) {
+    const viewer = await (spec.name ? claimingName(spec.name, spec.id, () => open(spec)) : open(spec));
+    for (const loss of viewer.losses) console.error(`tandem: ${printable(loss)}`);
+    return viewer;
+  }
   if (spec.name) await renameSession(spec.id, spec.name);
   const viewer = await open(spec);
   try {

@@ -2,6 +2,7 @@ import { homedir } from 'node:os';
 import type { SessionEntry } from '../../host/client/listing.ts';
 import { oneLine } from '../../lib/text.ts';
 import { cardSummary } from '../../model/cards.ts';
+import { describeActivity, problemOfTurn } from '../../model/outcomes.ts';
 import { shortSessionId } from '../../model/session-id.ts';
 import { inline } from '../cards/card-text.ts';
 import type { Column } from '../tty/table.ts';
@@ -29,18 +30,27 @@ export function sessionRow(session: SessionEntry): string[] {
   const { id, name, title, state, cwd, branch = '-', updatedAt } = session;
   const called = name ?? (title ? `(${oneLine(title, MAX_CELL_LENGTH)})` : '-');
   const doing = oneLine(activityOf(session) ?? '-', MAX_CELL_LENGTH);
-  return [shortSessionId(id), called, state, doing, fromHome(cwd), branch, age(updatedAt)].map(inline);
+  return [
+    shortSessionId(id),
+    called,
+    session.cutOff ? 'cut off' : state,
+    doing,
+    fromHome(cwd),
+    branch,
+    age(updatedAt),
+  ].map(inline);
 }
 
 /** What a session waits for or is doing. */
-export function activityOf({ state, pid, live }: SessionEntry): string | undefined {
-  if (!live) return state === 'elsewhere' ? `Open in claude, pid ${pid}` : undefined;
+export function activityOf({ state, pid, live, cutOff, lastTurn }: SessionEntry): string | undefined {
+  if (cutOff) return `Was ${describeActivity(cutOff)}`;
+  if (!live) return state === 'elsewhere' ? `Open in claude, pid ${pid}` : problemOfTurn(lastTurn);
   const [card] = live.cards;
   if (card) return `${card.kind}: ${cardSummary(card)}`;
   if (state === 'waiting') return 'A reply to its question';
   if (state === 'working') return live.doing;
   const task = live.background?.[0];
-  return live.problem ?? (task && `In the background: ${task.title}`);
+  return live.scheduled?.[0] ?? problemOfTurn(lastTurn) ?? (task && `In the background: ${task.title}`);
 }
 
 /** How a message refers to a session. It is safe to print. */
@@ -48,7 +58,7 @@ export function sessionLabel({ id, name }: { id: string; name?: string }): strin
   return name ? inline(name) : shortSessionId(id);
 }
 
-function fromHome(folder: string): string {
+export function fromHome(folder: string): string {
   return `${folder}/`.startsWith(`${homedir()}/`) ? `~${folder.slice(homedir().length)}` : folder;
 }
 

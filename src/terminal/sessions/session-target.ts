@@ -2,12 +2,11 @@ import { randomUUID } from 'node:crypto';
 import { newWorktreeName } from '../../claude/install/worktree.ts';
 import { splitClaudeArgs } from '../../claude/process/arguments.ts';
 import { parseInvocation } from '../../claude/process/invocation.ts';
-import { sessionHolding } from '../../host/client/holder.ts';
-import { hostPid } from '../../host/registry.ts';
+import { withAbsolutePaths } from '../../claude/process/setup.ts';
+import { locate } from '../../host/client/locate.ts';
 import { hasCode, invalidInput, TandemError } from '../../lib/errors.ts';
 import type { Choices, SessionOptions, SessionSpec } from '../../model/session.ts';
 import { readName } from '../../model/session-name.ts';
-import { findConversation } from '../../store/history.ts';
 import { listConversations } from '../../store/history-list.ts';
 import { findSession, knownIds } from './find-session.ts';
 
@@ -51,10 +50,10 @@ export async function findTarget({ session: operand, typed, ...options }: Target
 
   const known = operand === undefined ? await resumedBy(resumeArgs, here) : await namedBy(operand);
   const id = known ?? sessionId ?? randomUUID();
-  const conversation = await findConversation(id);
-  const cwd = (known && conversation?.cwd) || here;
-  const isLive = hostPid(id) !== undefined;
-  const flags = parseInvocation(options.claudeArgs).flags.filter(
+  const location = await locate(id);
+  const cwd = 'conversation' in location ? location.conversation.cwd : here;
+  const isLive = location.state === 'live';
+  const flags = parseInvocation(withAbsolutePaths(options.claudeArgs, here)).flags.filter(
     ({ name }) => !(known && ['--resume', '--continue'].includes(name)),
   );
   const startFlags = [
@@ -68,7 +67,7 @@ export async function findTarget({ session: operand, typed, ...options }: Target
   const worktree = wanted === true ? newWorktreeName({ id, cwd, name }) : wanted || undefined;
   const claudeArgs = flags.flatMap((flag) => (['--name', '--worktree'].includes(flag.name) ? [] : flag.words));
   const spec: SessionSpec = { ...options, claudeArgs, id, cwd, name, worktree, start: 'soon' };
-  return { spec, isLive, isNew: !isLive && !conversation, choices, startFlags, prompt };
+  return { spec, isLive, isNew: location.state === 'none', choices, startFlags, prompt };
 }
 
 function currentFolder(): string {
@@ -81,7 +80,7 @@ function currentFolder(): string {
 }
 
 async function namedBy(operand: string): Promise<string> {
-  const id = await sessionHolding(await findSession(operand, 'any'));
+  const id = await openable(await findSession(operand, 'any'));
   if (id) return id;
   throw new TandemError('not-found', `Session ${operand} has no conversation to go on with. Start a new one.`);
 }
@@ -91,17 +90,24 @@ async function resumedBy(resumeArgs: string[], cwd: string): Promise<string | un
   const [flag, another] = parseInvocation(resumeArgs).flags;
   if (!flag || another) return undefined;
   if (flag.name === '--continue')
-    return sessionHolding((await listConversations({ cwd, withoutWorktrees: true, limit: 1 })).conversations[0]?.id);
+    return openable((await listConversations({ cwd, withoutWorktrees: true, limit: 1 })).conversations[0]?.id);
   if (flag.name !== '--resume' || !flag.value) return undefined;
 
   const wanted = flag.value.toLowerCase();
   const [id, rival] = ID_PREFIX.test(wanted)
     ? knownIds().filter((candidate) => candidate.toLowerCase().startsWith(wanted))
     : await idsTitled(wanted, cwd);
-  return rival ? undefined : sessionHolding(id);
+  return rival ? undefined : openable(id);
+}
+
+async function openable(id = ''): Promise<string | undefined> {
+  const location = await locate(id);
+  return location.state === 'none' ? undefined : location.id;
 }
 
 async function idsTitled(wanted: string, cwd: string): Promise<string[]> {
   const { conversations } = await listConversations({ cwd });
-  return conversations.filter(({ title }) => title.toLowerCase() === wanted).map(({ id }) => id);
+  const titled = conversations.filter(({ title }) => title.toLowerCase() === wanted);
+  // A name is given again on purpose, and means the newest.
+  return (titled[0]?.name ? titled.slice(0, 1) : titled).map(({ id }) => id);
 }

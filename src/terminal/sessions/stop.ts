@@ -1,17 +1,28 @@
 import { EXIT_HOOKS } from '../../claude/hooks/session-end.ts';
-import { stopSession } from '../../host/client/connect.ts';
-import { lingersUntil } from '../../host/registry.ts';
-import { findSession } from './find-session.ts';
+import { dismissCutOff, stopSession } from '../../host/client/connect.ts';
+import { hostPid, lingersUntil } from '../../host/registry.ts';
+import { printable } from '../../lib/text.ts';
+import { describeUnsent } from '../../model/outcomes.ts';
+import { peekRecord } from '../../store/session-record.ts';
+import { findSession, fittingSessions } from './find-session.ts';
 
 /** An ordinary end is over by then. */
 const EXPLAIN_AFTER_MS = 3000;
 
 /** Needs nothing of the host but its pid, so it also ends one that is frozen or of another version. */
 export async function stop(operand: string | undefined): Promise<void> {
-  const id = await findSession(operand, 'live');
+  const [meant = ''] = operand === undefined ? [] : await fittingSessions(operand, 'any');
+  const id =
+    meant && peekRecord(meant).work && hostPid(meant) === undefined ? meant : await findSession(operand, 'live');
+  const { work } = peekRecord(id);
   const explaining = setTimeout(() => explainWait(id), EXPLAIN_AFTER_MS);
   await stopSession(id).finally(() => clearTimeout(explaining));
+  dismissCutOff(id);
   console.log(`Stopped session ${id}.`);
+  if (work?.activity.type === 'pending')
+    console.error(printable(`That has ended its pending work: ${work.activity.about}`));
+  else if (work)
+    for (const message of peekRecord(id).lastTurn?.unsent ?? []) console.error(printable(describeUnsent(message)));
 }
 
 function explainWait(id: string): void {

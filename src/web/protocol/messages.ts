@@ -19,6 +19,8 @@ export interface ListedSession {
   state: SessionStatus['state'] | 'ended' | 'elsewhere';
   /** What it waits for. */
   asks?: string;
+  /** What it was doing, if it has ended without anyone ending it. */
+  cutOff?: string;
   /** When a session that is not live was last used, in milliseconds since the epoch. */
   usedAt?: number;
 }

@@ -4,14 +4,9 @@ import { namesIn, readJsonIfAny } from '../../../lib/files.ts';
 import { isRunning } from '../../../lib/processes.ts';
 import { claudeConfigFolder } from '../../install/locate.ts';
 
-/** The pids of the running Claudes that have one of these conversations open. */
-export function claudesHolding(claudeIds: string[]): number[] {
-  return runningClaudes().flatMap(({ pid, claudeId }) => (claudeIds.includes(claudeId) ? pid : []));
-}
-
 /** Each running Claude and the conversation that it has open, by their status files. */
-export function runningClaudes(): { pid: number; claudeId: string; name: string }[] {
-  const folder = join(claudeConfigFolder(), 'sessions');
+export function runningClaudes(configFolder = claudeConfigFolder()): { pid: number; claudeId: string; name: string }[] {
+  const folder = join(configFolder, 'sessions');
   return namesIn(folder)
     .filter((name) => name.endsWith('.json'))
     .map((name) => asFields(readJsonIfAny(join(folder, name))))

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import { fitsSearch, type ListedSession } from '../../protocol/messages.ts';
+import { fitsSearch, isLive, type ListedSession } from '../../protocol/messages.ts';
 import { Icon } from '../controls/icons.tsx';
 import { Reconnecting } from '../controls/messages.tsx';
 import { useList } from '../remote/remote-list.ts';
@@ -11,11 +11,13 @@ import { SessionRow } from './session-row.tsx';
 /** The server reads old conversations for a search, so it is asked only at a pause in the typing. */
 const SEARCH_AFTER_MS = 250;
 
-const GROUPS: { heading: string; states: ListedSession['state'][] }[] = [
-  { heading: 'Waiting for you', states: ['waiting'] },
-  { heading: 'Live', states: ['working', 'idle'] },
-  { heading: 'Recent', states: ['elsewhere', 'ended'] },
-];
+const GROUPS = ['Waiting for you', 'Cut off', 'Live', 'Recent'] as const;
+
+function groupOf(session: ListedSession): (typeof GROUPS)[number] {
+  if (session.cutOff) return 'Cut off';
+  if (session.state === 'waiting') return 'Waiting for you';
+  return isLive(session) ? 'Live' : 'Recent';
+}
 
 export function SessionList({ selected }: { selected: string }): VNode {
   const list = useList();
@@ -52,8 +54,8 @@ export function SessionList({ selected }: { selected: string }): VNode {
         onInput={({ currentTarget }) => setTyped(currentTarget.value)}
       />
       <div class="session-groups">
-        {GROUPS.map(({ heading, states }) => {
-          const members = sessions.filter(({ state }) => states.includes(state));
+        {GROUPS.map((heading) => {
+          const members = sessions.filter((session) => groupOf(session) === heading);
           return (
             members.length > 0 && (
               <section key={heading} aria-label={heading}>

@@ -16,6 +16,7 @@ export function SessionRow({ session, current, onManage }: Props): VNode {
       <a href={`#${id}`} aria-current={current ? 'page' : undefined}>
         <span class="row-title">{nameOf(session)}</span>
         {asks && <span class="row-asks">{asks}</span>}
+        {session.cutOff && <span class="row-asks">{session.cutOff}</span>}
         <span class="row-facts">
           <Place {...session} />
           {state !== 'waiting' && (

@@ -10,7 +10,7 @@ export function Banners({ session }: { session: RemoteSession }): VNode {
       {phase === 'offline' && <Reconnecting />}
       {phase === 'ended' && hasDied && (
         <p class="banner warning" role="alert">
-          <span>This session's host process has died. The conversation is kept.</span>
+          <span>This session was cut off, by a crash or a shutdown. The conversation is kept.</span>
           <button type="button" onClick={() => session.act({ type: 'resume' })}>
             Go on
           </button>

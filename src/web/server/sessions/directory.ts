@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { listLiveSessions } from '../../../host/client/connect.ts';
-import { listStoredSessions, liveEntry, type SessionEntry } from '../../../host/client/listing.ts';
-import { messageOf } from '../../../lib/errors.ts';
+import { listSessions, listStoredSessions, type SessionEntry } from '../../../host/client/listing.ts';
+import { liveSessionIds } from '../../../host/registry.ts';
 import { identify } from '../../../lib/processes.ts';
 import { inMainCheckout } from '../../../lib/repository.ts';
 import { oneLine } from '../../../lib/text.ts';
 import { Emitter } from '../../../lib/waiting.ts';
 import { cardSummary } from '../../../model/cards.ts';
+import { describeActivity } from '../../../model/outcomes.ts';
 import { fitsSearch, type ListedSession, type SessionListing } from '../../protocol/messages.ts';
 
 /** Hosts tell only their viewers of a change, and a viewer would keep every session alive. So the list asks. */
@@ -60,29 +60,25 @@ export class Directory {
   }
 
   async #look(): Promise<SessionListing> {
-    const { sessions: live, unreadable } = await listLiveSessions();
-    const problems = unreadable.map(({ problem }) => problem);
-    const recent = await this.#recentBeside([...live, ...unreadable].map(({ id }) => id)).catch((error: unknown) => {
-      problems.push(`Ended sessions cannot be listed: ${messageOf(error)}`);
-      return [];
-    });
-    const waitingFirst = live.toSorted((a, b) => Number(b.state === 'waiting') - Number(a.state === 'waiting'));
-    return { sessions: [...waitingFirst.map(liveEntry).map(listed), ...recent], problems };
-  }
-
-  async #recentBeside(ids: string[]): Promise<ListedSession[]> {
-    const liveIds = ids.toSorted().join();
+    const liveIds = liveSessionIds().toSorted().join();
     const recent = this.#recent;
     const holdersRemain = recent?.entries.every(({ pid }) => pid === undefined || identify(pid));
-    if (recent?.liveIds === liveIds && holdersRemain && Date.now() - recent.at < RECENT_POLL_MS)
-      return recent.entries.map(listed);
-    const entries = (await listStoredSessions(MAX_RECENT)).filter(({ id }) => !ids.includes(id));
-    this.#recent = { liveIds, at: Date.now(), entries };
-    return entries.map(listed);
+    const known =
+      recent?.liveIds === liveIds && holdersRemain && Date.now() - recent.at < RECENT_POLL_MS
+        ? recent.entries
+        : undefined;
+    const { sessions, problems } = await listSessions({ stored: known ?? MAX_RECENT });
+    const others = sessions.filter(({ live }) => !live);
+    if (!known) this.#recent = { liveIds, at: Date.now(), entries: others };
+    // A row must not move under a thumb each time that its session does something.
+    const live = sessions
+      .filter(({ live }) => live)
+      .sort((a, b) => Number(b.state === 'waiting') - Number(a.state === 'waiting') || a.id.localeCompare(b.id));
+    return { sessions: [...live, ...others].map(listed), problems };
   }
 }
 
-function listed({ id, title, name, cwd, branch, state, updatedAt, live }: SessionEntry): ListedSession {
+function listed({ id, title, name, cwd, branch, state, updatedAt, live, cutOff }: SessionEntry): ListedSession {
   const [card] = live?.cards ?? [];
   const asks = card && oneLine(cardSummary(card), ASKS_LENGTH);
   return {
@@ -94,6 +90,7 @@ function listed({ id, title, name, cwd, branch, state, updatedAt, live }: Sessio
     branch,
     state,
     asks,
+    cutOff: cutOff && `Was ${describeActivity(cutOff)}`,
     usedAt: live ? undefined : Date.parse(updatedAt),
   };
 }

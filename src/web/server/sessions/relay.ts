@@ -2,13 +2,12 @@ import type { Viewer } from '../../../host/client/viewer.ts';
 import type { FeedPosition } from '../../../host/protocol.ts';
 import type { SessionEvent } from '../../../model/events.ts';
 import { isLost } from '../../../model/messages.ts';
-import type { StoredConversation } from '../../../store/history.ts';
-import { replaySession } from '../../../store/replay.ts';
+import { type Past, replaySession } from '../../../store/replay.ts';
 import type { PageSocket } from '../http/page-socket.ts';
 import { HistoryTail } from './history-tail.ts';
 
 /** Sends a conversation that has no host. */
-export async function sendStored(page: PageSocket, conversation: StoredConversation): Promise<void> {
+export async function sendStored(page: PageSocket, conversation: Past): Promise<void> {
   const history = new HistoryTail();
   for await (const event of replaySession(conversation)) history.add(event);
   await sendHistory(page, history);

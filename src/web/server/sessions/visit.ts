@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stopSession } from '../../../host/client/connect.ts';
 import { joinSession, openSession } from '../../../host/client/open.ts';
@@ -8,7 +7,10 @@ import { hasCode, messageOf, TandemError } from '../../../lib/errors.ts';
 import { log } from '../../../lib/log.ts';
 import { Serial } from '../../../lib/waiting.ts';
 import type { SessionOptions, View } from '../../../model/session.ts';
-import { findConversation, openElsewhere, type StoredConversation } from '../../../store/history.ts';
+import { findConversation, type StoredConversation } from '../../../store/history.ts';
+import { lastTurnOf } from '../../../store/outcomes.ts';
+import type { Past } from '../../../store/replay.ts';
+import { peekRecord } from '../../../store/session-record.ts';
 import { promptOf, type SessionCommand } from '../../protocol/commands.ts';
 import { isLive, type SessionListing } from '../../protocol/messages.ts';
 import type { PageSocket } from '../http/page-socket.ts';
@@ -67,7 +69,7 @@ export class Visit {
         await this.#attach(await joinSession(this.#id, this.#identity), cursor);
       } catch (error) {
         if (!hasCode(error, 'not-found', 'host-closing', 'host-lost')) throw error;
-        await sendStored(this.#page, await this.#conversation());
+        await sendStored(this.#page, await this.#past());
         this.#readingOnly = true;
         void this.#tellIfDied();
       }
@@ -167,18 +169,24 @@ export class Visit {
   /** Resumes the session if it has ended. */
   async #joined(): Promise<Viewer> {
     if (this.#viewer) return this.#viewer;
-    const conversation = await this.#conversation();
-    const { cwd } = conversation;
-    if (!existsSync(cwd)) throw new TandemError('not-found', `The session's folder, ${cwd}, is gone.`);
-    const pid = openElsewhere(conversation);
-    if (pid)
-      throw new TandemError(
-        'unavailable',
-        `A plain Claude Code (pid ${pid}) has this conversation open. Quit it there, then send this again.`,
-      );
+    const { cwd } = await this.#conversation();
     // No editor holds this session, and its work must go on while the phone sleeps.
-    const spec = { ...this.#context.options, keepAlive: true, id: this.#id, cwd, start: 'on-demand' } as const;
+    const spec = {
+      ...this.#context.options,
+      keepAlive: true,
+      hasStandingArgs: true,
+      id: this.#id,
+      cwd,
+      start: 'on-demand',
+    } as const;
     return this.#attach(await openSession(spec, this.#identity));
+  }
+
+  /** A session that has no conversation may have a message that it never sent. */
+  async #past(): Promise<Past> {
+    const record = peekRecord(this.#id);
+    const isUnbegun = lastTurnOf(record) && !(await findConversation(this.#id));
+    return isUnbegun ? { id: this.#id, cwd: record.cwd ?? '/', transcripts: [] } : this.#conversation();
   }
 
   async #conversation(): Promise<StoredConversation> {
