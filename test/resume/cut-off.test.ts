@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { ask, hold, IS_THOROUGH, ok, replies, scene, text, toolUse, until, WHICH_DATABASE } from '../support/index.ts';
+import { ask, hold, IS_THOROUGH, replies, scene, text, toolUse, until, WHICH_DATABASE } from '../support/index.ts';
+import { ok } from '../support/shell.ts';
 import { heard, loggedMessages } from '../support/together.ts';
 import { listed, signalHost, touching } from './stories.ts';
 

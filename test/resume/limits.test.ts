@@ -1,6 +1,7 @@
 import { symlinkSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { hold, ok, replies, scene, text, toolUse, until } from '../support/index.ts';
+import { hold, replies, scene, text, toolUse, until } from '../support/index.ts';
+import { ok } from '../support/shell.ts';
 import { attach, delegate, heard, isSubagent } from '../support/together.ts';
 import { ended, hosts, touching } from './stories.ts';
 

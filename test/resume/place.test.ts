@@ -1,7 +1,8 @@
 import { cpSync, readdirSync, rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { commitAll, git } from '../support/git.ts';
-import { echo, KEYS, ok, replies, scene, text, toolUse, until } from '../support/index.ts';
+import { echo, KEYS, replies, scene, text, toolUse, until } from '../support/index.ts';
+import { ok } from '../support/shell.ts';
 import { claudePid, heard } from '../support/together.ts';
 import { ended, hosts, listed } from './stories.ts';
 
@@ -17,7 +18,7 @@ test('the folders of /cd and /add-dir outlast a restart and a resume', async () 
   const session = await world.session({ onCard: (card) => card.choose(/^yes/i) });
   for (const prompt of ['Hello', `/add-dir ${world.path('../extra')}`, '/cd other', '/clear', 'Hello'])
     await session.prompt(prompt);
-  const seen = () => world.model.requests.at(-1)?.results.map((result) => result.text.trim());
+  const seen = () => world.model.requests.at(-1)?.results.map((result) => result.text.trim()).sort();
   const expected = [world.path('other'), expect.stringContaining('A heron')];
 
   process.kill(await claudePid(world), 'SIGTERM');

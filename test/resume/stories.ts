@@ -1,5 +1,6 @@
 import { signalProcess } from '../../src/lib/processes.ts';
-import { type ModelRequest, ok, type Scene, text, toolUse, until } from '../support/index.ts';
+import { type ModelRequest, type Scene, text, toolUse, until } from '../support/index.ts';
+import { ok } from '../support/shell.ts';
 
 /** Answers "Touch" with a command that makes the file `made`. */
 export function touching({ prompt }: ModelRequest) {

@@ -60,7 +60,7 @@ async function renameStored(id: string, name: string): Promise<void> {
   const path = location.state === 'ended' && location.conversation.transcripts.at(-1)?.path;
   if (!path) throw new TandemError('not-found', `There is no session ${id}. "tandem ls --all" lists them.`);
   // Lists go by the time of the file, and a new name is no use of the session.
-  const { atime, mtime } = statSync(path);
+  const { atimeMs, mtimeMs } = statSync(path);
   appendName(path, name);
-  utimesSync(path, atime, mtime);
+  utimesSync(path, atimeMs / 1000, mtimeMs / 1000);
 }
