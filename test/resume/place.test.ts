@@ -18,7 +18,11 @@ test('the folders of /cd and /add-dir outlast a restart and a resume', async () 
   const session = await world.session({ onCard: (card) => card.choose(/^yes/i) });
   for (const prompt of ['Hello', `/add-dir ${world.path('../extra')}`, '/cd other', '/clear', 'Hello'])
     await session.prompt(prompt);
-  const seen = () => world.model.requests.at(-1)?.results.map((result) => result.text.trim()).sort();
+  const seen = () =>
+    world.model.requests
+      .at(-1)
+      ?.results.map((result) => result.text.trim())
+      .sort();
   const expected = [world.path('other'), expect.stringContaining('A heron')];
 
   process.kill(await claudePid(world), 'SIGTERM');
