@@ -5,7 +5,7 @@ import { logOut } from '../claude/process/account.ts';
 import { invalidInput } from '../lib/errors.ts';
 import type { SessionOptions } from '../model/session.ts';
 import type { ShowMenu } from './cards/buttons.ts';
-import { clientFrom } from './client.ts';
+import { type Client, clientFrom } from './client.ts';
 import { isWithdrawal, parseParams, respond } from './errors.ts';
 import { greeting } from './greeting.ts';
 import { paseoLaunch } from './paseo/launch.ts';
@@ -28,12 +28,14 @@ const SetModeOrModel = z.object({
 
 const OfSession = z.object({ sessionId: z.string() });
 const Rename = z.extend(OfSession, { title: z.string() });
+const Rewind = z.extend(OfSession, { cursorId: z.string() });
 const StopTask = z.extend(OfSession, { asyncTaskId: z.string() });
 
 /** Routes each ACP method to the session that it is for. */
 export function createAgent(options: SessionOptions, showMenu: ShowMenu): Agent {
   // The SDK lets no other request through before `initialize`.
   let sessions!: Sessions;
+  let editor!: Client;
   const unchecked = (params: unknown): unknown => params;
 
   async function setModeOrModel(params: unknown): Promise<object> {
@@ -46,11 +48,14 @@ export function createAgent(options: SessionOptions, showMenu: ShowMenu): Agent 
 
   const app = agent({ name: manifest.name })
     .onRequest('initialize', ({ params, client }) => {
-      sessions ??= new Sessions(clientFrom(params, client, paseoLaunch(process.env) !== undefined), options, showMenu);
+      editor ??= clientFrom(params, client, paseoLaunch(process.env) !== undefined, options.claudePath);
+      sessions ??= new Sessions(editor, options, showMenu);
       return greeting(params);
     })
     .onRequest('authenticate', () => respond(authenticate))
-    .onRequest('logout', () => respond(() => logOut(options.claudePath)))
+    .onRequest('logout', () => respond(() => logOut(options.claudePath).then(() => editor.account.noteSignIn(false))))
+    .onRequest('auth/status', () => respond(() => editor.account.auth()))
+    .onRequest('quota/status', () => editor.account.quota())
     .onRequest('session/list', ({ params }) => respond(() => listSessions(params)))
     .onRequest('session/new', ({ params }) => respond(() => sessions.create(params)))
     .onRequest('session/load', ({ params }) => respond(() => sessions.reopen(params, { replay: true })))
@@ -76,6 +81,11 @@ export function createAgent(options: SessionOptions, showMenu: ShowMenu): Agent 
       '_session/unarchive',
       unchecked,
       extension(OfSession, ({ sessionId }) => sessions.archive(sessionId, false)),
+    )
+    .onRequest(
+      '_session/rewind',
+      unchecked,
+      extension(Rewind, ({ sessionId, cursorId }) => sessions.get(sessionId).rewind(cursorId)),
     )
     .onRequest(
       '_session/async_task/stop',

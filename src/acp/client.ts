@@ -1,4 +1,5 @@
-import type { AgentContext, InitializeRequest, SessionNotification } from '@agentclientprotocol/sdk';
+import type { AgentContext, InitializeRequest, SessionNotification } from '@agentclientprotocol/sdk/unstable';
+import { AccountStatus } from './account.ts';
 
 /** What the client declared. We choose by these, never by its name. */
 export interface Abilities {
@@ -12,6 +13,9 @@ export interface Abilities {
   subagentChunks: boolean;
   toggles: boolean;
   terminalOutput: boolean;
+  cursors: boolean;
+  /** Not declared: Paseo takes a model's id `default` for no model. */
+  defaultModelId: boolean;
   /** Not declared: Paseo shows an error response as "[object Object]". */
   errors: boolean;
 }
@@ -21,12 +25,14 @@ export interface Client {
   name: string;
   can: Abilities;
   rpc: Pick<AgentContext, 'request' | 'notify'>;
+  account: AccountStatus;
 }
 
 export function clientFrom(
   { clientCapabilities, clientInfo }: InitializeRequest,
   rpc: Client['rpc'],
   isPaseo: boolean,
+  claudePath: string | undefined,
 ): Client {
   return {
     name: clientInfo?.title || clientInfo?.name || 'an editor',
@@ -40,9 +46,12 @@ export function clientFrom(
       subagentChunks: clientCapabilities?._meta?.['subagent-transcript'] === true,
       toggles: Boolean(clientCapabilities?.session?.configOptions?.boolean),
       terminalOutput: clientCapabilities?._meta?.terminal_output === true,
+      cursors: Boolean(clientCapabilities?.session?.cursors),
+      defaultModelId: !isPaseo,
       errors: !isPaseo,
     },
     rpc,
+    account: new AccountStatus(rpc, claudePath),
   };
 }
 

@@ -4,6 +4,9 @@ import { ACCOUNTS, type Account } from '../claude/process/account.ts';
 
 const PROTOCOL_VERSION = 1;
 
+/** JetBrains AIR offers to edit a message only to an agent that says so in its own terms. */
+const AIR_CAPABILITIES = { jetbrains: { air: { version: 1, capabilities: ['sessionRewind'] } } };
+
 const LOGINS: Record<Account, { id: string; name: string; description: string }> = {
   claudeai: { id: 'claude-ai-login', name: 'Claude subscription', description: 'Sign in with your Claude account' },
   console: { id: 'console-login', name: 'Anthropic Console', description: 'Sign in for API usage billing' },
@@ -30,11 +33,12 @@ export function greeting({ clientCapabilities }: InitializeRequest): InitializeR
         additionalDirectories: {},
         systemPrompt: { mode: { override: {} } },
       },
-      auth: { logout: {} },
+      auth: { logout: {}, status: {} },
+      quota: {},
       _meta: { claudeCode: { promptQueueing: true } },
     },
     authMethods: hasTerminal ? ACCOUNTS.map(terminalLogin) : [],
-    _meta: { steering: { supported: true } },
+    _meta: { steering: { supported: true }, ...(clientCapabilities?._meta?.jetbrains ? AIR_CAPABILITIES : {}) },
   };
 }
 

@@ -7,6 +7,8 @@ import { commandGroups } from './commands.ts';
 const program = new Command('tandem')
   .description('One live Claude Code session in your editor, terminal and browser.')
   .version(manifest.version)
+  // So that `tandem run --version` is Claude's.
+  .enablePositionalOptions()
   .showSuggestionAfterError()
   .addHelpText('after', '\nExample:\n  tandem chat --demo');
 for (const register of commandGroups) register(program);

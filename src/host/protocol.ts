@@ -1,7 +1,7 @@
 import type { Card, Reply } from '../model/cards.ts';
 import type { SessionEvent } from '../model/events.ts';
 import type { Message } from '../model/messages.ts';
-import type { LastTurn } from '../model/outcomes.ts';
+import type { LastTurn, RewindOutcome } from '../model/outcomes.ts';
 import type { Prompt } from '../model/prompt.ts';
 import type { Choices, QuestionPolicy, SessionStatus, SlashCommand, TerminalSize, View } from '../model/session.ts';
 import type { HistoryMark } from '../session/state/event-log.ts';
@@ -113,6 +113,8 @@ export interface HostMethods {
   cancel(): null;
   /** Stops one of the status's `background` tasks, and resolves once it has stopped. */
   stopTask(params: { id: string }): null;
+  /** Has Claude forget the prompt with this record, and all after it. Files stay as they are. */
+  rewind(params: { recordId: string }): RewindOutcome;
   choose(params: Choices): SessionStatus;
   /** This viewer cannot show the card. That is no refusal. */
   abstain(params: { cardId: string }): null;

@@ -9,7 +9,15 @@ import type { Task, ToolCall } from './tools.ts';
 /** What a conversation is made of. A stored one replays as these. */
 export type ConversationEvent =
   /** A message that Claude has taken. One from a viewer has that viewer's id and the `Message`'s. */
-  | { type: 'user'; text: string; images?: { mimeType: string; data: string }[]; viewerId?: string; messageId?: string }
+  | {
+      type: 'user';
+      text: string;
+      images?: { mimeType: string; data: string }[];
+      viewerId?: string;
+      messageId?: string;
+      /** Set for a prompt that the conversation can be rewound to. */
+      recordId?: string;
+    }
   /** A piece of Markdown. Pieces with one `messageId` join as they are; another id begins a new paragraph. */
   | { type: 'text'; text: string; messageId: string }
   | { type: 'thought'; text: string; messageId: string }
@@ -29,6 +37,8 @@ export type ConversationEvent =
       lostReplyTo?: string;
       /** It tells that Tandem's mod is missing, and why. */
       isModAbsent?: true;
+      /** It is shown also where the hook ran in a subagent. */
+      isHookFailure?: boolean;
       /** Claude will ask in plain text, so the session waits for a message once the turn has ended. */
       awaitsMessage?: boolean;
     }
@@ -40,10 +50,12 @@ export type SessionEvent =
   | { type: 'tool-output'; callId: string; data: string }
   /** Text that was shown, and that Claude Code never recorded, as it was stopped first. For the store alone. */
   | { type: 'cut-off'; text: string; messageId: string; at: number }
+  /** A call ran with other input than its record has. For the store alone. */
+  | { type: 'input-changed'; callId: string; input: ToolCall['input'] }
   /** The message's whole state, which replaces any earlier one. */
   | { type: 'message'; message: Message }
   /** Claude has forgotten some of what was shown. A replay from now on leaves that out. */
-  | { type: 'rewound' }
+  | { type: 'rewound'; viewerId?: string }
   /** The whole list, as the running Claude has it. */
   | { type: 'commands'; commands: SlashCommand[] }
   | { type: 'card'; card: Card }

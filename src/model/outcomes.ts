@@ -17,6 +17,9 @@ export const CANCELLED: TurnOutcome = { stopReason: 'cancelled' };
 
 export const REWOUND = 'The conversation was rewound.';
 
+/** `not-in-context`: the prompt was compacted, cleared or rewound since. */
+export type RewindOutcome = 'rewound' | 'busy' | 'background-work' | 'not-in-context';
+
 /** What a card was answered with. */
 export type Verdict =
   | { type: 'answered'; questions: { question: string }[]; answers: Answer[] }

@@ -108,7 +108,7 @@ export class EventRouter {
         transcripts.noteRecorded(event.bytes, event.running);
         break;
       case 'rewound':
-        transcripts.noteRewind();
+        transcripts.noteRewind(event);
         break;
       case 'titled':
         naming.noteTitle(event.title);
@@ -118,6 +118,9 @@ export class EventRouter {
         break;
       case 'model':
         modeAndModel.noteModel(event);
+        break;
+      case 'modes-disabled':
+        modeAndModel.disabledModes = event.modes;
         break;
       case 'speed':
         modeAndModel.noteSpeed(event.isFast);

@@ -5,7 +5,7 @@ import type { ClaudeEvent } from '../claude/stream/events.ts';
 import { claudeIdOf } from '../claude/transcript/file/locations.ts';
 import type { Failure } from '../lib/errors.ts';
 import { Emitter } from '../lib/waiting.ts';
-import { CANCELLED, type TurnOutcome, wasCutShort } from '../model/outcomes.ts';
+import { CANCELLED, type RewindOutcome, type TurnOutcome, wasCutShort } from '../model/outcomes.ts';
 import { MODE_LABELS, type SessionSpec } from '../model/session.ts';
 import type { StoredConversation } from '../store/history.ts';
 import type { RecordKeeper } from '../store/session-record.ts';
@@ -161,6 +161,10 @@ export class Session {
     if (isInTurn) this.#sender.steer(request);
     else this.turns.enqueue(request);
     return isInTurn ? 'injected' : 'startedNewTurn';
+  }
+
+  rewind(recordId: string, viewerId: string): Promise<RewindOutcome> {
+    return this.#sender.rewind(recordId, viewerId);
   }
 
   /** Stops all that Claude does, waits for or has put off, whether or not a turn is under way. */

@@ -1,6 +1,8 @@
+import { withInput } from '../claude/tools/describe.ts';
 import { replayTranscript } from '../claude/transcript/replay.ts';
 import type { SessionEvent } from '../model/events.ts';
 import { isLost, type Message } from '../model/messages.ts';
+import type { ToolCall } from '../model/tools.ts';
 import { messagePlaces } from './format-1.ts';
 import { type TranscriptSpan, withoutBranched } from './history.ts';
 import { type Outcome, outcomesOfLeftWork, readOutcomes } from './outcomes.ts';
@@ -55,7 +57,11 @@ export async function* replaySession(past: Past): AsyncGenerator<SessionEvent> {
 /** The transcripts, with each outcome at its place or its time. */
 async function* recorded({ transcripts, cwd, live }: Past, outcomes: Outcome[]): AsyncGenerator<SessionEvent> {
   const placed = new Map<string, SessionEvent[]>();
-  for (const { place, event } of outcomes) if (place) placed.set(place, [...(placed.get(place) ?? []), event]);
+  const inputs = new Map<string, ToolCall['input']>();
+  for (const { place, event } of outcomes) {
+    if (event.type === 'input-changed') inputs.set(event.callId, event.input);
+    else if (place) placed.set(place, [...(placed.get(place) ?? []), event]);
+  }
   const timed = outcomes.filter(({ place }) => !place).sort((a, b) => a.at - b.at);
   let isForgotten = false;
   let lastCallId = '';
@@ -71,7 +77,8 @@ async function* recorded({ transcripts, cwd, live }: Past, outcomes: Outcome[]):
         isForgotten = event.isForgotten;
         continue;
       }
-      yield event;
+      const input = event.type === 'tool' && inputs.get(event.call.id);
+      yield input ? { ...event, call: withInput(event.call, input, cwd) } : event;
       if (placed.size === 0) continue;
       if (event.type === 'tool' && !event.call.parentId) lastCallId = event.call.id;
       const places = event.type === 'user' ? messagePlaces(event.text, lastCallId) : [];

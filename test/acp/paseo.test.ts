@@ -4,6 +4,8 @@ import { localAddress, paseoLaunch } from '../../src/acp/paseo/launch.ts';
 import {
   apiError,
   ask,
+  type Card,
+  type ModelRequest,
   question,
   replies,
   type Scene,
@@ -220,4 +222,38 @@ test.each([
   ['', undefined],
 ])('the setting %j is read as %j', (listen, address) => {
   expect(localAddress(listen)).toEqual(address);
+});
+
+test('in Paseo a plan can be read, a question is plain, and the default model has an id', async () => {
+  const writePlan = ({ body }: ModelRequest) => {
+    const file_path = /\/[\w./-]*plans\/[\w-]*\.md/.exec(JSON.stringify(body))?.[0];
+    return [toolUse('Write', { file_path, content: 'Paint the shed' })];
+  };
+  const outside = () => [toolUse('Bash', { command: `touch ${world.path('../outside')}` })];
+  const world = await scene(replies([ask(WHICH_DATABASE)], writePlan, [toolUse('ExitPlanMode', {})], outside));
+  const paseo = await paseoDaemon(world);
+  const session = await world.session({ ...paseo.launch, mode: 'plan' });
+  expect(session.info.models?.currentModelId).toBe('recommended');
+  for (const modelId of ['default', 'recommended']) await session.request('session/set_model', { modelId });
+  session.prompt('go');
+  const namesOn = ({ params }: Card) => (params.options as { name: string }[]).map(({ name }) => name);
+
+  const question = await session.nextCard();
+  const labels = WHICH_DATABASE.options.map(({ label }) => label);
+  expect(namesOn(question)).toEqual(['Answer in chat instead', ...labels, 'Skip this question']);
+  expect(question.toolCall.content).toEqual([]);
+  paseo.allow(question, { answers: ['SQLite'] });
+  const plan = await session.nextCard();
+  expect(session.text({ after: question, before: plan })).toContain('Paint the shed');
+  paseo.allow(plan);
+  const kinds = ((await session.nextCard()).params.options as { kind: string }[]).map(({ kind }) => kind);
+  expect(kinds).toEqual(['allow_once', 'allow_always', 'reject_once']);
+});
+
+test('in Paseo an error at creation comes with the first prompt, in words', async () => {
+  const world = await scene();
+  const { launch } = await paseoDaemon(world);
+  const session = await world.session({ ...launch, args: ['--', '--settings', 'missing.json'], mode: null });
+  await expect(session.prompt('go')).rejects.toThrow();
+  expect(session.text()).toMatch(/missing\.json does not exist/);
 });

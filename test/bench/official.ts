@@ -3,7 +3,7 @@ import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { PROJECT_ROOT } from '../support/index.ts';
 
-export const OFFICIAL_VERSION = '0.101.0';
+export const OFFICIAL_VERSION = '0.117.1';
 
 /** The official adapter's entry point. It is installed at the first call, and is no dependency of ours. */
 export function officialAdapter() {

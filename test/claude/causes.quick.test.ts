@@ -81,3 +81,14 @@ test('a thought that Claude Code writes again at a cancel is not shown again', (
   });
   expect(outline(decoded(thought('claude-opus'), thought('<synthetic>')))).toEqual(['thought: Herons']);
 });
+
+test("a server tool's call has a row between the texts around it", () => {
+  const content = [
+    { type: 'text', text: 'Before' },
+    { type: 'server_tool_use', id: 's1', name: 'advisor', input: {} },
+    { type: 'advisor_tool_result', tool_use_id: 's1', content: { type: 'advisor_result', text: 'Use a queue' } },
+    { type: 'text', text: 'After' },
+  ];
+  const lines = outline(decoded({ type: 'assistant', message: { content } }));
+  expect(lines).toEqual(['text: Before', 'completed: advisor | Use a queue', 'text: After']);
+});

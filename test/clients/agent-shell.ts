@@ -43,7 +43,10 @@ export const agentShell: RealClient = {
     return {
       async send(prompt) {
         await screen.shows(/(❯|Tandem>)\s*\n-UU/);
-        screen.type(`\x1b>${prompt}${KEYS.enter}`);
+        screen.type(`\x1b>${prompt}`);
+        // Under load, an Enter that comes with the words is taken before they are in the buffer.
+        await until(() => /(?:❯|Tandem>) (.*?)\s*\n-UU/.exec(screen.screen())?.[1] === prompt, 'the prompt in Emacs');
+        screen.type(KEYS.enter);
       },
       sees: (shown) => screen.shows(shown),
       pick: press,

@@ -7,6 +7,9 @@ import type { RequestPermissionRequest } from '@agentclientprotocol/sdk';
 import { until } from '../support/index.ts';
 import { type RealClient, Search, snippet } from './stage.ts';
 
+/** Counted over all cases, so that none overwrites another's screenshots. */
+let shots = 0;
+
 const search = new Search();
 const [zedProgram, xvfb, xdotool] = [search.program('zed'), search.program('Xvfb'), search.program('xdotool')];
 
@@ -54,7 +57,6 @@ export const zed: RealClient = {
       VK_ICD_FILENAMES,
     };
     const x = (...args: string[]) => execFileSync(xdotool, args, { env, encoding: 'utf8', timeout: WINDOW_MS });
-    let shots = 0;
     const press = async (key: string) => {
       await sleep(DRAWN_MS);
       shoot();

@@ -17,7 +17,7 @@ const ORDER: Record<string, string> = {
   'src/claude/transcript': 'file decode *',
   'src/session': 'state turn control asking *',
   'src/host': '* client+server',
-  'src/acp': 'client.ts+errors.ts updates cards paseo+sessions *',
+  'src/acp': 'account.ts client.ts+errors.ts updates cards paseo+sessions *',
   'src/terminal': 'tty cards sessions attach+chat+completion+doctor+permit background',
   'src/web': '*+protocol page+server',
   'src/web/server': 'http push+workspace sessions home *',

@@ -12,7 +12,7 @@ export interface Frame {
 }
 
 const schema: { $defs: Record<string, Record<string, unknown>> } = createRequire(import.meta.url)(
-  '@agentclientprotocol/sdk/schema/v1/schema.json',
+  '@agentclientprotocol/sdk/schema/v1/schema.unstable.json',
 );
 // The schema has its own annotations, and formats such as `uint32` that come with their bounds anyway.
 const ajv = new Ajv2020({ strict: false, validateFormats: false }).addSchema({ $defs: schema.$defs }, 'acp');

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { SendRequestOptions, SessionUpdate } from '@agentclientprotocol/sdk';
+import type { SendRequestOptions, SessionUpdate } from '@agentclientprotocol/sdk/unstable';
 import { log } from '../../lib/log.ts';
 import { pending } from '../../lib/waiting.ts';
 import type { Card, PlanCard } from '../../model/cards.ts';

@@ -1,7 +1,9 @@
-import type { PermissionOption, RequestPermissionResponse, ToolCall } from '@agentclientprotocol/sdk';
+import type { PermissionOption, RequestPermissionResponse, ToolCall } from '@agentclientprotocol/sdk/unstable';
 import type { Reply } from '../../model/cards.ts';
 import { plainText, textContent, withOutcome } from '../updates/content.ts';
 import { type Asking, closingWords, requestWhileOpen } from './asking.ts';
+
+export const NONE_FIT = 'none-fit';
 
 /** What one `session/request_permission` shows. */
 export interface Menu {
@@ -106,6 +108,6 @@ export function betweenHarmless<Meaning>(
   return [
     { optionId: 'in-chat', name: firstName, kind: 'allow_once', means: inChat },
     ...choices,
-    { optionId: 'none-fit', name: 'None of these', kind: 'allow_once', means: { ...inChat, noneFit: true } },
+    { optionId: NONE_FIT, name: 'None of these', kind: 'allow_once', means: { ...inChat, noneFit: true } },
   ];
 }

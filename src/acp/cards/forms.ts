@@ -1,4 +1,4 @@
-import type { ElicitationPropertySchema, ElicitationSchema } from '@agentclientprotocol/sdk';
+import type { ElicitationPropertySchema, ElicitationSchema } from '@agentclientprotocol/sdk/unstable';
 import * as z from 'zod/mini';
 import { asFields, type Fields, isRecord } from '../../lib/fields.ts';
 import { codeBlock } from '../../lib/text.ts';

@@ -1,4 +1,4 @@
-import type { PermissionOptionKind, ToolCall, ToolCallContent } from '@agentclientprotocol/sdk';
+import type { PermissionOptionKind, ToolCall, ToolCallContent } from '@agentclientprotocol/sdk/unstable';
 import { codeBlock } from '../../lib/text.ts';
 import type { Card, CardOption, DialogCard, FormCard, PermissionCard, PlanCard, Reply } from '../../model/cards.ts';
 import { formFields } from '../../model/replies/form-fields.ts';
@@ -74,10 +74,12 @@ function cautionContent(card: Card): ToolCallContent[] {
 }
 
 function dialogButtons(card: DialogCard): Button<Reply>[] {
-  const lines = card.options
-    .filter(({ effect }) => effect !== 'refuse')
-    .map((option): Button<Reply> => ({ ...optionButton(option), kind: 'allow_once' }));
-  return [...betweenHarmless(lines, 'Stop and decide later'), ...refusalButtons(card)];
+  const lines = card.options.filter(({ effect }) => effect !== 'refuse').map(optionButton);
+  // Where Claude's own line refuses, that is the refusal.
+  const exit = lines.find(({ name }) => name === 'No, exit');
+  const choices = lines.filter((line) => line !== exit).map((line): Button<Reply> => ({ ...line, kind: 'allow_once' }));
+  const refusals = exit ? [{ ...exit, kind: 'reject_once' as const }] : refusalButtons(card);
+  return [...betweenHarmless(choices, 'Stop and decide later'), ...refusals];
 }
 
 function formText({ server, message, schema }: FormCard): string {

@@ -1,4 +1,4 @@
-import type { ToolCall } from '@agentclientprotocol/sdk';
+import type { ToolCall } from '@agentclientprotocol/sdk/unstable';
 import { codeBlock } from '../../lib/text.ts';
 import type { QuestionCard, Reply } from '../../model/cards.ts';
 import { type Answer, answerText, type Question } from '../../model/questions.ts';
@@ -77,7 +77,7 @@ function questionCall(card: QuestionCard, question: Question, round: number): To
   const number = card.questions.indexOf(question) + 1;
   const position = card.questions.length > 1 ? ` (${number} of ${card.questions.length})` : '';
   const options = question.options.map(({ label, description, preview }) => {
-    return `- **${label}**${description && `: ${description}`}${preview ? `\n\n${codeBlock(preview)}\n` : ''}`;
+    return `- ${label}${description && `: ${description}`}${preview ? `\n\n${codeBlock(preview)}\n` : ''}`;
   });
   const hint = question.multiSelect ? ['Tick all that apply, then press Done.'] : [];
   const whole = fitsTitle(question.question) ? [] : [question.question];

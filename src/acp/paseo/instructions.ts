@@ -8,8 +8,8 @@ import { bestMatches } from '../../model/replies/matching.ts';
 const SHORT_ID_CHARACTERS = 7;
 
 /**
- * `paseo logs` and `paseo permit ls` show only a card's title. For a card that a bare approval does not answer, this is
- * the rest of it, with a command that does.
+ * `paseo logs` and `paseo permit ls` show only a card's title. For a card that has more to read, this is
+ * the rest of it, with a command that answers it.
  */
 export function howToAnswer(card: Card, agentId: string): string | undefined {
   const allow = `paseo permit allow ${shellQuote(agentId.slice(0, SHORT_ID_CHARACTERS))}`;
@@ -33,6 +33,8 @@ export function howToAnswer(card: Card, agentId: string): string | undefined {
         ...choices.flatMap(({ id, label }) => [`${label}:`, `  ${withInput({ option: id })}`]),
       ].join('\n');
     }
+    case 'plan':
+      return [card.plan, '', `To approve it: ${allow}`].join('\n');
     case 'form':
       return [card.message, 'To answer, for example:', `${allow} ${exampleFlag(card)}`].join('\n');
     default:

@@ -1,7 +1,9 @@
 import type { Card } from '../../model/cards.ts';
+import type { Question } from '../../model/questions.ts';
 import { permitCommand } from '../../model/replies/card-commands.ts';
-import { type Asking, alreadyAnswered, closingWords } from '../cards/asking.ts';
-import { type Menu, type Press, type ShowMenu, showAndJudge } from '../cards/buttons.ts';
+import { type Asking, alreadyAnswered, cautions, closingWords } from '../cards/asking.ts';
+import { type Menu, NONE_FIT, type Press, type ShowMenu, showAndJudge } from '../cards/buttons.ts';
+import { fitsTitle } from '../updates/content.ts';
 import { howToAnswer } from './instructions.ts';
 import type { PaseoLaunch } from './launch.ts';
 import { type LinkState, PaseoLink, type Watch } from './link.ts';
@@ -34,8 +36,9 @@ class PaseoMenus {
     link.changed.on(() => link.state.name === 'up' && this.#told.clear());
   }
 
-  async show(asking: Asking, menu: Menu): Promise<Press> {
+  async show(asking: Asking, given: Menu): Promise<Press> {
     const { card, say, signal } = asking;
+    const menu = plainer(given, card);
     const { toolCall, options } = menu;
     this.#explain(asking);
     let guarded = false;
@@ -106,6 +109,24 @@ class PaseoMenus {
         'nothing, and --input and --message do not arrive. The buttons in the app and "tandem permit" still work.',
     );
   }
+}
+
+/**
+ * Paseo presses only the first `allow_once` unasked, so the harmless last one can go, if two are left to keep its
+ * auto-accept away. For the same reason a permission has one `allow_always`. The message before a question has its options.
+ */
+function plainer({ toolCall, options, ...rest }: Menu, card: Card): Menu {
+  const [, ...otherAlways] = card.kind === 'permission' ? options.filter(({ kind }) => kind === 'allow_always') : [];
+  const hasChoices = options.filter(({ kind }) => kind === 'allow_once').length > 2;
+  const kept = options.filter(
+    (option) => !otherAlways.includes(option) && !(hasChoices && option.optionId === NONE_FIT),
+  );
+  const isTold = card.kind === 'question' && cautions(card).length === 0 && card.questions.every(isToldWhole);
+  return { ...rest, toolCall: isTold ? { ...toolCall, content: [] } : toolCall, options: kept };
+}
+
+function isToldWhole({ question, options }: Question): boolean {
+  return fitsTitle(question) && options.every(({ preview }) => !preview);
 }
 
 function howToApprove({ sessionId, card }: Asking): string {

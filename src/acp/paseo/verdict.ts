@@ -1,4 +1,4 @@
-import type { PermissionOption } from '@agentclientprotocol/sdk';
+import type { PermissionOption } from '@agentclientprotocol/sdk/unstable';
 import { messageOf } from '../../lib/errors.ts';
 import type { Card, Reply } from '../../model/cards.ts';
 import { answerText, describeAnswers } from '../../model/questions.ts';

@@ -1,4 +1,4 @@
-import type { SessionUpdate } from '@agentclientprotocol/sdk';
+import type { SessionUpdate } from '@agentclientprotocol/sdk/unstable';
 import type { Viewer } from '../../host/client/viewer.ts';
 import type { Card } from '../../model/cards.ts';
 import type { SessionEvent } from '../../model/events.ts';
@@ -51,7 +51,7 @@ export class Presenter {
 
   /** The pickers for a response, which need no update afterwards. */
   pickers(status: SessionStatus): Pickers {
-    const pickers = pickersFor(status, this.#offers.catalog, this.#client.can.toggles);
+    const pickers = pickersFor(status, this.#offers.catalog, this.#client.can);
     this.#shown = { ...this.#shown, ...pickers };
     return pickers;
   }
@@ -66,8 +66,9 @@ export class Presenter {
     if (!status) return;
     const before = this.#shown;
     const offered = { catalog: this.#offers.catalog, liveCommands: this.#liveCommands };
-    const after = surroundings(status, offered, this.#client.can.toggles);
+    const after = surroundings(status, offered, this.#client.can);
     this.#status = status;
+    if (status.usage) this.#client.account.noteUsage(status.usage);
     this.#shown = after;
     void sendUpdates(this.#client, this.#subagents.stoppable((status.background ?? []).map(({ callId }) => callId)));
     await this.#send([...statusUpdates(before, after), ...this.#conversation.thinking(status.thinking === true)]);
@@ -97,7 +98,8 @@ export class Presenter {
         this.#liveCommands = event.commands;
         return this.status();
       case 'rewound':
-        return this.say(AFTER_REWIND);
+        // The client that asked for it drops those turns itself.
+        return event.viewerId === viewer.id ? undefined : this.say(AFTER_REWIND);
       case 'subagent-text':
         return this.stored(event);
       case 'message':
@@ -105,7 +107,8 @@ export class Presenter {
           return this.#conversation.passOverOwnMessage();
         return isToldByResponse(event.message, viewer) ? undefined : this.stored(event);
       default:
-        if (event.type === 'user' && event.viewerId === viewer.id) return;
+        if (event.type === 'user' && event.viewerId === viewer.id)
+          return this.#send(this.#conversation.ownMessage(event));
         return this.#send(this.#conversation.live(event));
     }
   }

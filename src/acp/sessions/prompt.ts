@@ -1,4 +1,4 @@
-import type { ContentBlock } from '@agentclientprotocol/sdk';
+import type { ContentBlock } from '@agentclientprotocol/sdk/unstable';
 import * as z from 'zod/mini';
 import { invalidInput } from '../../lib/errors.ts';
 import type { Prompt, PromptPart } from '../../model/prompt.ts';

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { ContentBlock, PromptResponse } from '@agentclientprotocol/sdk/unstable';
 import { parseCommand } from '../../claude/install/slash-commands.ts';
 import { hostLost } from '../../host/channel.ts';
-import { hasCode, messageOf } from '../../lib/errors.ts';
+import { hasCode, invalidInput, messageOf } from '../../lib/errors.ts';
 import type { PlanCard } from '../../model/cards.ts';
 import type { StopReason } from '../../model/outcomes.ts';
 import { type Prompt, promptText } from '../../model/prompt.ts';
@@ -76,6 +76,7 @@ export class AcpSession {
       const prompt = promptFrom(blocks);
       const viewer = await this.#link.connected();
       const stopReason = turn.signal.aborted ? 'cancelled' : await this.#run(viewer.prompt(prompt));
+      if (stopReason === 'end_turn') void this.#client.account.noteSignIn(true).catch(() => undefined);
       this.#offers.afterTurn(parseCommand(promptText(prompt))?.name);
       const tokens = this.#presenter.takeTokens();
       return { stopReason: turn.signal.aborted ? 'cancelled' : stopReason, usage: tokens && promptUsage(tokens) };
@@ -83,6 +84,7 @@ export class AcpSession {
       // Neither belongs to the next prompt.
       this.#freshTurn = undefined;
       this.#presenter.takeTokens();
+      if (hasCode(error, 'login-required')) await this.#client.account.noteSignIn(false);
       if (hasCode(error, 'host-lost')) await this.#link.ended;
       if (turn.signal.aborted) return { stopReason: 'cancelled' };
       // Many clients show an error only for a moment. That will do for a message that was never taken.
@@ -108,6 +110,14 @@ export class AcpSession {
       if (!this.#client.can.errors) await this.#presenter.say(messageOf(error));
       throw error;
     }
+  }
+
+  async rewind(cursorId: string): Promise<{ rewound: boolean; reason?: string }> {
+    const viewer = await this.#link.connected();
+    const outcome = await viewer.rewind(cursorId);
+    if (outcome === 'not-in-context') throw invalidInput(`Claude's context has no message at the cursor ${cursorId}.`);
+    if (outcome === 'rewound') return { rewound: true };
+    return { rewound: false, reason: outcome === 'busy' ? 'busy' : 'backgroundWork' };
   }
 
   /** Takes a background task's id, or that of the call which began it. False if it is not running. */

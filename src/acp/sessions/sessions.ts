@@ -1,14 +1,15 @@
 import { randomUUID } from 'node:crypto';
-import type { NewSessionResponse } from '@agentclientprotocol/sdk';
+import type { NewSessionResponse } from '@agentclientprotocol/sdk/unstable';
 import { splitClaudeArgs, withoutConversation } from '../../claude/process/arguments.ts';
 import { withHost } from '../../host/client/connect.ts';
-import { TandemError } from '../../lib/errors.ts';
+import { invalidInput, messageOf, TandemError } from '../../lib/errors.ts';
 import { isFolder } from '../../lib/files.ts';
 import type { SessionOptions, SessionSpec } from '../../model/session.ts';
 import { setArchived } from '../../store/archive.ts';
 import { forkConversation } from '../../store/history.ts';
 import type { ShowMenu } from '../cards/buttons.ts';
-import type { Client } from '../client.ts';
+import { type Client, sendUpdates } from '../client.ts';
+import { plainText } from '../updates/content.ts';
 import type { Pickers } from '../updates/pickers.ts';
 import { splitChildId } from '../updates/subagents.ts';
 import type { Opening } from './link.ts';
@@ -24,6 +25,7 @@ export class Sessions {
   readonly #options: SessionOptions;
   readonly #showMenu: ShowMenu;
   readonly #open = new Map<string, AcpSession>();
+  readonly #failures = new Map<string, unknown>();
   /** Arguments such as `--continue` name one conversation, so only the first new session gets them. */
   #nextArgs: string[];
 
@@ -41,10 +43,28 @@ export class Sessions {
   get(sessionId: string): AcpSession {
     const session = this.find(sessionId);
     if (session) return session;
+    const failure = this.#failures.get(sessionId);
+    if (failure) {
+      const content = { type: 'text', text: plainText(messageOf(failure)) } as const;
+      void sendUpdates(this.#client, [{ sessionId, update: { sessionUpdate: 'agent_message_chunk', content } }]);
+      throw failure;
+    }
     throw new TandemError('not-found', `Session ${sessionId} is not open here. Load it, or start a new one.`);
   }
 
+  /** A client that cannot show an error gets a session all the same, whose prompts say what is wrong. */
   async create(request: SetupRequest): Promise<NewSessionResponse> {
+    try {
+      return await this.#create(request);
+    } catch (error) {
+      if (this.#client.can.errors) throw error;
+      const sessionId = randomUUID();
+      this.#failures.set(sessionId, error);
+      return { sessionId };
+    }
+  }
+
+  async #create(request: SetupRequest): Promise<NewSessionResponse> {
     const setup = setupFrom(request);
     const claudeArgs = this.#nextArgs;
     const id = splitClaudeArgs(claudeArgs, setup.cwd).sessionId ?? randomUUID();
@@ -64,7 +84,11 @@ export class Sessions {
     return this.#openFrom({ ...this.#options, ...setup, id, cwd, start: 'on-demand' }, opening);
   }
 
-  async fork(request: StoredRequest): Promise<NewSessionResponse> {
+  async fork(request: StoredRequest & { cursorId?: string | null }): Promise<NewSessionResponse> {
+    if (request.cursorId)
+      throw invalidInput(
+        `A session cannot be forked at the cursor ${request.cursorId}. Fork it whole, and rewind the fork.`,
+      );
     // A session that is not live has nothing left to write.
     await withHost(request.sessionId, (host) => host.call('written')).catch(() => undefined);
     const sessionId = await forkConversation(request.sessionId, setupFrom(request).cwd);

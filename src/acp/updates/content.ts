@@ -1,4 +1,4 @@
-import type { ToolCallContent } from '@agentclientprotocol/sdk';
+import type { ToolCallContent } from '@agentclientprotocol/sdk/unstable';
 import { codeBlock, oneLine } from '../../lib/text.ts';
 import type { ToolContent } from '../../model/tools.ts';
 

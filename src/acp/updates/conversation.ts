@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { SessionUpdate } from '@agentclientprotocol/sdk';
+import type { CursorAnchor, SessionUpdate } from '@agentclientprotocol/sdk/unstable';
 import { COMPACTION_TEXTS, type SessionEvent } from '../../model/events.ts';
 import { describeCardOutcome, warningOf } from '../../model/outcomes.ts';
 import type { ToolCall } from '../../model/tools.ts';
@@ -16,6 +16,7 @@ export class Conversation {
   readonly #can: Abilities;
   /** The text that the client's view ends with, if it ends with text. */
   #tail: { kind: ChunkKind; messageId: string; ending: string } | undefined;
+  #lastShown: CursorAnchor | undefined;
   #noticeId = '';
   #thinkingId: string | undefined;
 
@@ -62,7 +63,11 @@ export class Conversation {
       }
       case 'tool': {
         const updates = this.calls.update(event.call);
-        if (updates[0]?.sessionUpdate === 'tool_call') this.#endText();
+        if (updates[0]?.sessionUpdate === 'tool_call') {
+          this.#endText();
+          if (!event.call.parentId)
+            this.#lastShown = { type: 'tool_call', toolCallId: event.call.id, position: 'after' };
+        }
         return this.#can.plans && updates.length > 0 ? [...updates, ...approvedPlan(event.call)] : updates;
       }
       case 'tool-output':
@@ -91,6 +96,7 @@ export class Conversation {
 
   forget(): void {
     this.#thinkingId = undefined;
+    this.#lastShown = undefined;
     this.calls.forget();
     this.#endText();
   }
@@ -100,13 +106,19 @@ export class Conversation {
     if (this.#tail?.messageId !== this.#noticeId) this.#endText();
   }
 
+  /** The client has no id for a message of its own, so its cursor stands after what came before. */
+  ownMessage({ recordId }: EventOf<'user'>): SessionUpdate[] {
+    return this.#cursor(recordId, this.#lastShown);
+  }
+
   /** Something else now stands after the last text, so the next needs no paragraph break. */
   #endText(): void {
     this.#tail = undefined;
   }
 
-  #user({ text, images = [] }: EventOf<'user'>): SessionUpdate[] {
-    const messageId = randomUUID();
+  #user({ text, images = [], recordId }: EventOf<'user'>): SessionUpdate[] {
+    const messageId = recordId ?? randomUUID();
+    const cursor = this.#cursor(recordId, { type: 'user_message', messageId, position: 'before' });
     const pictures = images.map(
       (image): SessionUpdate => ({
         sessionUpdate: 'user_message_chunk',
@@ -114,7 +126,14 @@ export class Conversation {
         content: { type: 'image', ...image },
       }),
     );
-    return [...this.#text('user_message_chunk', text, messageId), ...pictures];
+    return [...this.#text('user_message_chunk', text, messageId), ...pictures, ...cursor];
+  }
+
+  /** Claude Code keeps the first prompt, so there is no cursor before that. */
+  #cursor(cursorId: string | undefined, anchor: CursorAnchor | undefined): SessionUpdate[] {
+    if (!this.#can.cursors || !cursorId || !this.#lastShown || !anchor) return [];
+    const capabilities: object = { rewind: {} };
+    return [{ sessionUpdate: 'cursor_update', cursorId, anchor, capabilities }];
   }
 
   /** Most clients join adjacent chunks whatever their ids, so a new message brings its own paragraph break. */
@@ -122,6 +141,8 @@ export class Conversation {
     if (!piece) return [];
     const tail = this.#tail?.kind === kind ? this.#tail : undefined;
     const text = tail && tail.messageId !== messageId ? paragraphBreak(tail.ending) + piece : piece;
+    if (kind === 'agent_message_chunk' && messageId !== this.#noticeId)
+      this.#lastShown = { type: 'agent_message', messageId, position: 'after' };
     this.#tail = { kind, messageId, ending: ((tail?.ending ?? '') + text.slice(-2)).slice(-2) };
     return [{ sessionUpdate: kind, messageId, content: { type: 'text', text } }];
   }

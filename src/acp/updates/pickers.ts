@@ -1,10 +1,12 @@
-import type { SessionConfigOption, SessionModeState } from '@agentclientprotocol/sdk';
+import type { SessionConfigOption, SessionModeState } from '@agentclientprotocol/sdk/unstable';
 import type { Catalog } from '../../claude/install/catalog.ts';
 import { DEFAULT, effortsOf, findModel } from '../../claude/install/models.ts';
 import { invalidInput } from '../../lib/errors.ts';
 import { quoted } from '../../lib/text.ts';
 import { type Choices, isMode, MODE_LABELS, MODES, offeredModes, type SessionStatus } from '../../model/session.ts';
+import type { Abilities } from '../client.ts';
 
+const DEFAULT_MODEL_ALIAS = 'recommended';
 const SWITCH_VALUES = new Map(Object.entries({ on: true, true: true, off: false, false: false }));
 
 interface Option {
@@ -20,18 +22,22 @@ export interface Pickers {
   models: { currentModelId: string; availableModels: { modelId: string; name: string; description?: string }[] };
 }
 
-export function pickersFor(status: SessionStatus, catalog: Catalog | undefined, hasToggles: boolean): Pickers {
+export function pickersFor(status: SessionStatus, catalog: Catalog | undefined, can: Abilities): Pickers {
   const { mode, effort = DEFAULT } = status;
   const listed = findModel(status.model, catalog);
-  const model = listed?.value ?? status.model ?? DEFAULT;
+  const idOf = (value: string): string => (value === DEFAULT && !can.defaultModelId ? DEFAULT_MODEL_ALIAS : value);
+  const model = idOf(listed?.value ?? status.model ?? DEFAULT);
   const modes = offeredModes(mode).map((value) => ({ value, ...MODE_LABELS[value] }));
-  const models = including(model, modelOptions(catalog));
+  const models = including(
+    model,
+    modelOptions(catalog).map((option) => ({ ...option, value: idOf(option.value) })),
+  );
   const efforts = including(effort, effortsOf(listed, catalog).map(named));
   const configOptions: SessionConfigOption[] = [
     { type: 'select', id: 'mode', name: 'Mode', category: 'mode', currentValue: mode, options: modes },
     { type: 'select', id: 'model', name: 'Model', category: 'model', currentValue: model, options: models },
     { type: 'select', id: 'effort', name: 'Effort', category: 'thought_level', currentValue: effort, options: efforts },
-    ...(listed?.canBeFast ? [fastOption(status.fast === true, hasToggles)] : []),
+    ...(listed?.canBeFast ? [fastOption(status.fast === true, can.toggles)] : []),
   ];
   return {
     configOptions: configOptions.filter(({ id }) => id !== 'effort' || listed?.effortLevels.length !== 0),
@@ -52,6 +58,7 @@ export function choiceFor(picker: string, value: string, status: SessionStatus, 
       if (isMode(value)) return { mode: value };
       throw refusal('mode', value, MODES);
     case 'model': {
+      if (value === DEFAULT_MODEL_ALIAS) return { model: DEFAULT };
       if (!catalog || value === status.model || findModel(value, catalog)) return { model: value };
       const known = catalog.models.map((model) => model.value);
       throw refusal('model', value, known);
@@ -77,7 +84,7 @@ function fastOption(isOn: boolean, asToggle: boolean): SessionConfigOption {
     id: 'fast',
     name: 'Fast mode',
     description: 'Faster output, at a higher price',
-    category: 'model_config',
+    category: 'speed',
   };
   if (asToggle) return { ...option, type: 'boolean', currentValue: isOn };
   return { ...option, type: 'select', currentValue: isOn ? 'on' : 'off', options: ['on', 'off'].map(named) };

@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { AvailableCommand, SessionUpdate } from '@agentclientprotocol/sdk';
-import type { Usage as PromptUsage } from '@agentclientprotocol/sdk/unstable';
+import type { AvailableCommand, Usage as PromptUsage, SessionUpdate } from '@agentclientprotocol/sdk/unstable';
 import type { Catalog, CatalogCommand } from '../../claude/install/catalog.ts';
 import { offeredCommands } from '../../model/commands.ts';
 import type { SessionStatus, SlashCommand, Usage } from '../../model/session.ts';
 import { type Tokens, totalOf } from '../../model/tokens.ts';
+import type { Abilities } from '../client.ts';
 import { type Pickers, pickersFor } from './pickers.ts';
 
 /** What a client shows around the conversation. */
@@ -15,11 +15,11 @@ export interface Surroundings extends Pickers, Pick<SessionStatus, 'title' | 'us
 export function surroundings(
   status: SessionStatus,
   { catalog, liveCommands }: { catalog?: Catalog; liveCommands?: SlashCommand[] },
-  hasToggles: boolean,
+  can: Abilities,
 ): Surroundings {
   const { title, usage, background } = status;
   const commands = (liveCommands ?? catalog) && offeredCommands(liveCommands, catalog?.commands ?? []);
-  return { ...pickersFor(status, catalog, hasToggles), title, usage, background, commands };
+  return { ...pickersFor(status, catalog, can), title, usage, background, commands };
 }
 
 /** An update for each part that differs from what the client has. */

@@ -1,4 +1,4 @@
-import type { SessionUpdate, StateUpdate, SubagentUpdate } from '@agentclientprotocol/sdk';
+import type { SessionUpdate, StateUpdate, SubagentUpdate } from '@agentclientprotocol/sdk/unstable';
 import { asFields, asText } from '../../lib/fields.ts';
 import type { SessionEvent } from '../../model/events.ts';
 import type { Addressed } from '../client.ts';

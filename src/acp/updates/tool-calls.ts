@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
-import type * as acp from '@agentclientprotocol/sdk';
+import type * as acp from '@agentclientprotocol/sdk/unstable';
 import { hasEnded, isInResult, type ToolCall, type ToolContent, type ToolStatus } from '../../model/tools.ts';
 import type { Abilities } from '../client.ts';
 import { fitsTitle, toolContent, withOutcome } from './content.ts';
@@ -163,7 +163,9 @@ export class ToolCalls {
     const notes = this.#notesOf(call);
     const described = describeCall(call, notes);
     if (!this.#can.terminalOutput || !call.shell) return described;
-    // A command that never ran has no output, and its result says why.
+    // A command that never ran would be an empty terminal, and its result says why.
+    if (call.status === 'failed' && call.shell.output === undefined && !this.#open.get(call.id)?.terminal?.sent)
+      return { ...described, title: call.shell.command, content: [...notes, ...call.result].map(toolContent) };
     const rest = [...notes, ...(call.shell.output === undefined ? call.result : [])].map(toolContent);
     // A terminal block shows its title as the command.
     return { ...described, title: call.shell.command, content: [{ type: 'terminal', terminalId: call.id }, ...rest] };

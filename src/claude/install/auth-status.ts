@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { asFields } from '../../lib/fields.ts';
+import { asFields, asText } from '../../lib/fields.ts';
 import { parseJsonIfAny } from '../../lib/files.ts';
 import { loginEnvironment } from '../../lib/processes.ts';
 import { AUTH_STATUS_TIMEOUT_MS } from '../timing.ts';
@@ -8,6 +8,8 @@ export interface AuthStatus {
   loggedIn: boolean;
   /** Such as `api_key`. Never the credential itself. */
   method: string;
+  /** For a person to read. */
+  account: { label: string; email?: string; organization?: string };
 }
 
 /** What `claude auth status` says, if it can be read. It calls no model, so a revoked login still counts as one. */
@@ -21,6 +23,11 @@ export async function readAuthStatus(path: string, env: NodeJS.ProcessEnv): Prom
       (_, out) => resolve(out),
     );
   });
-  const { loggedIn, authMethod } = asFields(parseJsonIfAny(stdout));
-  return typeof loggedIn === 'boolean' ? { loggedIn, method: String(authMethod) } : undefined;
+  const { loggedIn, authMethod, apiProvider, subscriptionType, email, orgName } = asFields(parseJsonIfAny(stdout));
+  const method = String(authMethod);
+  const kind =
+    apiProvider === 'firstParty' ? (method === 'api_key' ? 'Anthropic API key' : 'Claude') : asText(apiProvider);
+  const label = `${kind} ${asText(subscriptionType)}`.trim() || method;
+  const account = { label, email: asText(email) || undefined, organization: asText(orgName) || undefined };
+  return typeof loggedIn === 'boolean' ? { loggedIn, method, account } : undefined;
 }

@@ -82,7 +82,10 @@ export function userDefaults(cwd: string, env: NodeJS.ProcessEnv, flags?: Settin
 
 /** The modes that a policy rules out. Claude Code does not check a mode that a hook sets. */
 export function forbiddenModes(cwd: string, env: NodeJS.ProcessEnv, flags: SettingsFlags): Mode[] {
-  const sources = readSettings(cwd, env, flags).layers.map(({ settings }) => settings);
+  return modesDisabledIn(readSettings(cwd, env, flags).layers.map(({ settings }) => settings));
+}
+
+export function modesDisabledIn(sources: Settings[]): Mode[] {
   const isDisabled = (key: string): boolean =>
     sources.some((settings) => [settings[key], asFields(settings.permissions)[key]].includes('disable'));
   return [

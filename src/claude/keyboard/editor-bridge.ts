@@ -20,14 +20,15 @@ export class EditorBridge {
   /** Holds the pid of the user's own editor. */
   readonly #editing: string;
 
-  constructor(folder: string, usersEditor: string | undefined) {
+  /** `forPrompts` opens for Ctrl+G, and `usersEditor` for Claude's commands. */
+  constructor(folder: string, forPrompts: string, usersEditor: string | undefined) {
     this.#offer = join(folder, 'offer');
     this.#claim = join(folder, 'claim');
     this.#draft = join(folder, 'draft');
     this.#watched = join(folder, 'watched');
     this.#editing = join(folder, 'editing');
     const script = join(folder, 'editor');
-    writePrivateFile(script, this.#script(usersEditor), 0o700);
+    writePrivateFile(script, this.#script(forPrompts, usersEditor), 0o700);
     // On a file system that is mounted `noexec`, a shell can still read it.
     this.command = isExecutable(script) ? script : `/bin/sh ${script}`;
   }
@@ -73,7 +74,7 @@ export class EditorBridge {
     return !existsSync(this.#offer) && existsSync(this.#draft) ? readFileSync(this.#draft, 'utf8') : undefined;
   }
 
-  #script(usersEditor: string | undefined): string {
+  #script(forPrompts: string, usersEditor: string | undefined): string {
     const [offer, claim, draft, watched] = [this.#offer, this.#claim, this.#draft, this.#watched].map(shellQuote);
     const mv = systemProgram('mv');
     return `#!/bin/sh
@@ -87,10 +88,8 @@ case \${1##*/} in claude-prompt-*.md)
   set +C
 esac
 # On a terminal it is Claude that calls, and otherwise one of its commands.
-if [ -t 0 ]; then [ -e ${watched} ] || exit 0; echo $$ >${shellQuote(this.#editing)}
-else ${usersEditor ? ':' : 'echo "No editor is set. Set VISUAL or EDITOR." >&2; exit 1'}
-fi
-exec ${usersEditor ?? 'vi'} "$@"
+if [ -t 0 ]; then [ -e ${watched} ] || exit 0; echo $$ >${shellQuote(this.#editing)}; exec ${forPrompts} "$@"; fi
+${usersEditor ? `exec ${usersEditor} "$@"` : 'echo "No editor is set. Set VISUAL or EDITOR." >&2; exit 1'}
 `;
   }
 }

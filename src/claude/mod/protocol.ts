@@ -53,6 +53,10 @@ export interface Orders {
   /** Gives Claude Code and its commands this `VISUAL`. */
   setEditor(command: string | null): null;
   stopTask(taskId: string): null;
+  /** The few settings in force that limit what Tandem can do. */
+  policy(argument: null): Record<string, unknown>;
+  /** Drops the prompt with this row id and all after it. False if the model's context has no such prompt. */
+  rewind(uuid: string): boolean;
   describe(argument: null): { model: string; folder: string; measure: Measure; commands: ListedCommand[] };
 }
 

@@ -14,7 +14,7 @@ import { Keyboard } from '../keyboard/keyboard.ts';
 import { Input } from '../keyboard/prompt-input.ts';
 import { ClaudeTerminal, type Exit } from '../screen/terminal.ts';
 import { temporaryFolder } from '../transcript/file/temporary-folder.ts';
-import { argumentsFor, settingsFor, UNWATCHED_DEFAULTS, usersEditor } from './launch.ts';
+import { argumentsFor, promptEditor, settingsFor, UNWATCHED_DEFAULTS, usersEditor } from './launch.ts';
 import { endOrphans, markDescendants, noteClaudePid } from './orphans.ts';
 
 export interface ProcessOptions {
@@ -84,7 +84,8 @@ export async function startProcess(options: ProcessOptions, lifetime: Lifetime):
 
   const effective = readSettings(cwd, env, options.given).merged;
   const sessionEndMs = sessionEndAllowanceMs(effective, env);
-  const bridge = new EditorBridge(folder, usersEditor(effective, env));
+  const editor = usersEditor(effective, env);
+  const bridge = new EditorBridge(folder, promptEditor(editor, env), editor);
   const settings = settingsFor(options.given.settings ?? {}, effective, {
     hooks,
     dropBox,

@@ -29,8 +29,7 @@ const LONG_FORMS: Partial<Record<string, string>> = {
   '--disallowed-tools': '--disallowedTools',
 };
 
-// What each flag takes, from `claude --help`. Any other takes the next word unless that is a flag, so that the value of
-// a flag that Claude Code has added since is never sent as a prompt.
+// What each flag takes, from `claude --help` and, for the hidden ones, from its documentation.
 const TAKES_NOTHING = words(`
   --allow-account-switch --allow-dangerously-skip-permissions --ax-screen-reader --background --bare --bg --brief
   --chrome --continue --dangerously-skip-permissions --desktop --disable-slash-commands
@@ -41,15 +40,20 @@ const TAKES_ONE = words(`
   --agent --agents --append-system-prompt --autocompact --debug-file --effort --environment --fallback-model
   --input-format --json-schema --max-budget-usd --model --name --output-format --permission-mode --permission-prompts
   --plugin-dir --plugin-url --remote-control-session-name-prefix --session-id --setting-sources --settings
-  --system-prompt --system-prompt-snapshot`);
+  --system-prompt --system-prompt-snapshot --append-system-prompt-file --system-prompt-file --max-turns --teammate-mode
+  --permission-prompt-tool`);
+const MAY_TAKE_ONE = words(`
+  --cloud --debug --from-pr --prompt-suggestions --remote-control --resume --teleport --worktree`);
 const TAKES_MANY = words(`
-  --add-dir --allowedTools --betas --disallowedTools --file --mcp-config --tools`);
+  --add-dir --allowedTools --betas --disallowedTools --file --mcp-config --tools
+  --channels --dangerously-load-development-channels`);
 
 const SUBCOMMANDS = words(`
-  accept-program agents attach auth auto-mode doctor gateway import install kill logs mcp plugin plugins purge
+  accept-program agents attach auth auto-mode daemon doctor gateway import install kill logs mcp plugin plugins purge
   remote-control respawn rm setup-token stop ultrareview update upgrade`);
-/** Each prints something and exits, or opens its session somewhere else than in this terminal. */
-const NO_SESSION_FLAGS = words('--background --bg --cloud --desktop --environment --help --print --tmux --version');
+/** Each prints something and exits, opens its session somewhere else than in this terminal, or turns hooks off. */
+const NO_SESSION_FLAGS = words(`
+  --background --bare --bg --cloud --desktop --environment --help --print --safe-mode --tmux --version`);
 
 /** Tells flags, their values and operands apart as Claude Code does. */
 export function parseInvocation(args: string[]): Invocation {
@@ -66,7 +70,17 @@ export function parseInvocation(args: string[]): Invocation {
 /** Whether `claude` with these arguments opens an interactive session in its terminal, the only kind to share. */
 export function opensSession(args: string[]): boolean {
   const { flags, operands } = parseInvocation(args);
-  return !SUBCOMMANDS.has(operands[0] ?? '') && !flags.some(({ name }) => NO_SESSION_FLAGS.has(name));
+  // A prompt is one word, so more may be a command that is newer than this list.
+  const isCommand = SUBCOMMANDS.has(operands[0] ?? '') || operands.length > 1;
+  return !isCommand && !flags.some(({ name }) => NO_SESSION_FLAGS.has(name));
+}
+
+/** The arguments for any start but the first, which has sent whatever sentence followed an unknown flag as a prompt. */
+export function withoutStrayPrompts(args: string[]): string[] {
+  const isKnown = (name: string): boolean => [TAKES_ONE, TAKES_MANY, MAY_TAKE_ONE].some((list) => list.has(name));
+  return parseInvocation(args).flags.flatMap(({ name, words }) =>
+    isKnown(name) ? words : words.filter((word, index) => index === 0 || !/\s/.test(word)),
+  );
 }
 
 /** Takes the flag's values from the front of `unread`. */
@@ -89,7 +103,9 @@ function countValues(name: string, unread: string[]): number {
   if (TAKES_ONE.has(name)) return 1;
   const nextFlag = unread.findIndex(isFlag);
   const available = nextFlag === -1 ? unread.length : nextFlag;
-  return TAKES_MANY.has(name) ? Math.max(1, available) : Math.min(1, available);
+  if (TAKES_MANY.has(name)) return Math.max(1, available);
+  // The words after an unknown flag stay with it, and it is for Claude to say whether one is a prompt.
+  return MAY_TAKE_ONE.has(name) ? Math.min(1, available) : available;
 }
 
 function isFlag(word: string): boolean {

@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+import { delimiter, join } from 'node:path';
 import { asFields, asList } from '../../lib/fields.ts';
 import { writePrivateFile } from '../../lib/files.ts';
 import { loginEnvironment } from '../../lib/processes.ts';
@@ -6,6 +6,7 @@ import type { Choices, SessionSpec } from '../../model/session.ts';
 import type { DropBox } from '../hooks/drop-box.ts';
 import { HTTP_HOOKS } from '../hooks/payloads.ts';
 import type { HookEndpoint } from '../hooks/server.ts';
+import { isExecutable } from '../install/locate.ts';
 import type { Settings } from '../install/settings.ts';
 
 /** A card has no timeout, but a hook must have one. Timers overflow at 24 days. */
@@ -19,6 +20,10 @@ const NOT_INHERITED = [
   'CLAUDE_CODE_CHILD_SESSION',
   'PASEO_AGENT_ID',
 ];
+
+const FALLBACK_EDITORS = ['code', 'vi', 'nano'];
+/** Without their flag these return as soon as their window is open. */
+const WAITING_FORMS = new Map(Object.entries({ code: 'code -w', subl: 'subl --wait' }));
 
 /** In screen reader mode Claude draws nothing for 3 s while its banner is read out, which without a terminal nobody hears. */
 export const UNWATCHED_DEFAULTS = { CLAUDE_AX_STARTUP_QUIET_MS: '0' };
@@ -40,11 +45,19 @@ export function claudeEnvironment(spec: SessionSpec): NodeJS.ProcessEnv {
   return env;
 }
 
-/** The editor that Claude would have run. `effective` is all of the user's settings, merged. */
+/** The editor that the user has named. `effective` is all of their settings, merged. */
 export function usersEditor(effective: Settings, env: NodeJS.ProcessEnv): string | undefined {
   const { VISUAL, EDITOR } = { ...env, ...asFields(effective.env) };
   // Inside another session VISUAL is that one's bridge, which leads to the real editor too.
   return [VISUAL, EDITOR].find((editor): editor is string => typeof editor === 'string' && editor.trim() !== '');
+}
+
+/** The command that Claude Code itself runs for Ctrl+G. */
+export function promptEditor(named: string | undefined, env: NodeJS.ProcessEnv): string {
+  const isInstalled = (name: string): boolean =>
+    (env.PATH ?? '').split(delimiter).some((folder) => isExecutable(join(folder, name)));
+  const editor = named?.trim() ?? FALLBACK_EDITORS.find(isInstalled) ?? 'vi';
+  return WAITING_FORMS.get(editor) ?? editor;
 }
 
 /** Ours beside `given`, the user's own `--settings`. Claude merges the result with their settings files. */

@@ -1,5 +1,5 @@
 import { TandemError } from '../../lib/errors.ts';
-import { isRecord } from '../../lib/fields.ts';
+import { asFields, asTexts, isRecord } from '../../lib/fields.ts';
 import { readJsonIfAny } from '../../lib/files.ts';
 import type { Mode } from '../../model/session.ts';
 import { claudeStateFile } from '../install/locate.ts';
@@ -23,6 +23,7 @@ interface Source {
 }
 
 const NO_HOOKS = "turns off Claude Code's hooks, which Tandem needs";
+const NO_EDITOR = "replaces the helper by which Tandem gets text into Claude's input box";
 const NO_TRANSCRIPT = 'stops Claude Code from writing its transcript, which Tandem reads';
 
 const BLOCKING_FLAGS = ['--bare', '--safe-mode'];
@@ -45,6 +46,17 @@ export function findObstacle(launch: Launch): TandemError | undefined {
   return problem ? new TandemError('unavailable', problem) : undefined;
 }
 
+/** The same for a policy that is in no file, and that only Claude Code can tell of. */
+export function policyObstacle(strictPluginOnlyCustomization: unknown): TandemError | undefined {
+  if (!keepsHooksToPlugins(strictPluginOnlyCustomization)) return undefined;
+  const source = { place: 'the managed settings', isManaged: true, settings: {} };
+  return new TandemError('unavailable', explain('"strictPluginOnlyCustomization"', source, NO_HOOKS));
+}
+
+function keepsHooksToPlugins(setting: unknown): boolean {
+  return setting === true || asTexts(setting).includes('hooks');
+}
+
 /** Whether the user has been through Claude Code's first-run screens. */
 export function isOnboarded(env: NodeJS.ProcessEnv): boolean {
   const state = readJsonIfAny(claudeStateFile(env));
@@ -60,6 +72,11 @@ function sourcesOf({ cwd, env, given }: Launch): Source[] {
 function blockingSetting(sources: Source[]): string | undefined {
   const policy = sources.find(({ isManaged, settings }) => isManaged && 'allowManagedHooksOnly' in settings);
   if (policy?.settings.allowManagedHooksOnly === true) return explain('"allowManagedHooksOnly"', policy, NO_HOOKS);
+  for (const source of sources.filter(({ isManaged }) => isManaged)) {
+    if (keepsHooksToPlugins(source.settings.strictPluginOnlyCustomization))
+      return explain('"strictPluginOnlyCustomization"', source, NO_HOOKS);
+    if (asFields(source.settings.env).VISUAL) return explain('VISUAL', source, NO_EDITOR);
+  }
   for (const source of sources) {
     const { disableAllHooks } = source.settings;
     if (disableAllHooks === true) return explain('"disableAllHooks"', source, NO_HOOKS);

@@ -6,7 +6,7 @@ import { asFields } from '../../lib/fields.ts';
 import { parseJsonIfAny } from '../../lib/files.ts';
 import type { SessionSpec } from '../../model/session.ts';
 import { RESUME_FLAGS } from './arguments.ts';
-import { type Flag, parseInvocation } from './invocation.ts';
+import { type Flag, parseInvocation, withoutStrayPrompts } from './invocation.ts';
 
 /** Something that was given and is not stored, as it may hold a secret. */
 export interface LeftOut {
@@ -51,7 +51,9 @@ export function withAbsolutePaths(args: string[], cwd: string): string[] {
 /** All of a spec that later starts need, less any secret and any variable's value. */
 export function setupOf(spec: SessionSpec): Setup {
   const { additionalDirectories, systemPrompt, allowedTools, disallowedTools, mcpServers = {}, env = {} } = spec;
-  const flags = parseInvocation(spec.claudeArgs).flags.filter(({ name }) => !NOT_KEPT.includes(name));
+  const flags = parseInvocation(withoutStrayPrompts(spec.claudeArgs)).flags.filter(
+    ({ name }) => !NOT_KEPT.includes(name),
+  );
   const kept = flags.map(storable);
   const leftOut = [
     ...kept.flatMap((flag) => flag.leftOut),

@@ -1,4 +1,4 @@
-import { failureOf, type TandemError } from '../../lib/errors.ts';
+import { failureOf, TandemError } from '../../lib/errors.ts';
 import { log } from '../../lib/log.ts';
 import type { Reply } from '../../model/cards.ts';
 import { CANCELLED, type CardOutcome, END_TURN, type TurnOutcome, wasCutShort } from '../../model/outcomes.ts';
@@ -59,6 +59,7 @@ export class Claude {
   hasRefusedMod = false;
   readonly #spec: SessionSpec;
   readonly #owner: Owner;
+  readonly #link: ModLink;
   readonly #work = new Work();
   readonly #output: Output;
   readonly #inferred: InferredSource;
@@ -121,6 +122,7 @@ export class Claude {
     this.sending = sending;
     this.#spec = spec;
     this.#owner = owner;
+    this.#link = link;
     this.#output = output;
     this.#inferred = inferred;
     this.#sources = sources;
@@ -152,7 +154,10 @@ export class Claude {
   async ready(signal: AbortSignal): Promise<boolean> {
     // A dialog that was only warmed up into has to be looked at now.
     this.process.terminal.changed.emit();
-    if (!(await becomeReady(this.process, signal))) return false;
+    const { obstructed } = this.#sources;
+    const isReady = await becomeReady(this.process, AbortSignal.any([signal, obstructed]));
+    obstructed.throwIfAborted();
+    if (!isReady) return false;
     await this.#sources.awaitMod(signal);
     const names = Object.keys(this.#spec.mcpServers ?? {});
     this.#hasMcpServers ||= await awaitMcpServers(names, this.process, this.#owner.take, signal);
@@ -185,6 +190,20 @@ export class Claude {
   async written(): Promise<void> {
     const output = this.#output;
     await output.changed.until(() => !output.follower?.tailOf()?.unwritten.length, { timeoutMs: RECORD_STALLED_MS });
+  }
+
+  /** Has Claude forget this prompt and all after it. Files stay as they are. False if it is not in its context. */
+  async rewind(recordId: string, viewerId: string): Promise<boolean> {
+    if (!this.hasMod) throw cannotRewind();
+    const length = (): number => this.#output.follower?.tailOf()?.bytes ?? 0;
+    const before = length();
+    if (!(await this.#link.order('rewind', recordId))) return false;
+    // Its record follows, and from then on a replay leaves those turns out.
+    await this.#output.changed.until(() => length() > before, { timeoutMs: RECORD_STALLED_MS });
+    this.#emit({ type: 'rewound', viewerId });
+    this.#recordedBytes = undefined;
+    this.#noteRecorded();
+    return true;
   }
 
   relistCommands(): void {
@@ -295,4 +314,11 @@ function offeredBuiltIns({ cwd, claudePath }: SessionSpec): (name: string) => bo
     names ??= cachedCatalog({ cwd, claudePath })?.commands.map((command) => command.name);
     return names?.includes(name) ?? isOffered(name);
   };
+}
+
+export function cannotRewind(): TandemError {
+  return new TandemError(
+    'unavailable',
+    'Without its mod, Tandem cannot keep a rewind. Use /rewind in "tandem attach".',
+  );
 }

@@ -2,11 +2,13 @@ import { log } from '../../lib/log.ts';
 import type { Card } from '../../model/cards.ts';
 import type { HookEvent } from '../hooks/events.ts';
 import type { InferredSource } from '../inferred/inferred-source.ts';
+import { modesDisabledIn } from '../install/settings.ts';
 import { askForFacts, usageIn } from '../mod/facts.ts';
 import type { ModLink } from '../mod/link.ts';
 import type { ModSource } from '../mod/mod-source.ts';
 import type { Report } from '../mod/protocol.ts';
 import type { ClaudeProcess } from '../process/instance.ts';
+import { policyObstacle } from '../process/preflight.ts';
 import type { Emit, ModAbsence } from '../stream/events.ts';
 import type { Output } from '../stream/output.ts';
 import type { Source, TextBefore } from '../stream/source.ts';
@@ -30,6 +32,7 @@ interface Uses {
 /** Goes by the mod for as long as that is linked, and by inference before and after. */
 export class Sources implements Source {
   readonly #uses: Uses;
+  readonly #obstructed = new AbortController();
   #current: Source;
   #hadMod = false;
   #describing: NodeJS.Timeout | undefined;
@@ -48,6 +51,11 @@ export class Sources implements Source {
 
   get hasMod(): boolean {
     return this.#current === this.#uses.mod;
+  }
+
+  /** Aborts, with the error, if a policy keeps Tandem from working with this Claude. */
+  get obstructed(): AbortSignal {
+    return this.#obstructed.signal;
   }
 
   /** Gives a mod that is loading time to link up, and says so if there is none. */
@@ -94,6 +102,14 @@ export class Sources implements Source {
       .order('setEditor', process.usersVisual ?? null)
       .catch((error: unknown) => log.error('VISUAL was not reset', error));
     this.describeAgain();
+    link.order('policy', null).then(
+      (settings) => {
+        const obstacle = policyObstacle(settings.strictPluginOnlyCustomization);
+        if (obstacle) this.#obstructed.abort(obstacle);
+        this.#uses.emit({ type: 'modes-disabled', modes: modesDisabledIn([settings]) });
+      },
+      (error: unknown) => log.error('Claude Code did not tell its policy', error),
+    );
   }
 
   #take(report: Report): void {

@@ -47,6 +47,8 @@ export class Screen {
       this.#title = title;
     });
     for (const final of ['h', 'l']) this.#observe('?', final, (modes) => this.#noteModes(modes, final));
+    // Claude asks only at its start, and a terminal that attaches later needs the extended keys for Shift+Enter.
+    this.#observe('?', 'u', () => this.replied.emit('\x1b[?0u'));
     this.#observe('>', 'u', (flags) => this.#settings.set('kitty keyboard', `\x1b[>${flags.join(';')}u`));
     this.#observe('<', 'u', () => this.#settings.delete('kitty keyboard'));
     this.#observe('>', 'm', (values) => this.#settings.set('other keys', `\x1b[>${values.join(';')}m`));

@@ -6,6 +6,7 @@ const TOP_RULE = /^[─▔]{20}/;
 const DECORATION = /^[─▔╌\s]*$/;
 const NUMBERED = /^\s*(?:[❯↑↓]\s+)?\d+\.\s+(\S.*)/;
 const HIGHLIGHT = /^(\s*)❯ /;
+const CHECK_BOX = /^\[([ ✔✓x])\] /;
 const MORE = /^\s*[↑↓] \d+ more/;
 export const KEY_HINT = /\b(?:enter|esc) to \w/i;
 const LOADING = /\bloading\b.*…/i;
@@ -68,8 +69,9 @@ export function readDialog({ lines, cursor }: Frame): Dialog | undefined {
   if (!text) return undefined;
 
   const hints = footerOf(body);
-  // With check boxes or tabs, Enter does not mean the highlighted line.
-  const hasOwnControls = isSideQuestion || /space to|to switch|to tabs/i.test(hints);
+  // With switches or tabs, Enter does not mean the highlighted line. It does tick a check box.
+  const hasBoxes = body.some((line) => CHECK_BOX.test(line.replace(/^[\s❯]*(\d+\. )?/, '')));
+  const hasOwnControls = isSideQuestion || /to switch|to tabs/i.test(hints) || (/space to/i.test(hints) && !hasBoxes);
   const atCursor = cursor.y - top - 1;
   const row = HIGHLIGHT.test(body[atCursor] ?? '') ? atCursor : body.findLastIndex((line) => HIGHLIGHT.test(line));
   const rows = row < 0 || hasOwnControls ? [] : listRows(body, row);
@@ -158,7 +160,8 @@ function listRows(body: string[], highlighted: number): number[] {
 
 function labelOf(line: string): string {
   const label = NUMBERED.exec(line)?.[1] ?? line.replace(/^\s*[❯↑↓]?/, '');
-  return joinColumns(label.replace('✔', ''));
+  const boxed = label.trim().replace(CHECK_BOX, (_, tick: string) => (tick === ' ' ? '☐ ' : '☑ '));
+  return joinColumns(boxed.replace('✔', ''));
 }
 
 function joinColumns(line: string): string {

@@ -3,7 +3,7 @@ import { type Dialog, describeDialog, KEY_HINT } from './read-dialog.ts';
 import { FLAT_SPEAKER } from './read-spinner.ts';
 
 /** The end of the line that takes a choice's number or letter, and what has been typed into it. */
-const CHOICE_PROMPT = /:(?: (\w+))?$/;
+const CHOICE_PROMPT = /:(?: ([\w,]+))?$/;
 const CHOICE_PROMPT_START = /^(Enter y\/n|Select with numbers)/;
 /** The lines that it takes in a narrow terminal. */
 const CHOICE_PROMPT_LINES = 8;
@@ -28,8 +28,16 @@ export function readFlatDialog({ lines, cursor }: Frame): Dialog | undefined {
   const top = topOf(lines.slice(0, firstChoice < 0 ? cursor.y + 1 : firstChoice), prompt >= 0);
   const body = lines.filter((_, y) => y >= top && (prompt < 0 || y < prompt || y > cursor.y));
   const text = body.join('\n').trim();
-  // With switches or check boxes, one choice is not the answer.
-  const items = /to save and close|space to/.test(hints.join(' ')) ? [] : choices;
+  const takesSeveral = lines
+    .slice(prompt, cursor.y + 1)
+    .join(' ')
+    .includes('for several');
+  // With switches, one choice is not the answer.
+  const items = takesSeveral
+    ? combinations(choices)
+    : /to save and close|space to/.test(hints.join(' '))
+      ? []
+      : choices;
   const described = describeDialog(text, hints.join(' '), items.length > 0);
   return {
     ...described,
@@ -41,6 +49,15 @@ export function readFlatDialog({ lines, cursor }: Frame): Dialog | undefined {
     more: { above: false, below: false },
     isCut: top === 0,
   };
+}
+
+/** All of a list of check boxes, or any one alone. */
+function combinations(choices: { key: string; label: string }[]): { key: string; label: string }[] {
+  const all = {
+    key: choices.map(({ key }) => key).join(','),
+    label: `All: ${choices.map(({ label }) => label).join(', ')}`,
+  };
+  return [all, ...choices.map(({ key, label }) => ({ key, label: `Only ${label}` }))];
 }
 
 function readChoices(lines: string[]): { key: string; label: string }[] {

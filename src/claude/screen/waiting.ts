@@ -1,6 +1,6 @@
 import { type Frame, SCREEN_READER_BANNER } from './frame.ts';
 import type { Observation } from './observation.ts';
-import type { Dialog } from './read-dialog.ts';
+import { type Dialog, KEY_HINT } from './read-dialog.ts';
 
 /** Claude Code puts these up by itself. Accepting one changes the user's settings or installs something. */
 const OFFERS =
@@ -49,6 +49,11 @@ export function unnamedDialog({ lines, isFlat }: Frame): Dialog | undefined {
 /** Whether a dialog is an offer that is no part of what the user asked for. Esc declines it. */
 export function isOffer({ title, items }: Dialog): boolean {
   return OFFERS.test(title) || OFFERED_CHOICE.test(items[0] ?? '');
+}
+
+/** Whether it only tells of a step of the start, such as `Setting up worktree…`, and asks nothing. */
+export function isProgress({ text, items, actions }: Dialog): boolean {
+  return items.length + actions.length === 0 && /…[^\n]{0,12}$/.test(text) && !KEY_HINT.test(text);
 }
 
 /** Whether Claude will go on by itself when a usage limit resets. Esc calls that off. */

@@ -79,7 +79,9 @@ export class Calls {
   noteInput(id: string, input: ToolCall['input']): void {
     const announced = this.#announced.get(id);
     if (!announced || isQuestionTool(announced.attempt.name) || askedFor(announced.attempt) === 'plan') return;
-    if (!isDeepStrictEqual(announced.attempt.input, input)) announced.changedInput = input;
+    if (isDeepStrictEqual(announced.changedInput ?? announced.attempt.input, input)) return;
+    announced.changedInput = input;
+    this.#emit({ type: 'input-changed', callId: id, input });
   }
 
   /** A notice about a call, which goes after the text that led to it. */

@@ -12,7 +12,7 @@ export type ModAbsence = 'too-old' | 'policy' | 'not-loaded' | 'lost';
 
 /** What viewers get as it is. */
 export type OutputEvent =
-  Exclude<ConversationEvent, UserEvent> | Extract<SessionEvent, { type: 'tool-output' | 'cut-off' }>;
+  Exclude<ConversationEvent, UserEvent> | Extract<SessionEvent, { type: 'tool-output' | 'cut-off' | 'input-changed' }>;
 
 /** What one Claude did, in the order in which it did it. They are the same with the mod and without. */
 export type ClaudeEvent =
@@ -47,11 +47,13 @@ export type ClaudeEvent =
   | { type: 'transcript'; path: string; bytes: number }
   /** All events so far are in that many bytes of it. `running` are its calls that go on in the background. */
   | { type: 'recorded'; bytes: number; running: string[] }
-  | { type: 'rewound' }
+  | { type: 'rewound'; viewerId?: string }
   | { type: 'titled'; title: string }
   // How it runs
   | { type: 'mode'; mode: Mode; isFromApproval?: true }
   | { type: 'model'; model?: string; effort?: string }
+  /** By the settings in force, of which some may be in no file. */
+  | { type: 'modes-disabled'; modes: Mode[] }
   | { type: 'speed'; isFast: boolean }
   /** The user has given it these for the session, which Claude Code forgets when it ends. */
   | { type: 'granted'; folders: string[]; rules: string[] }

@@ -63,6 +63,7 @@ export class Subagent {
       const { parentId, place } = this;
       return parentId ? [{ ...entry, type: 'subagent-text', parentId, agentId: place.id }] : [];
     }
+    if (entry.type === 'notice') return entry.isHookFailure ? [entry] : [];
     if (entry.type !== 'tool') return ['lagging', 'task-over', 'subagent-text'].includes(entry.type) ? [entry] : [];
     const { call } = entry;
     this.looksComplete = call.name === HANDBACK_TOOL;

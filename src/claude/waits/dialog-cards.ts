@@ -3,7 +3,7 @@ import { type Failure, TandemError } from '../../lib/errors.ts';
 import { oneLine } from '../../lib/text.ts';
 import type { CardOption, DialogCard } from '../../model/cards.ts';
 import { trustItem } from '../process/readiness.ts';
-import type { Dialog } from '../screen/read-dialog.ts';
+import { type Dialog, withoutKeyHints } from '../screen/read-dialog.ts';
 
 /** What to do on the screen for one of a dialog card's options. */
 export type DialogMove = { item: number } | { keys: string } | { scroll: 'above' | 'below' };
@@ -30,10 +30,23 @@ export function dialogCard(dialog: Dialog, options: CardOption[], sessionId: str
     kind: 'dialog',
     id: `dialog-${randomUUID().slice(0, 8)}`,
     title: oneLine(dialog.title, 120),
-    text: `${dialog.text}\n\nTo work this dialog yourself, run: tandem attach ${sessionId}`,
+    text:
+      options.length > 0 && !dialog.isCut
+        ? withoutControls(dialog)
+        : `${dialog.text}\n\nTo work this dialog yourself, run: tandem attach ${sessionId}`,
     explanation,
     options: [...options, { id: 'dismiss', label: 'Dismiss', effect: 'refuse' }],
   };
+}
+
+/** The card's options stand for its list and its keys. A line that says more than its option does stays. */
+function withoutControls({ text, items }: Dialog): string {
+  const isItem = (line: string): boolean => items.includes(line.trim().replace(/^\d+\.\s+/, ''));
+  return withoutKeyHints(text)
+    .split('\n')
+    .filter((line) => !isItem(line))
+    .join('\n')
+    .trimEnd();
 }
 
 /** Says what Claude asks and how to answer it, when a dialog got no answer. */

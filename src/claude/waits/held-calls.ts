@@ -187,6 +187,7 @@ export class HeldCalls {
     else if (!held.isHeld)
       return emit({ type: 'words-due', text: asMessage(card, reply, decision), isPastPicker: true });
     this.#followUp(card, reply, decision);
+    if (reply.type === 'option' && reply.input) this.#uses.output.calls.noteInput(card.call.id, reply.input);
     if (reply.type === 'option' && reply.input)
       emit({
         type: 'notice',

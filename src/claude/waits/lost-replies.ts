@@ -3,10 +3,13 @@ import { awakeNow } from '../../lib/clock.ts';
 import { asFields } from '../../lib/fields.ts';
 import type { Reply } from '../../model/cards.ts';
 import type { PermissionDecision } from '../hooks/replies.ts';
+import type { Dialog } from '../screen/read-dialog.ts';
 import type { Calls } from '../stream/calls.ts';
 import type { Emit } from '../stream/events.ts';
 import { REFUSAL_RECORDED_MS } from '../timing.ts';
-import { asMessage, type CallCard } from './call-cards.ts';
+import { asMessage, type CallCard, subjectOf } from './call-cards.ts';
+
+const RULE_ASKS = /^\s*(ask )?rule .+(says\s+to\s+ask|overrides\s+auto|requires\s+confirm)/ims;
 
 export interface Given {
   card: CallCard;
@@ -47,6 +50,16 @@ export class LostReplies {
     if (needsWords) this.#emit({ type: 'words-due', text: asMessage(card, reply, decision), isPastPicker: true });
     else this.#notice(card, `Claude Code did not take the answer to "${card.title}", and asks again.`);
     return needsWords;
+  }
+
+  /** Under a rule that asks, Claude asks again about a call that a person has just edited and allowed. Gives its "Yes". */
+  yesToEdit(dialog: Dialog): number | undefined {
+    const shown = dialog.text.replace(/[\s│]/g, '');
+    const isIt = ({ card, reply }: Given): boolean =>
+      reply.type === 'option' && !!reply.input && shown.includes(subjectOf({ ...card.call, input: reply.input }));
+    const [only, other] = this.#given.values();
+    const yes = dialog.items.indexOf('Yes');
+    return only && !other && isIt(only) && RULE_ASKS.test(dialog.text) && yes >= 0 ? yes : undefined;
   }
 
   /** What Claude really went on with. */

@@ -10,7 +10,7 @@ import { trustItem } from '../process/readiness.ts';
 import type { Observation } from '../screen/observation.ts';
 import { type Dialog, dialogIdentity, withoutKeyHints } from '../screen/read-dialog.ts';
 import { readPanel } from '../screen/read-panel.ts';
-import { declaredWait, isOffer, unnamedDialog } from '../screen/waiting.ts';
+import { declaredWait, isOffer, isProgress, unnamedDialog } from '../screen/waiting.ts';
 import type { Emit } from '../stream/events.ts';
 import type { Output } from '../stream/output.ts';
 import type { Work } from '../stream/work.ts';
@@ -86,7 +86,7 @@ export class ScreenWaits {
     if (!dialog || !seen || seen.wait) return;
     const isOutput = work.isCommand && dialog.isPanel;
     if (!this.#isSettled(seen, dialog, observation, isOutput)) return;
-    const yes = spec.trust && !process.hasStarted() ? trustItem(dialog) : undefined;
+    const yes = process.hasStarted() ? lostReplies.yesToEdit(dialog) : spec.trust ? trustItem(dialog) : undefined;
     if (yes !== undefined) this.#inBackground(() => chooseItem(terminal, dialog, yes));
     else if (isOutput) this.#print(dialog);
     else if (isOffer(dialog) && (owner.isPromptWaiting() || !keyboard.isWatched)) {
@@ -107,6 +107,7 @@ export class ScreenWaits {
     const isWanted = this.#isInTurn || process.keyboard.isWatched || this.#wasPrompted;
     // A cancel closes the dialog itself.
     if (!isWanted || observation.dialog?.awaitsModel || work.phase === 'cancelling') return undefined;
+    if (!process.hasStarted() && observation.dialog && isProgress(observation.dialog)) return undefined;
     return observation.dialog ?? (declaredWait(observation) && unnamedDialog(process.terminal.screen.frame()));
   }
 

@@ -4,7 +4,7 @@ import { type Pending, pending } from '../../lib/waiting.ts';
 import type { Card, Reply } from '../../model/cards.ts';
 import type { SessionEvent } from '../../model/events.ts';
 import { isOnItsWay, type Message } from '../../model/messages.ts';
-import { lostWithHost, type StopReason } from '../../model/outcomes.ts';
+import { lostWithHost, type RewindOutcome, type StopReason } from '../../model/outcomes.ts';
 import type { Prompt } from '../../model/prompt.ts';
 import type { Choices, SessionStatus, SlashCommand, TerminalSize, View } from '../../model/session.ts';
 import { hostLost } from '../channel.ts';
@@ -151,6 +151,10 @@ export class Viewer {
   /** Stops one of the status's `background` tasks, and nothing else. Fails with `not-found` if it has ended. */
   async stopTask(id: string): Promise<void> {
     await this.#host.call('stopTask', { id });
+  }
+
+  rewind(recordId: string): Promise<RewindOutcome> {
+    return this.#host.call('rewind', { recordId });
   }
 
   choose(choices: Choices): Promise<SessionStatus> {

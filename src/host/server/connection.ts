@@ -130,6 +130,7 @@ export function serveConnection(
     },
     cancel: () => done(session.cancel()),
     stopTask: ({ id }) => session.runner.claude?.background.stop(id).then(done) ?? Promise.reject(noSuchTask(id)),
+    rewind: ({ recordId }) => session.rewind(recordId, viewerId),
     choose: (choices) => {
       session.modeAndModel.choose(choices);
       return status.current;

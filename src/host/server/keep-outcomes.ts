@@ -26,6 +26,7 @@ export function keepOutcomes(sessionId: string, eventLog: EventLog): void {
 
   eventLog.added.on((event) => {
     if (event.type === 'cut-off') keep(event, { at: event.at });
+    else if (event.type === 'input-changed') keep(event, { place: event.callId });
     else if (event.type === 'message') keepMessage(event.message);
     else if (event.type === 'turn-end' && 'error' in event.outcome) keep(event);
     else if (event.type === 'notice' && event.stored) keep(event, { place: event.stored.callId });

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { isTrusted } from '../../claude/install/trust.ts';
 import { newWorktreeName } from '../../claude/install/worktree.ts';
 import type { ClaudeArguments } from '../../claude/process/arguments.ts';
+import { withoutStrayPrompts } from '../../claude/process/invocation.ts';
 import { claudeEnvironment } from '../../claude/process/launch.ts';
 import type { Claude, Owner } from '../../claude/run/claude.ts';
 import { startClaude } from '../../claude/run/start.ts';
@@ -79,7 +80,10 @@ export class ClaudeRunner {
     const worktree = this.#worktreeFor(stored);
     // A stored conversation has its name in it.
     const name = stored ? undefined : this.#options.nameForStart();
-    const args = [...this.#conversationArguments(stored), ...given.rest];
+    const args = [
+      ...this.#conversationArguments(stored),
+      ...(this.#isFirstStart ? given.rest : withoutStrayPrompts(given.rest)),
+    ];
     if (name) args.push(`--name=${name}`);
     if (worktree) args.push(`--worktree=${worktree}`);
     if (given.prompt !== undefined && this.#isFirstStart) args.push('--', given.prompt);

@@ -32,6 +32,8 @@ interface Uses {
 
 /** Brings Claude to the mode, model and effort that the user chose, each at the first moment that is safe. */
 export class ModeAndModel {
+  /** As Claude Code has reported them. */
+  disabledModes: Mode[] = [];
   readonly #uses: Uses;
   readonly #steps = new Serial();
   /** What a new Claude is started with. Whatever is unset is left to the user's own defaults. */
@@ -79,15 +81,20 @@ export class ModeAndModel {
 
   /** The modes that an approval may not lead to. */
   get closedModes(): Mode[] {
-    const { spec, given, runner } = this.#uses;
-    const forbidden = forbiddenModes(spec.cwd, claudeEnvironment(spec), given);
+    const { runner } = this.#uses;
+    const forbidden = this.#forbiddenModes;
     const canBypass = !needsLaunchFlag('bypassPermissions', runner.claude?.launchedWith.mode);
     return canBypass ? forbidden : [...forbidden, 'bypassPermissions'];
   }
 
+  get #forbiddenModes(): Mode[] {
+    const { spec, given } = this.#uses;
+    return [...forbiddenModes(spec.cwd, claudeEnvironment(spec), given), ...this.disabledModes];
+  }
+
   choose(choices: Choices): void {
     const { spec, given, status, turns, eventLog, runner } = this.#uses;
-    if (choices.mode && forbiddenModes(spec.cwd, claudeEnvironment(spec), given).includes(choices.mode))
+    if (choices.mode && this.#forbiddenModes.includes(choices.mode))
       throw invalidInput(`Claude Code's settings turn off the mode "${MODE_LABELS[choices.mode].name}". Pick another.`);
     if (choices.mode === 'bypassPermissions') {
       const launch = { cwd: spec.cwd, env: claudeEnvironment(spec), args: given.rest, given };

@@ -3,10 +3,11 @@ import { type Command, parseCommand, rewinds } from '../../claude/install/slash-
 import { composeMessage } from '../../claude/keyboard/prompt-text.ts';
 import { claudeEnvironment } from '../../claude/process/launch.ts';
 import { isOnboarded } from '../../claude/process/preflight.ts';
-import type { Claude } from '../../claude/run/claude.ts';
+import { type Claude, cannotRewind } from '../../claude/run/claude.ts';
+import { FIRST_SCREEN_MS } from '../../claude/timing.ts';
 import { failureOf, TandemError } from '../../lib/errors.ts';
 import { Serial } from '../../lib/waiting.ts';
-import { END_TURN } from '../../model/outcomes.ts';
+import { END_TURN, type RewindOutcome } from '../../model/outcomes.ts';
 import { promptText } from '../../model/prompt.ts';
 import type { SessionSpec } from '../../model/session.ts';
 import type { EventLog } from '../state/event-log.ts';
@@ -79,6 +80,18 @@ export class PromptSender {
     return true;
   }
 
+  /** Has Claude forget a prompt and all after it, between two turns. */
+  rewind(recordId: string, viewerId: string): Promise<RewindOutcome> {
+    const { turns, status } = this.#uses;
+    return this.#inOrder.run(async () => {
+      if (turns.current) return 'busy';
+      if (status.current.background) return 'background-work';
+      const claude = await this.#ready(AbortSignal.timeout(FIRST_SCREEN_MS));
+      if (!claude || turns.current) return 'busy';
+      return (await claude.rewind(recordId, viewerId)) ? 'rewound' : 'not-in-context';
+    });
+  }
+
   async #open(request: Request, turn: Turn): Promise<void> {
     const { spec, runner, messages } = this.#uses;
     const command = commandIn(request);
@@ -102,11 +115,7 @@ export class PromptSender {
       const composed = composeMessage(request, folder, `${++this.#count}.`);
       const message = { ...composed, text: lead + composed.text, isCommand: command !== undefined };
       for (let claude = await this.#ready(signal); claude; claude = await this.#ready(signal)) {
-        if (command && rewinds(command.name) && !claude.hasMod)
-          throw new TandemError(
-            'unavailable',
-            'Without its mod, Tandem cannot keep a rewind. Use /rewind in "tandem attach".',
-          );
+        if (command && rewinds(command.name) && !claude.hasMod) throw cannotRewind();
         const typed = (): void => messages.noteTyped(request.id, message.text, message.isCommand);
         if (await claude.sending.send(message, signal, typed)) return;
         await failIfGone(claude, signal);

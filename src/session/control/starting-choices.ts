@@ -1,4 +1,5 @@
-import { LARGE_CONTEXT } from '../../claude/install/models.ts';
+import { cachedCatalog } from '../../claude/install/catalog.ts';
+import { DEFAULT, LARGE_CONTEXT, standsFor } from '../../claude/install/models.ts';
 import { forbiddenModes, userDefaults } from '../../claude/install/settings.ts';
 import type { ClaudeArguments } from '../../claude/process/arguments.ts';
 import { claudeEnvironment } from '../../claude/process/launch.ts';
@@ -52,7 +53,8 @@ export function startingChoices(
   const isUnasked = wanted === 'bypassPermissions' && ![asked, defaults.mode].includes(wanted);
   const candidate = wanted ?? defaults.mode ?? 'auto';
   const mode = isUnasked || forbidden.includes(candidate) ? 'default' : candidate;
-  const presumedModel = chosen.model ? undefined : last.model;
+  const isDefault = last.model && standsFor(defaults.model ?? DEFAULT, last.model, cachedCatalog(spec));
+  const presumedModel = chosen.model || isDefault ? undefined : last.model;
   return {
     // Left to itself, a Claude that resumes could take a wider mode than the one that viewers see.
     chosen: setOf({ ...chosen, mode: stored ? mode : wanted }),

@@ -2,9 +2,12 @@ import { claudeIdOf } from '../../claude/transcript/file/locations.ts';
 import { summarize } from '../../claude/transcript/summary.ts';
 import { messageOf, TandemError } from '../../lib/errors.ts';
 import { sizeOf } from '../../lib/files.ts';
+import type { SessionEvent } from '../../model/events.ts';
 import type { StoredConversation, TranscriptSpan } from '../../store/history.ts';
 import type { RecordKeeper } from '../../store/session-record.ts';
 import type { EventLog } from './event-log.ts';
+
+type Rewound = Extract<SessionEvent, { type: 'rewound' }>;
 
 /** A session's transcripts: the one that Claude writes now, and those from before a `/clear` or a `/resume`. */
 export class Transcripts {
@@ -16,7 +19,7 @@ export class Transcripts {
   /** The newest that has had a conversation in it. */
   #lastKnown: string | undefined;
   #isMissed = false;
-  #isRewound = false;
+  #rewind: Rewound | undefined;
 
   constructor(record: RecordKeeper, stored: TranscriptSpan[], eventLog: EventLog) {
     this.#record = record;
@@ -51,16 +54,16 @@ export class Transcripts {
   }
 
   /** Viewers hear of it once a replay would leave out what Claude has forgotten. */
-  noteRewind(): void {
-    this.#isRewound = true;
+  noteRewind(event: Rewound): void {
+    this.#rewind = event;
   }
 
   noteRecorded(bytes: number, running: string[]): void {
     this.#spans = this.#spans.map((span) => (span.path === this.path ? { ...span, bytes } : span));
     this.#eventLog.markHistory(this.#spans, running);
     if (this.path && this.path !== this.#lastKnown && summarize(this.path)) this.#lastKnown = this.path;
-    if (this.#isRewound) this.#eventLog.add({ type: 'rewound' });
-    this.#isRewound = false;
+    if (this.#rewind) this.#eventLog.add(this.#rewind);
+    this.#rewind = undefined;
   }
 
   /** Throws if a start would resume less than the session has had. */

@@ -25,6 +25,7 @@ interface Entry {
   message: Message;
   /** Until viewers have been shown it. */
   prompt: Prompt | undefined;
+  recordId?: string;
   /** Set from its typing until its record. `mayBeConfused` once words have come that may be its own, rewritten. */
   typed?: { text: string; isCommand: boolean; mayBeConfused?: boolean };
 }
@@ -90,6 +91,7 @@ export class Messages {
       message.state !== 'returned' && (typed?.isCommand ? event.text.startsWith('/') : !mayBeTerminals);
     const entry = same ?? awaited.find(isLikely);
     this.#lastRecorded = entry?.message.id;
+    if (entry) entry.recordId = event.recordId;
     if (!entry || (entry.message.state === 'returned' && entry.prompt)) this.#eventLog.add(event);
     else if (!same && !entry.typed?.isCommand && entry.prompt) this.#show(entry, event);
     for (const each of entry ? [entry] : awaited) {
@@ -153,7 +155,12 @@ export class Messages {
 
   #show(entry: Entry, event: UserEvent): void {
     entry.prompt = undefined;
-    this.#eventLog.add({ ...event, viewerId: entry.message.viewerId, messageId: entry.message.id });
+    this.#eventLog.add({
+      ...event,
+      recordId: entry.recordId,
+      viewerId: entry.message.viewerId,
+      messageId: entry.message.id,
+    });
   }
 
   #publish(message: Message): void {

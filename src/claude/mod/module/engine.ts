@@ -11,11 +11,15 @@ export interface Engine {
     ): Promise<{ ok: boolean; text: string }>;
   };
   prompt: { read(): Promise<{ text: string }>; fill(box: { text: string }): Promise<{ isFilled: boolean }> };
+  settings: { read(setting: { key: string }): Promise<unknown> };
   command: { list(): Promise<ListedCommand[]> };
   tool: {
     call(call: { tool: 'TaskStop'; task_id: string }): Promise<{ deny?: string; isError?: boolean; text?: string }>;
   };
   session: {
+    id(): Promise<string>;
+    messages(which: { id: string } | { after: string }): Promise<unknown[] | { deny: string }>;
+    load(conversation: { id: string; messages: unknown[] }): Promise<{ skip?: string }>;
     model(): Promise<string>;
     root(): Promise<string>;
     usage(): Promise<Measure>;
@@ -57,7 +61,7 @@ interface Events {
 type Hook<Name extends keyof Events> = (
   $: Engine,
   event: Events[Name][0],
-  next: (event: Events[Name][0]) => Promise<Events[Name][1]>,
+  next: ((event: Events[Name][0]) => Promise<Events[Name][1]>) & { origin?: { plugin: string } },
 ) => Promise<Events[Name][1]>;
 
 export interface On {

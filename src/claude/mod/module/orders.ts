@@ -1,6 +1,8 @@
 import type { Order, Orders } from '../protocol.ts';
 import type { Engine } from './engine.ts';
 
+const POLICY_KEYS = ['strictPluginOnlyCustomization', 'disableAutoMode', 'permissions'];
+
 export async function carryOut($: Engine, order: Order): Promise<ReturnType<Orders[keyof Orders]>> {
   switch (order.verb) {
     case 'sync':
@@ -14,6 +16,21 @@ export async function carryOut($: Engine, order: Order): Promise<ReturnType<Orde
       const { deny, isError, text } = await $.tool.call({ tool: 'TaskStop', task_id: order.argument });
       if (deny || isError) throw new Error(deny ?? text);
       return null;
+    }
+    case 'policy': {
+      const values = await Promise.all(POLICY_KEYS.map((key) => $.settings.read({ key })));
+      return Object.fromEntries(POLICY_KEYS.map((key, index) => [key, values[index]]));
+    }
+    case 'rewind': {
+      const id = await $.session.id();
+      const [all, later] = await Promise.all([
+        $.session.messages({ id }),
+        $.session.messages({ after: order.argument }),
+      ]);
+      if ('deny' in all || 'deny' in later) return false;
+      const { skip } = await $.session.load({ id, messages: all.slice(0, all.length - later.length - 1) });
+      if (skip) throw new Error(skip);
+      return true;
     }
     case 'describe': {
       const [model, folder, measure, commands] = await Promise.all([

@@ -9,7 +9,13 @@ import { connect, report } from './uplink.ts';
 const SHOWN_DOORS = ['prompt', 'command', 'response', 'tool-result', 'compaction'];
 const SHOWN_NAMES = [
   ...['queued_command', 'informational', 'api_error', 'scheduled_task_fire'],
-  ...['hook_system_message', 'hook_stopped_continuation', 'hook_blocking_error', 'hook_non_blocking_error'],
+  ...[
+    'hook_system_message',
+    'hook_stopped_continuation',
+    'hook_blocking_error',
+    'hook_non_blocking_error',
+    'hook_cancelled',
+  ],
 ];
 
 export function register(on: On): void {
@@ -45,7 +51,8 @@ export function register(on: On): void {
 
   on('session.load', async ($, load, next) => {
     const result = await next(load);
-    if (load.id && load.messages && !result.skip) {
+    // The host knows of a rewind that it has ordered.
+    if (load.id && load.messages && !result.skip && next.origin?.plugin !== 'tandem') {
       report({ type: 'rewound' });
       // Claude Code writes nothing of a rewind until the next record, so a resume would bring the turns back.
       $.session.append({ message: { type: 'system', content: [{ type: 'text', text: REWOUND }] } }).catch(() => {});

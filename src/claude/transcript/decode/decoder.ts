@@ -1,4 +1,4 @@
-import { asCount, asFields, asText, type Fields } from '../../../lib/fields.ts';
+import { asCount, asFields, asFieldsList, asText, type Fields } from '../../../lib/fields.ts';
 import { codeBlock } from '../../../lib/text.ts';
 import { addTokens, type Tokens, totalOf } from '../../../model/tokens.ts';
 import { blocksOf, bounded, textsOf, withoutReminders } from '../../tools/content.ts';
@@ -36,7 +36,7 @@ export class TranscriptDecoder {
     const isBetweenTurns =
       record.subtype === 'turn_duration' || (record.type === 'user' && utterance?.type === 'words');
     const lost = isBetweenTurns ? this.#calls.abandon({ background: false }) : [];
-    return [...lost, ...(utterance ? this.#utterance(utterance, asText(record.uuid)) : this.#record(record))];
+    return [...lost, ...(utterance ? this.#utterance(utterance, record) : this.#record(record))];
   }
 
   /** Ends the call that started a background subagent, whose report is known from elsewhere. */
@@ -69,7 +69,10 @@ export class TranscriptDecoder {
       : noticesOf(record);
   }
 
-  #utterance(utterance: Utterance, messageId: string): TranscriptEntry[] {
+  #utterance(utterance: Utterance, record: TranscriptRecord): TranscriptEntry[] {
+    const messageId = asText(record.uuid);
+    // A message that has joined a running turn is an attachment, and begins nothing.
+    const recordId = record.type === 'user' ? messageId : undefined;
     const followsAnchor = this.#isInAnchor;
     this.#isInAnchor = utterance.type === 'command' && utterance.text === REWIND_ANCHOR;
     if (this.#isInAnchor || (followsAnchor && utterance.type === 'command-output')) return [];
@@ -77,7 +80,12 @@ export class TranscriptDecoder {
       case 'words':
         this.#lastWords = utterance.text;
         return [
-          { type: 'user', text: utterance.text, ...(utterance.images.length > 0 && { images: utterance.images }) },
+          {
+            type: 'user',
+            text: utterance.text,
+            recordId,
+            ...(utterance.images.length > 0 && { images: utterance.images }),
+          },
         ];
       case 'command': {
         // Older versions write `/compact` twice: as it was typed, and as a command.
@@ -141,7 +149,9 @@ export class TranscriptDecoder {
   }
 
   #block(block: Fields, messageId: string): TranscriptEntry[] {
-    if (block.type === 'tool_use') return this.#calls.begin(block);
+    // The API runs a server tool itself, and the call and its result are blocks of one reply.
+    if (asText(block.type).endsWith('tool_use')) return this.#calls.begin(block);
+    if (asText(block.type).endsWith('tool_result')) return this.#calls.finish(serverResult(block), undefined);
     if (block.type === 'text') return output('text', asText(block.text).replace(MEMORY_TAGS, ''), messageId);
     const thought = block.type === 'thinking' ? asText(block.thinking) : '';
     return thought ? [{ type: 'thought', text: thought, messageId }] : [];
@@ -172,6 +182,15 @@ export function tokensIn(usage: unknown): Tokens {
     cacheRead: count('cache_read_input_tokens'),
     cacheWrite: count('cache_creation_input_tokens'),
   };
+}
+
+function serverResult({ tool_use_id, content, is_error }: Fields): Fields {
+  const { text, stdout, error_code: error } = asFields(content);
+  const lines = asFieldsList(content).map(
+    (part) => asText(part.text) || `${asText(part.title)} ${asText(part.url)}`.trim(),
+  );
+  const said = asText(error) || asText(text) || asText(stdout) || asText(content) || lines.join('\n');
+  return { tool_use_id, content: said, is_error: is_error === true || error !== undefined };
 }
 
 function output(type: 'text' | 'printed', text: string, messageId: string): TranscriptEntry[] {
