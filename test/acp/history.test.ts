@@ -131,7 +131,7 @@ test("a plain claude's conversation is paged through, forked while it is open, a
   const sessionId = String(id);
   const editor = await world.editor();
 
-  await expect(editor.loadSession(sessionId)).rejects.toThrow(new RegExp(`pid ${claude.pid}.*fork`));
+  await expect(editor.loadSession(sessionId)).rejects.toThrow(new RegExp(`pid ${claude.pid}.*fork`, 's'));
   await expect(editor.request('session/delete', { sessionId })).rejects.toThrow(/has this conversation open/);
   const fork = await editor.request<NewSessionResponse>('session/fork', { sessionId, cwd: world.home.cwd });
   expect((await editor.loadSession(fork.sessionId)).text()).toBe('Heard from the terminal.');

@@ -34,7 +34,14 @@ describe('on the real Claude Code', () => {
     const id = String(claude.hooks()[0]?.session_id);
 
     expect((await listConversations({ cwd })).conversations).toEqual([
-      { id, claudeId: id, cwd, title: 'the original', updatedAt: expect.stringMatching(/^\d{4}-.*Z$/) },
+      {
+        id,
+        claudeId: id,
+        cwd,
+        configFolder: world.home.env.CLAUDE_CONFIG_DIR,
+        title: 'the original',
+        updatedAt: expect.stringMatching(/^\d{4}-.*Z$/),
+      },
     ]);
     expect(await holderOf(id)).toBe(claude.pid);
     await expect(deleteConversation(id)).rejects.toThrow(`pid ${claude.pid}`);

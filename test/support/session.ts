@@ -101,7 +101,7 @@ export class Session {
   }
 }
 
-const MOD_ABSENT = /\s*Tandem runs without its mod, .*\s*/;
+const MOD_ABSENT = /\s*Tandem runs without its mod, .*"tandem attach"\.\s*/;
 
 function placeOf(place?: Card | number) {
   return typeof place === 'object' ? place.index : place;

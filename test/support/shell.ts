@@ -11,10 +11,10 @@ export async function ok(world: Scene, ...args: string[]) {
   return stdout.trim();
 }
 
-/** Runs one that has to fail with a single line, and gives that. */
+/** Runs one that has to fail with one or two lines, and gives that. */
 export async function refused(world: Scene, ...args: string[]) {
   const { code, stdout, stderr } = await world.tandem(args);
-  expect([code, stdout, stderr.trimEnd().split('\n').length], stderr).toEqual([1, '', 1]);
+  expect([code, stdout, stderr], stderr).toEqual([1, '', expect.stringMatching(/^(.+\n){1,2}$/)]);
   return stderr;
 }
 

@@ -280,7 +280,7 @@ describe('tandem attach', () => {
     await attach();
     process.kill((await live(s))[0]?.pid ?? NaN, 'SIGKILL');
     await expectRestored(1);
-    await shell.shows(`tandem run --resume ${session.id}`);
+    await shell.shows(`tandem attach ${session.id.slice(0, 8)}`);
   });
 
   test('says what is wrong when there is no session or no terminal', async () => {

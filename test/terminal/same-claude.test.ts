@@ -12,7 +12,8 @@ const CODE = `#!/bin/sh\nfor file; do :; done\n[ "$1" = -w ] && printf "from the
 /** The variables that the docs list as Tandem's, and those that differ between any two runs. */
 const OWN_VARIABLES =
   /^(TANDEM_(SESSION|RUN|HOME|MOD_SOCKET)|CLAUDE_CODE_DISABLE_AGENT_VIEW|CLAUDE_AX_STARTUP_QUIET_MS|USER|_)=/;
-const OF_THE_RUN = /^(CLAUDE_PID|CLAUDE_CODE_(SESSION_ID|MESSAGING_\w+)|ANTHROPIC_BASE_URL|\w*(PROXY|proxy))=/;
+const OF_THE_RUN =
+  /^(CLAUDE_PID|CLAUDE_CODE_(SESSION_ID|CHILD_NOTES_DIR|MESSAGING_\w+)|ANTHROPIC_BASE_URL|\w*(PROXY|proxy))=/;
 
 const WAYS = {
   alone: async (world: Scene) => world.terminal([], { command: [CLAUDE] }),

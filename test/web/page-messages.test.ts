@@ -136,7 +136,7 @@ browserTest.each(sizes())(
 
     const [{ pid }] = JSON.parse((await world.tandem(['ls', '--json'])).stdout);
     process.kill(pid, 'SIGKILL');
-    const died = page.getByRole('alert').filter({ hasText: /has died/ });
+    const died = page.getByRole('alert').filter({ hasText: /cut off/ });
     await died.waitFor();
     await page.reload();
     await died.waitFor();

@@ -77,7 +77,11 @@ export function serveConnection(
   channel.serve({
     describe,
     settled: () => progress.settled(gone.signal).then(describe),
-    observe: snapshot,
+    observe: async () => {
+      // The transcript lags behind the last turn, and only it leaves out what a rewind has taken back.
+      if (!session.turns.current) await session.runner.claude?.written();
+      return snapshot();
+    },
     send: ({ id, prompt }) => {
       assertOpen();
       return sendUnattended(session, presence, { id, prompt, viewerId });

@@ -26,7 +26,7 @@ test('start, wait, permit and log get a task done, and none of them settles a ca
   expect(cards).toMatchObject([{ kind: 'question', explanation: 'Why.' }]);
   expect([asked.code, JSON.parse(asked.stdout)]).toEqual([
     3,
-    [{ id, name: 'storage', state: 'waiting', cards, problem: null }],
+    [{ id, name: 'storage', state: 'waiting', cards, problem: null, unsent: [], pending: [] }],
   ]);
   await follower.shows(/Why\.\n.*Which database\?/);
   expect(await listed(world)).toMatchObject([{ viewers: 0, doing: 'question: Which database?' }]);
@@ -79,7 +79,7 @@ test('wait tells a timeout, the first to be ready, a cancel, a failure and a dea
   const woken = world.tandem(['wait', 'one']);
   expect(await ok(world, 'cancel', 'one')).toBe('Cancelled the turn of one, and dropped 1 queued message.');
   expect((await listed(world)).map(({ state }) => state)).toEqual(['idle', 'idle']);
-  expect(await woken).toMatchObject({ code: 1, stderr: 'tandem: one did not finish. Cancelled.\n' });
+  expect(await woken).toMatchObject({ code: 1, stderr: 'tandem: one did not finish. Cancelled.\nNot sent: next\n' });
 
   expect(await refused(world, 'send', 'two', 'fail', '--wait')).toContain('No such luck');
   await ok(world, 'stop', 'two');
@@ -89,8 +89,8 @@ test('wait tells a timeout, the first to be ready, a cancel, a failure and a dea
   await until(() => world.model.requests.at(-1)?.prompt.endsWith('slow too'));
   const waiting = refused(world, 'wait', 'one');
   process.kill(Number((await listed(world))[0]?.pid), 'SIGKILL');
-  expect(await waiting).toContain('host process died in mid-turn');
-  expect(await refused(world, 'cancel', 'one')).toContain('host process died in mid-turn');
+  expect(await waiting).toContain('cut off while');
+  expect(await refused(world, 'cancel', 'one')).toContain('cut off while');
   expect(await ok(world, 'send', 'one', 'again', '--wait')).toBe('Heard: again');
   await ok(world, 'wait', 'one');
   expect(world.model.requests.map(({ prompt }) => prompt)).not.toContain('next');
