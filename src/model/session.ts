@@ -127,6 +127,8 @@ export interface SessionSpec extends SessionOptions, Choices {
   worktree?: string;
   mcpServers?: Record<string, McpServer>;
   additionalDirectories?: string[];
+  /** Folders that the user has let Claude into while the session ran, as with `/add-dir`. */
+  grantedFolders?: string[];
   systemPrompt?: { text: string; replace: boolean };
   allowedTools?: string[];
   disallowedTools?: string[];

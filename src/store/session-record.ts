@@ -53,6 +53,7 @@ const schema: z.ZodMiniType<SessionRecord> = z.object({
     z.object({
       claudeArgs: z.array(text),
       additionalDirectories: maybeTexts,
+      grantedFolders: maybeTexts,
       systemPrompt: z.optional(z.object({ text, replace: z.boolean() })),
       allowedTools: maybeTexts,
       disallowedTools: maybeTexts,

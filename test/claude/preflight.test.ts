@@ -1,5 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { splitClaudeArgs } from '../../src/claude/process/arguments.ts';
 import { findObstacle, isOnboarded } from '../../src/claude/process/preflight.ts';
 import { CLAUDE, scene } from '../support/index.ts';
 
@@ -45,7 +46,12 @@ test.each(Object.entries(CASES))('preflight and the real Claude Code agree on %s
     env,
     files: { '.claude/settings.json': JSON.stringify(project) },
   });
-  const found = findObstacle({ cwd: s.home.cwd, env: s.home.env, args, settings: flag });
+  const found = findObstacle({
+    cwd: s.home.cwd,
+    env: s.home.env,
+    args,
+    given: { ...splitClaudeArgs(args, s.home.cwd), settings: flag },
+  });
   expect(found?.message).toEqual(obstacle && expect.stringMatching(obstacle));
 
   const hooks = { Stop: [{ hooks: [{ type: 'command', command: 'echo ran > hook' }] }] };

@@ -7,7 +7,7 @@ import type { DropBox } from '../hooks/drop-box.ts';
 import { HTTP_HOOKS } from '../hooks/payloads.ts';
 import type { HookEndpoint } from '../hooks/server.ts';
 import { isExecutable } from '../install/locate.ts';
-import type { Settings } from '../install/settings.ts';
+import { mergeSettings, type Settings } from '../install/settings.ts';
 
 /** A card has no timeout, but a hook must have one. Timers overflow at 24 days. */
 const HOOK_TIMEOUT_SECONDS = 20 * 24 * 60 * 60;
@@ -94,7 +94,12 @@ export function argumentsFor(
     writePrivateFile(join(folder, name), content);
     return join(folder, name);
   };
-  const { mcpServers = {}, systemPrompt } = spec;
+  const { mcpServers = {}, systemPrompt, grantedFolders = [] } = spec;
+  const chosen = {
+    ...(fast !== undefined && { fastMode: fast }),
+    // With `--add-dir`, each start would ask again whether the folder is trusted.
+    ...(grantedFolders.length > 0 && { permissions: { additionalDirectories: grantedFolders } }),
+  };
   const flags: Record<string, string | string[] | undefined> = {
     'permission-mode': mode === 'default' ? 'manual' : mode,
     model,
@@ -105,7 +110,7 @@ export function argumentsFor(
     'mcp-config': Object.keys(mcpServers).length > 0 ? file('mcp.json', JSON.stringify({ mcpServers })) : undefined,
     [systemPrompt?.replace ? 'system-prompt-file' : 'append-system-prompt-file']:
       systemPrompt && file('system-prompt.txt', systemPrompt.text),
-    settings: file('settings.json', JSON.stringify(fast === undefined ? settings : { ...settings, fastMode: fast })),
+    settings: file('settings.json', JSON.stringify(mergeSettings(settings, chosen))),
   };
   return Object.entries(flags).flatMap(([flag, values = []]) => [values].flat().map((value) => `--${flag}=${value}`));
 }

@@ -20,7 +20,7 @@ export interface LeftOut {
 export interface Setup
   extends Pick<
     SessionSpec,
-    'claudeArgs' | 'additionalDirectories' | 'systemPrompt' | 'allowedTools' | 'disallowedTools'
+    'claudeArgs' | 'additionalDirectories' | 'grantedFolders' | 'systemPrompt' | 'allowedTools' | 'disallowedTools'
   > {
   leftOut: LeftOut[];
 }
@@ -50,7 +50,15 @@ export function withAbsolutePaths(args: string[], cwd: string): string[] {
 
 /** All of a spec that later starts need, less any secret and any variable's value. */
 export function setupOf(spec: SessionSpec): Setup {
-  const { additionalDirectories, systemPrompt, allowedTools, disallowedTools, mcpServers = {}, env = {} } = spec;
+  const {
+    additionalDirectories,
+    grantedFolders,
+    systemPrompt,
+    allowedTools,
+    disallowedTools,
+    mcpServers = {},
+    env = {},
+  } = spec;
   const flags = parseInvocation(withoutStrayPrompts(spec.claudeArgs)).flags.filter(
     ({ name }) => !NOT_KEPT.includes(name),
   );
@@ -61,7 +69,7 @@ export function setupOf(spec: SessionSpec): Setup {
     ...Object.keys(env).map((name) => ({ from: 'env', what: `the editor's variable ${name}` })),
   ];
   const claudeArgs = kept.flatMap(({ words }) => words);
-  return { claudeArgs, additionalDirectories, systemPrompt, allowedTools, disallowedTools, leftOut };
+  return { claudeArgs, additionalDirectories, grantedFolders, systemPrompt, allowedTools, disallowedTools, leftOut };
 }
 
 /** The spec of a session that goes on: what it had holds, unless `given` has another in its place. */
@@ -83,6 +91,7 @@ export function goOnWith(had: Setup, given: SessionSpec): { spec: SessionSpec; l
     additionalDirectories: given.additionalDirectories?.length
       ? given.additionalDirectories
       : had.additionalDirectories,
+    grantedFolders: had.grantedFolders,
     systemPrompt: given.systemPrompt ?? had.systemPrompt,
     allowedTools: given.allowedTools ?? had.allowedTools,
     disallowedTools: given.disallowedTools ?? had.disallowedTools,

@@ -109,16 +109,18 @@ export class PromptSender {
   }
 
   #send(request: Request, { life: { signal } }: Turn, lead = ''): Promise<void> {
-    const { folder, messages } = this.#uses;
+    const { folder, messages, runner } = this.#uses;
     const command = lead ? undefined : commandIn(request);
     return this.#inOrder.run(async () => {
       const composed = composeMessage(request, folder, `${++this.#count}.`);
       const message = { ...composed, text: lead + composed.text, isCommand: command !== undefined };
+      const found = runner.claude;
       for (let claude = await this.#ready(signal); claude; claude = await this.#ready(signal)) {
         if (command && rewinds(command.name) && !claude.hasMod) throw cannotRewind();
         const typed = (): void => messages.noteTyped(request.id, message.text, message.isCommand);
         if (await claude.sending.send(message, signal, typed)) return;
-        await failIfGone(claude, signal);
+        // One that was dying when the message came has not died of it, and another is started.
+        if (claude !== found || messages.get(request.id)?.state !== 'queued') await failIfGone(claude, signal);
       }
     });
   }
@@ -128,8 +130,9 @@ export class PromptSender {
     const { runner, modeAndModel, turns } = this.#uses;
     while (!signal.aborted) {
       await modeAndModel.applyWhileIdle();
+      const wasReady = runner.claude?.process.hasStarted();
       const claude = await runner.ensure();
-      if (!(await claude.ready(signal))) await failIfGone(claude, signal);
+      if (!(await claude.ready(signal))) await (wasReady || failIfGone(claude, signal));
       else if (!modeAndModel.isPending || (turns.isClaudeWorking && !modeAndModel.modeForApproval)) return claude;
       // A turn may be just about to end. In one that goes on, the mode changes under the next hook.
       else if (!(await claude.becomesIdle(signal))) return claude;

@@ -68,8 +68,8 @@ export class SessionSetup {
   }
 
   #save(): SessionSpec {
-    const folders = new Set([...(this.spec.additionalDirectories ?? []), ...this.#granted.folders]);
-    const spec = { ...this.spec, cwd: this.#cwd, additionalDirectories: [...folders] };
+    const folders = new Set([...(this.spec.grantedFolders ?? []), ...this.#granted.folders]);
+    const spec = { ...this.spec, cwd: this.#cwd, grantedFolders: [...folders] };
     const setup = setupOf(spec);
     const leftOut = [...this.#leftOut, ...setup.leftOut];
     this.#record.save({ cwd: spec.cwd, provider: this.#provider, setup: { ...setup, leftOut } });
