@@ -1,12 +1,16 @@
-import { type Command, InvalidArgumentError, Option } from 'commander';
+import { type Command, Option } from 'commander';
 import type { LogFlags } from '../terminal/background/log.ts';
 import type { SendFlags } from '../terminal/background/send.ts';
 import type { WaitFlags } from '../terminal/background/wait.ts';
-import { promptFrom, readTargetOptions, SESSION, withSessionOptions, withTargetOptions } from './session-options.ts';
-
-/** A timer overflows after 24 days. */
-const MAX_TIMEOUT_MS = 2 ** 31 - 1;
-const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
+import {
+  parseCount,
+  promptFrom,
+  readTargetOptions,
+  SESSION,
+  timeoutOption,
+  withSessionOptions,
+  withTargetOptions,
+} from './session-options.ts';
 
 const EXIT_CODES =
   'Exits with 0 when the work is done, 3 when a person is needed, 4 on the timeout, 1 if the turn failed.';
@@ -27,13 +31,14 @@ export function backgroundCommands(program: Command): void {
     .usage('[options] <session> [prompt] [-- claude-arguments]')
     .argument('[session]', "its name, its id, or the id's first characters")
     .option('--wait', 'print the reply, and exit as "tandem wait" does')
+    .option('--last', "with --wait: print only the turn's last message")
     .addOption(timeoutOption())
     .addHelpText('after', '\nExample:\n  tandem send login "Now update the docs" --wait')
-    .action(async (_session, { wait, timeout }: SendFlags, command: Command) => {
+    .action(async (_session, { wait, last, timeout }: SendFlags, command: Command) => {
       const { options, operands } = readTargetOptions(command);
       const [session, ...words] = operands;
       const { send } = await import('../terminal/background/send.ts');
-      process.exitCode = await send({ ...options, session }, { prompt: promptFrom(words), wait, timeout });
+      process.exitCode = await send({ ...options, session }, { prompt: promptFrom(words), wait, last, timeout });
     });
 
   program
@@ -41,6 +46,7 @@ export function backgroundCommands(program: Command): void {
     .description('return when each session is idle or needs a person, and say which')
     .argument('[session...]', 'names or ids; without any, all live sessions')
     .option('--any', 'return with the first')
+    .addOption(new Option('-q, --quiet', 'print only which are ready; with --any, one of them').conflicts('json'))
     .addOption(timeoutOption())
     .option('--json', 'print JSON')
     .addHelpText('after', `\n${EXIT_CODES}\n\nExample:\n  tandem wait login docs --any --timeout 600`)
@@ -76,20 +82,4 @@ export function backgroundCommands(program: Command): void {
     .action(async (session: string, name: string) =>
       (await import('../terminal/sessions/rename.ts')).rename(session, name),
     );
-}
-
-function timeoutOption(): Option {
-  return new Option('--timeout <seconds>', 'stop waiting after this long; 10m and 2h work too').argParser(parseTimeout);
-}
-
-function parseTimeout(text: string): number {
-  const [, amount, unit = 's'] = /^(\d+\.?\d*|\.\d+) ?(ms|s|m|h)?$/.exec(text.trim().toLowerCase()) ?? [];
-  const ms = Number(amount) * (UNIT_MS[unit] ?? Number.NaN);
-  if (ms <= MAX_TIMEOUT_MS) return ms;
-  throw new InvalidArgumentError('Give seconds such as 90 or 0.5, or a time such as 10m or 2h, of at most 24 days.');
-}
-
-function parseCount(text: string): number {
-  if (/^\d+$/.test(text.trim())) return Number(text);
-  throw new InvalidArgumentError('Give a whole number, such as 10.');
 }

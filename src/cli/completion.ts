@@ -9,7 +9,7 @@ Examples:
   tandem completion fish > ~/.config/fish/completions/tandem.fish`;
 
 /** The commands whose SESSION may have ended. */
-const TAKES_ENDED = ['chat', 'start', 'send', 'wait', 'log', 'rename'];
+const TAKES_ENDED = ['chat', 'start', 'send', 'wait', 'log', 'rename', 'rm'];
 const TAKES_FILE = ['--claude', '--notify', '--project'];
 
 /** Where on a command line the cursor is. */

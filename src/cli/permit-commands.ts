@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import type { AllowFlags, DenyFlags } from '../terminal/permit/permit.ts';
-import { SESSION } from './session-options.ts';
+import type { ListFlags } from '../terminal/sessions/listings.ts';
+import { parseCount, SESSION } from './session-options.ts';
 
 const CARD = ['[card]', "the card's id; needless where only one is open"] as const;
 
@@ -47,16 +48,32 @@ export function permitCommands(program: Command): void {
     .command('ls')
     .description('list the live sessions, those that need you first')
     .option('-a, --all', 'also those that have ended, or that a plain claude has open')
+    .option(
+      '--search <words>',
+      'those, live or ended, with all these words in one message, or in their name, title, folder and branch',
+    )
+    .option('--here', 'only those in this repository and its worktrees')
+    .option('--limit <n>', 'at most this many', parseCount)
     .option('--json', 'print JSON')
-    .addHelpText('after', '\nExample:\n  tandem ls --all')
-    .action(async (flags: { json?: boolean; all?: boolean }) =>
-      (await import('../terminal/sessions/listings.ts')).printSessions(flags),
-    );
+    .addHelpText('after', '\nExample:\n  tandem ls --search "login test" --here --limit 5')
+    .action(async (flags: ListFlags) => (await import('../terminal/sessions/listings.ts')).printSessions(flags));
 
   program
     .command('stop')
     .description('end a live session, which can be loaded again')
     .argument(...SESSION)
+    .option('--all', 'end every live session')
     .addHelpText('after', '\nExample:\n  tandem stop 3f2a')
-    .action(async (session: string | undefined) => (await import('../terminal/sessions/stop.ts')).stop(session));
+    .action(async (session: string | undefined, flags: { all?: boolean }) =>
+      (await import('../terminal/sessions/stop.ts')).stop(session, flags),
+    );
+
+  program
+    .command('rm')
+    .description("remove an ended session's worktree and branch, unless they hold work that is nowhere else")
+    .argument('<session...>', 'names or ids')
+    .addHelpText('after', '\nThe conversation stays.\n\nExample:\n  tandem rm login docs')
+    .action(async (sessions: string[]) => {
+      process.exitCode = await (await import('../terminal/sessions/stop.ts')).remove(sessions);
+    });
 }

@@ -1,9 +1,13 @@
 import { resolve } from 'node:path';
-import { type Command, Option } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import { invalidInput } from '../lib/errors.ts';
 import { quoted } from '../lib/text.ts';
 import type { QuestionPolicy, SessionOptions } from '../model/session.ts';
 import type { TargetOptions } from '../terminal/sessions/session-target.ts';
+
+/** A timer overflows after 24 days. */
+const MAX_TIMEOUT_MS = 2 ** 31 - 1;
+const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
 
 export const SESSION = [
   '[session]',
@@ -83,4 +87,20 @@ function isKeptAliveByDefault(): boolean {
 /** A prompt may be given without quotes. */
 export function promptFrom(words: string[]): string | undefined {
   return words.join(' ').trim() ? words.join(' ') : undefined;
+}
+
+export function timeoutOption(does = 'stop waiting'): Option {
+  return new Option('--timeout <seconds>', `${does} after this long; 10m and 2h work too`).argParser(parseTimeout);
+}
+
+function parseTimeout(text: string): number {
+  const [, amount, unit = 's'] = /^(\d+\.?\d*|\.\d+) ?(ms|s|m|h)?$/.exec(text.trim().toLowerCase()) ?? [];
+  const ms = Number(amount) * (UNIT_MS[unit] ?? Number.NaN);
+  if (ms <= MAX_TIMEOUT_MS) return ms;
+  throw new InvalidArgumentError('Give seconds such as 90 or 0.5, or a time such as 10m or 2h, of at most 24 days.');
+}
+
+export function parseCount(text: string): number {
+  if (/^\d+$/.test(text.trim())) return Number(text);
+  throw new InvalidArgumentError('Give a whole number, such as 10.');
 }

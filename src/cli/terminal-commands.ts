@@ -1,16 +1,18 @@
 import { type Command, Option } from 'commander';
 import { invalidInput } from '../lib/errors.ts';
+import type { TurnFlags } from '../terminal/chat/piped-chat.ts';
 import {
   claudeOption,
   promptFrom,
   readSessionOptions,
   readTargetOptions,
   SESSION,
+  timeoutOption,
   withSessionOptions,
   withTargetOptions,
 } from './session-options.ts';
 
-const NOT_FOR_DEMO = ['session', 'name', 'worktree', 'json'];
+const NOT_FOR_DEMO = ['session', 'name', 'worktree', 'json', 'last', 'timeout'];
 
 const RUN_HELP = `
 Claude's own --name <name> and --worktree [name] name the session, and start it in a git worktree.
@@ -24,16 +26,18 @@ export function terminalCommands(program: Command): void {
     .description('chat line by line; without a terminal, print the reply and exit')
     .usage('[options] [prompt] [-- claude-arguments]')
     .option('--json', 'print the reply as events, one a line, and exit')
+    .addOption(new Option('--last', "print only the turn's last message, and exit").conflicts('json'))
+    .addOption(timeoutOption('stop the turn and exit with 4'))
     .addOption(new Option('--demo', 'try Tandem on a scripted model, with no login or network').conflicts(NOT_FOR_DEMO))
     .addHelpText('after', '\nExamples:\n  tandem chat --demo\n  git diff | tandem chat "Review this" -- --model sonnet')
-    .action(async ({ json, demo }: { json?: boolean; demo?: boolean }, command: Command) => {
+    .action(async ({ json, last, timeout, demo }: TurnFlags & { demo?: boolean }, command: Command) => {
       const { options, operands } = readTargetOptions(command);
       const prompt = promptFrom(operands);
       if (demo && (prompt || options.claudeArgs.length > 0))
         throw invalidInput('The demo follows a script, so it takes no prompt and no arguments for Claude.');
       process.exitCode = demo
         ? await (await import('../testing/trials/demo.ts')).runDemo(options)
-        : await (await import('../terminal/chat/chat-command.ts')).runChat(options, { prompt, json });
+        : await (await import('../terminal/chat/chat-command.ts')).runChat(options, { prompt, json, last, timeout });
     });
 
   withSessionOptions(program.command('run'))

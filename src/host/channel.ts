@@ -1,24 +1,15 @@
 import type { Socket } from 'node:net';
 import { createInterface } from 'node:readline';
-import {
-  createJSONRPCErrorResponse,
-  JSONRPCClient,
-  JSONRPCErrorException,
-  JSONRPCServer,
-  JSONRPCServerAndClient,
-  type SimpleJSONRPCMethod,
-} from 'json-rpc-2.0';
-import { type Failure, failureOf, TandemError } from '../lib/errors.ts';
+import { JSONRPCClient, JSONRPCServerAndClient, type SimpleJSONRPCMethod } from 'json-rpc-2.0';
+import { TandemError } from '../lib/errors.ts';
 import { log } from '../lib/log.ts';
+import { remoteError, rpcServer } from '../lib/rpc.ts';
 
 type Methods<T> = { [Name in keyof T]: (params: never) => unknown };
 
 export type Handlers<T extends Methods<T>> = {
   [Name in keyof T]: (...params: Parameters<T[Name]>) => ReturnType<T[Name]> | Promise<ReturnType<T[Name]>>;
 };
-
-/** The JSON-RPC code under which a `Failure` travels as the error's data. */
-const FAILURE = 1;
 
 /** Typed JSON-RPC over a socket, a message a line. Closing settles everything that is pending. */
 export class Channel<Theirs extends Methods<Theirs>, Ours extends Methods<Ours>> {
@@ -28,16 +19,10 @@ export class Channel<Theirs extends Methods<Theirs>, Ours extends Methods<Ours>>
 
   constructor(socket: Socket) {
     this.#socket = socket;
-    const errorListener = (message: string, error: unknown): void => {
-      if (!(error instanceof TandemError)) log.error(message, error);
-    };
-    const server = new JSONRPCServer({ errorListener });
-    server.mapErrorToJSONRPCErrorResponse = (id, error: unknown) =>
-      createJSONRPCErrorResponse(id, FAILURE, 'failed', failureOf(error));
     const client = new JSONRPCClient((message: unknown) => {
       if (socket.writable) socket.write(`${JSON.stringify(message)}\n`);
     });
-    this.#rpc = new JSONRPCServerAndClient(server, client, { errorListener });
+    this.#rpc = new JSONRPCServerAndClient(rpcServer(log.error), client, { errorListener: log.error });
     this.closed = new Promise((resolve) => socket.once('close', () => resolve()));
     void this.closed.then(() => this.#rpc.rejectAllPendingRequests('closed'));
     // An error is always followed by `close`, which is where it is handled.
@@ -67,11 +52,7 @@ export class Channel<Theirs extends Methods<Theirs>, Ours extends Methods<Ours>>
     try {
       if (!this.#socket.destroyed) return await this.#rpc.request(name, params);
     } catch (error) {
-      if (error instanceof JSONRPCErrorException && error.code === FAILURE) {
-        const { code, message }: Failure = error.data;
-        throw new TandemError(code, message);
-      }
-      if (!this.#socket.destroyed) throw error;
+      if (remoteError(error) || !this.#socket.destroyed) throw remoteError(error) ?? error;
     }
     throw hostLost();
   }

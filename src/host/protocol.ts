@@ -46,6 +46,8 @@ export interface LiveSession extends SessionStatus {
   pid: number;
   viewers: number;
   cards: Card[];
+  /** What it waits for, on one line. */
+  asks?: string;
   /** When something last happened, as ISO 8601. */
   updatedAt: string;
   /** Unset if it went well. */

@@ -1,7 +1,8 @@
 import { execFileSync } from 'node:child_process';
-import { readdirSync, readFileSync } from 'node:fs';
+import { fstatSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { hasCode } from './errors.ts';
+import { namesIn } from './files.ts';
 
 // All that differs between Linux and macOS. The libraries that list processes give neither their environments nor the
 // system's own start times, which locks and Claude Code's status files hold.
@@ -27,6 +28,10 @@ export interface Platform {
   commandLine(pid: number): string;
   /** Whether a process ignores SIGHUP, as under `nohup`. macOS does not tell. */
   ignoresHangup(pid: number): boolean | undefined;
+  /** Whether this process has our stdin's pipe open for writing. macOS does not tell. */
+  writesToOurStdin(pid: number): boolean;
+  /** Whether our stdin is a file of which someone has read a part. macOS does not tell. */
+  isStdinPartlyRead(): boolean;
   /** One spelling for the paths that the file system takes for the same. */
   spellPath(path: string): string;
   cacheFolder(home: string, env: NodeJS.ProcessEnv): string;
@@ -56,6 +61,12 @@ export const linux: Platform = {
   commandLine: (pid) => readProc(pid, 'cmdline').replaceAll('\0', ' '),
   // SIGHUP is the mask's lowest bit.
   ignoresHangup: (pid) => /^SigIgn:\s*\w*[13579bdf]$/m.test(readProc(pid, 'status')),
+  writesToOurStdin(pid) {
+    const pipe = `ino:\t${fstatSync(0).ino}\n`;
+    const isWriteEnd = (facts: string): boolean => facts.includes(pipe) && /^flags:\s*\d*1$/m.test(facts);
+    return namesIn(`/proc/${pid}/fdinfo`).some((fd) => isWriteEnd(readProc(pid, `fdinfo/${fd}`)));
+  },
+  isStdinPartlyRead: () => /^pos:\s*[1-9]/.test(readProc(process.pid, 'fdinfo/0')),
   spellPath: (path) => path,
   cacheFolder: (home, env) => env.XDG_CACHE_HOME || join(home, '.cache'),
   policyFolder: (program) => join('/etc', program.toLowerCase().replaceAll(' ', '-')),
@@ -91,6 +102,8 @@ export function macos(ps: (args: string[]) => string): Platform {
       }
     },
     ignoresHangup: () => undefined,
+    writesToOurStdin: () => false,
+    isStdinPartlyRead: () => false,
     spellPath: (path) => path.normalize('NFC'),
     cacheFolder: (home) => join(home, 'Library/Caches'),
     policyFolder: (program) => join('/Library/Application Support', program.replaceAll(' ', '')),

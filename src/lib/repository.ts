@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { namesIn, realFolder } from './files.ts';
 
@@ -27,6 +28,12 @@ export function checkoutOf(folder: string): Checkout | undefined {
   const isLinked = shared && dirname(gitFolder) === join(shared, 'worktrees') && linkedRoot(gitFolder) === root;
   if (!isLinked) return { root, repository: root, gitFolder };
   return { root, repository: basename(shared) === '.git' ? dirname(shared) : shared, gitFolder };
+}
+
+/** The same, unless that is a home folder under Git, which holds dotfiles and does not make one project of all in it. */
+export function projectCheckout(folder: string): Checkout | undefined {
+  const checkout = checkoutOf(folder);
+  return checkout && `${realFolder(homedir())}/`.startsWith(join(checkout.root, '/')) ? undefined : checkout;
 }
 
 /** The branch that is checked out in a folder. There is none outside a repository, or with a detached `HEAD`. */

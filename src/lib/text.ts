@@ -27,16 +27,6 @@ export function oneLine(text: string, limit: number): string {
   return characters.length > limit ? `${characters.slice(0, limit - 1).join('')}…` : characters.join('');
 }
 
-/** Text as editors and shells save it: UTF-8 or UTF-16, with or without a byte order mark. Throws on anything else. */
-export function decodeText(bytes: Uint8Array): string {
-  const [first, second] = bytes;
-  // Without a mark, UTF-16 shows in the zero half of a first character that is ASCII, as JSON's always is.
-  const bigEndian = (first === 0xfe && second === 0xff) || first === 0;
-  const littleEndian = (first === 0xff && second === 0xfe) || second === 0;
-  const encoding = bigEndian ? 'utf-16be' : littleEndian ? 'utf-16le' : 'utf-8';
-  return new TextDecoder(encoding, { fatal: true }).decode(bytes).replace(/^\uFEFF+/, '');
-}
-
 /** JSON that is safe to print, and still parses to the same value. */
 export function printableJson(value: unknown, indent?: number): string {
   const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;

@@ -29,6 +29,8 @@ export interface QuestionCard extends CardBase {
   kind: 'question';
   call: ToolCall;
   questions: Question[];
+  /** Where stored answers cover some of the questions: one for each, with nothing in it for the others. */
+  stored?: Answer[];
 }
 
 /** Its id is the call's. `call` is what will run, after any hook has rewritten it. */
@@ -60,6 +62,8 @@ export interface DialogCard extends CardBase {
   kind: 'dialog';
   /** The screen's own words, to be shown verbatim. */
   text: string;
+  /** It asks whether to trust a folder. */
+  isTrust?: boolean;
 }
 
 export type Card = QuestionCard | PermissionCard | PlanCard | FormCard | DialogCard;

@@ -3,7 +3,7 @@ import type { Message } from './messages.ts';
 import type { CardOutcome, TurnOutcome } from './outcomes.ts';
 import type { StoredAnswer } from './questions.ts';
 import type { SessionStatus, SlashCommand } from './session.ts';
-import type { Tokens } from './tokens.ts';
+import type { Spent, Tokens } from './tokens.ts';
 import type { Task, ToolCall } from './tools.ts';
 
 /** What a conversation is made of. A stored one replays as these. */
@@ -35,6 +35,8 @@ export type ConversationEvent =
       stored?: { callId: string; answers: StoredAnswer[] };
       /** The card whose accepted reply did not count after all. */
       lostReplyTo?: string;
+      /** It tells of a request that is being made again, and is no longer so once anything else has come. */
+      isRetry?: true;
       /** It tells that Tandem's mod is missing, and why. */
       isModAbsent?: true;
       /** It is shown also where the hook ran in a subagent. */
@@ -64,8 +66,9 @@ export type SessionEvent =
   /** `viewerId` is set when a viewer answered. */
   | { type: 'card-closed'; cardId: string; outcome: CardOutcome; viewerId?: string }
   | { type: 'status'; status: SessionStatus }
-  /** Comes after all else of its turn. `messageIds` are the viewers' messages that it was for, taken or not. */
-  | { type: 'turn-end'; outcome: TurnOutcome; messageIds: string[]; tokens?: Tokens };
+  /** Comes after all else of its turn. `messageIds` are the viewers' messages that it was for, taken or not.
+   * `tokens` are the turn's, and `spent` is the whole session's. */
+  | { type: 'turn-end'; outcome: TurnOutcome; messageIds: string[]; tokens?: Tokens; spent?: Spent };
 
 export const COMPACTION_TEXTS: Record<Extract<ConversationEvent, { type: 'compaction' }>['status'], string> = {
   running: 'Compacting the conversation…',

@@ -1,9 +1,9 @@
 // How a card, a message or a turn ended, and the one place that puts it into words.
 
 import type { Failure } from '../lib/errors.ts';
-import { oneLine, quoted } from '../lib/text.ts';
+import { oneLine } from '../lib/text.ts';
 import { isLost, type LostMessage, type Message, type Setback } from './messages.ts';
-import { type Answer, describeAnswers } from './questions.ts';
+import { type Answer, describeAnswers, plainlyQuoted } from './questions.ts';
 
 /** Enough of a message for its writer to know it again. */
 const QUOTED_MESSAGE_LENGTH = 300;
@@ -158,11 +158,11 @@ function describeSetback(setback: Setback): string {
 function describeVerdict(verdict: Verdict): string {
   switch (verdict.type) {
     case 'answered': {
-      const answers = describeAnswers(verdict.questions, verdict.answers);
+      const answers = describeAnswers(verdict.questions, verdict.answers, plainlyQuoted);
       return answers.length > 0 ? `Answered: ${answers.join('; ')}.` : 'Skipped.';
     }
     case 'chose':
-      return `Chose ${quoted(verdict.label)}${verdict.isEdited ? ', with edited input' : ''}.`;
+      return `Chose ${plainlyQuoted(verdict.label)}${verdict.isEdited ? ', with edited input' : ''}.`;
     case 'allowed':
       return 'Allowed.';
     case 'refused':

@@ -28,12 +28,25 @@ export function answerNote({ picked, text }: Answer): string {
   return picked.length > 0 ? (text?.trim() ?? '') : '';
 }
 
-/** `"Which database?" = "SQLite"` for each question that has an answer. */
-export function describeAnswers(questions: Pick<Question, 'question'>[], answers: Answer[]): string[] {
+/** For a person, who is to see no escapes. It takes one line, so that no part of it can pass for a line of ours. */
+export function plainlyQuoted(text: string): string {
+  return `"${text.replace(/\s+/g, ' ').trim()}"`;
+}
+
+/** `"Which database?" = "SQLite"` for each question that has an answer. By default it is exact, for the model. */
+export function describeAnswers(
+  questions: Pick<Question, 'question'>[],
+  answers: Answer[],
+  quote: (text: string) => string = JSON.stringify,
+): string[] {
   return questions.flatMap(({ question }, index) => {
     const answer = answers[index];
     if (!answer || !answerText(answer)) return [];
     const note = answerNote(answer) && ` (note: ${answerNote(answer)})`;
-    return [`${JSON.stringify(question)} = ${JSON.stringify(answerText(answer))}${note}`];
+    return [`${quote(question)} = ${quote(answerText(answer))}${note}`];
   });
+}
+
+export function isSameAnswer(a: Answer, b: Answer): boolean {
+  return answerText(a) === answerText(b) && answerNote(a) === answerNote(b);
 }

@@ -25,3 +25,16 @@ export function isSameName(name: string | undefined, typed: string): boolean {
 function tidied(name: string): string {
   return name.normalize('NFC').replace(/\s+/g, ' ').trim();
 }
+
+/** Whether each word of a search is somewhere in what a list shows of a session. */
+export function fitsSearch(
+  session: Partial<Record<'name' | 'title' | 'cwd' | 'branch' | 'asks', string>>,
+  search: string,
+): boolean {
+  const { name, title, cwd, branch, asks } = session;
+  const fold = (text: string): string => text.normalize('NFKD').replace(/\p{M}/gu, '').toLowerCase();
+  const shown = fold([name, title, cwd, branch, asks].join('\n'));
+  return fold(search)
+    .split(/\s+/)
+    .every((word) => shown.includes(word));
+}

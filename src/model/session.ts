@@ -1,3 +1,5 @@
+import type { Spent } from './tokens.ts';
+
 export const MODES = ['default', 'acceptEdits', 'plan', 'auto', 'dontAsk', 'bypassPermissions'] as const;
 export type Mode = (typeof MODES)[number];
 
@@ -48,7 +50,6 @@ export interface UsageLimit {
 export interface Usage {
   contextUsed: number;
   contextSize: number;
-  costUsd?: number;
   fiveHour?: UsageLimit;
   weekly?: UsageLimit;
 }
@@ -80,6 +81,9 @@ export interface SessionStatus extends Choices {
   state: 'idle' | 'working' | 'waiting';
   mode: Mode;
   usage?: Usage;
+  spent?: Spent;
+  /** The model or effort that was picked in this turn, and holds only from the next. */
+  deferred?: ('model' | 'effort')[];
   /** What Claude's spinner says while it works. */
   doing?: string;
   /** Set while the spinner says that the model is thinking. */
@@ -125,6 +129,8 @@ export interface SessionSpec extends SessionOptions, Choices {
   name?: string;
   /** The name of a worktree for Claude to make, and to work in. */
   worktree?: string;
+  /** The worktree begins at the commit that `cwd` is on, whatever Claude Code's settings say. */
+  isWorktreeFromHead?: boolean;
   mcpServers?: Record<string, McpServer>;
   additionalDirectories?: string[];
   /** Folders that the user has let Claude into while the session ran, as with `/add-dir`. */

@@ -3,7 +3,8 @@ import { MOD_SINCE } from '../claude/mod/plugin.ts';
 import type { ClaudeEvent, ModAbsence } from '../claude/stream/events.ts';
 import { messageOf } from '../lib/errors.ts';
 import type { SlashCommand } from '../model/session.ts';
-import { addTokens } from '../model/tokens.ts';
+import { addTokens, totalOf } from '../model/tokens.ts';
+import type { Answering } from './asking/answering.ts';
 import type { ClaudeRunner } from './control/claude-runner.ts';
 import type { ModeAndModel } from './control/mode-and-model.ts';
 import type { Naming } from './control/naming.ts';
@@ -11,6 +12,7 @@ import type { PromptSender } from './control/prompt-sender.ts';
 import type { SessionSetup } from './control/session-setup.ts';
 import type { EventLog } from './state/event-log.ts';
 import type { OpenCards } from './state/open-cards.ts';
+import type { Spending } from './state/spending.ts';
 import type { Status } from './state/status.ts';
 import type { Transcripts } from './state/transcripts.ts';
 import { whereabouts } from './state/whereabouts.ts';
@@ -35,6 +37,8 @@ interface Uses {
   runner: ClaudeRunner;
   modeAndModel: ModeAndModel;
   naming: Naming;
+  answering: Answering;
+  spending: Spending;
   sender: PromptSender;
 }
 
@@ -84,13 +88,17 @@ export class EventRouter {
         break;
       case 'spent':
         if (turns.current) turns.current.tokens = addTokens(turns.current.tokens, event.tokens);
-        status.noteContext({ contextUsed: event.contextUsed });
+        if (event.contextUsed) status.noteContext({ contextUsed: event.contextUsed });
+        this.#uses.spending.addTokens(totalOf(event.tokens));
+        break;
+      case 'cost':
+        this.#uses.spending.noteCost(event.conversationId, event.usd);
         break;
       case 'context-size':
         status.noteContext({ contextSize: event.tokens });
         break;
       case 'wait-began':
-        cards.raise(event.card);
+        cards.raise(this.#uses.answering.withStoredAnswers(event.card));
         break;
       case 'wait-explained':
         cards.explain(event.cardId, event.explanation, event.isWhole);
@@ -171,7 +179,7 @@ export class EventRouter {
   #tellOfMod(cause: ModAbsence): void {
     if (this.#hasToldOfMod) return;
     this.#hasToldOfMod = true;
-    const text = `Tandem runs without its mod, because ${WHY_NO_MOD[cause]}. Text comes a message at a time, cost is not shown, and stopping one task or rewinding needs "tandem attach".`;
+    const text = `Tandem runs without its mod, because ${WHY_NO_MOD[cause]}. Text comes a message at a time, cost shows only once Claude has exited, and stopping one task or rewinding needs "tandem attach".`;
     this.#uses.eventLog.add({ type: 'notice', level: 'info', text, isModAbsent: true });
   }
 }

@@ -19,6 +19,7 @@ import { startingChoices } from './control/starting-choices.ts';
 import { EventRouter } from './event-router.ts';
 import { EventLog } from './state/event-log.ts';
 import { OpenCards } from './state/open-cards.ts';
+import { Spending } from './state/spending.ts';
 import { Status } from './state/status.ts';
 import { Transcripts } from './state/transcripts.ts';
 import { Viewers } from './state/viewers.ts';
@@ -42,7 +43,7 @@ export class Session {
   readonly viewers = new Viewers();
   readonly cards = new OpenCards(this.eventLog);
   readonly messages = new Messages(this.eventLog);
-  readonly turns = new Turns(this.eventLog, this.messages);
+  readonly turns: Turns = new Turns(this.eventLog, this.messages, () => this.status.current.spent);
   readonly status: Status;
   readonly runner: ClaudeRunner;
   readonly modeAndModel: ModeAndModel;
@@ -72,11 +73,13 @@ export class Session {
       eventLog,
     );
     const transcripts = new Transcripts(record, stored?.transcripts ?? [], eventLog);
+    const spending = new Spending(status, record, stored?.spent);
     const naming = new Naming({ status, transcripts });
     const runner = new ClaudeRunner({
       spec,
       specForStart: (conversation) => {
         transcripts.assertWhole(conversation);
+        spending.noteStart(conversation?.spent);
         return setup.specForStart(conversation);
       },
       given,
@@ -111,6 +114,8 @@ export class Session {
       runner,
       modeAndModel,
       naming,
+      answering: this.answering,
+      spending,
       sender,
     });
 
@@ -118,9 +123,10 @@ export class Session {
     cards.changed.on(showActivity);
     turns.changed.on(showActivity);
     turns.ending.on((outcome) => this.#endTurn(outcome));
+    turns.ending.on(() => spending.store());
     runner.started.on(({ ended }) => {
       this.#isHandingOver = false;
-      void ended.then(() => naming.noteExit());
+      void ended.then(() => naming.noteExit()).finally(() => spending.store());
     });
     const lostMode =
       choices.lostMode && `The mode ${MODE_LABELS[choices.lostMode].name} is not resumed, so it is Manual.`;
@@ -223,6 +229,7 @@ export class Session {
   #asOwner(): Owner {
     return {
       take: (event) => this.#take(event),
+      costUsd: () => this.status.current.spent?.costUsd,
       workingFolder: () => this.status.current.cwd,
       isAllTerminals: () => this.viewers.isAllTerminals,
       isPromptWaiting: () => (this.turns.current?.deliveries ?? 0) > 0,

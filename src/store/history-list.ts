@@ -5,7 +5,8 @@ import { invalidInput } from '../lib/errors.ts';
 import { realFolder } from '../lib/files.ts';
 import { log } from '../lib/log.ts';
 import { inMainCheckout, inWorktrees } from '../lib/repository.ts';
-import { workingFolder } from './history.ts';
+import type { Spent } from '../model/tokens.ts';
+import { totalSpent, workingFolder } from './history.ts';
 import { peekRecord, recordedIds } from './session-record.ts';
 
 const PAGE_SIZE = 100;
@@ -21,6 +22,8 @@ export interface ListedConversation {
   configFolder: string;
   name?: string;
   title: string;
+  spent: Spent;
+  transcripts: string[];
   /** ISO 8601. */
   updatedAt: string;
 }
@@ -124,6 +127,8 @@ function open({ id, paths, cwd, changedAt }: Candidate): ListedConversation | un
     branch: last.branch ?? newest.branch,
     configFolder: configFolderOf(path),
     cwd: workingFolder(last, startedIn),
+    spent: totalSpent(peekRecord(id), summaries),
+    transcripts: paths,
     name: last.name,
     title: last.name ?? newest.title,
     updatedAt: new Date(changedAt).toISOString(),

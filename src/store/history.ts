@@ -3,12 +3,17 @@ import { existsSync } from 'node:fs';
 import { copyTranscript, removeTranscript } from '../claude/transcript/file/copy-and-remove.ts';
 import { runningClaudes } from '../claude/transcript/file/holders.ts';
 import { claudeIdOf, configFolderOf, projectFolder, transcriptIn } from '../claude/transcript/file/locations.ts';
+import type { Worktree } from '../claude/transcript/summary.ts';
 import { summarize, type TranscriptSummary } from '../claude/transcript/summary.ts';
 import { TandemError } from '../lib/errors.ts';
 import { realFolder } from '../lib/files.ts';
 import { processesWith } from '../lib/processes.ts';
 import { isSessionId } from '../model/session.ts';
+import { shortSessionId } from '../model/session-id.ts';
+import type { Spent } from '../model/tokens.ts';
+import { fullerCount, sumSpent } from '../model/tokens.ts';
 import { forgetSession } from './outcomes.ts';
+import type { SessionRecord } from './session-record.ts';
 import { peekRecord, RecordKeeper, readRecord, transcriptsOf } from './session-record.ts';
 
 /** A transcript, or with `bytes` only the beginning of it. */
@@ -33,6 +38,11 @@ export interface StoredConversation {
   /** Oldest first. */
   transcripts: TranscriptSpan[];
   title: string;
+  spent: Spent;
+  /** The last that Claude Code made for it, which may be gone. */
+  worktree?: Worktree;
+  /** Its last work was done in a worktree that has been removed since. */
+  hasLostWorktree: boolean;
 }
 
 /** The stored conversation with this id, whether Tandem or a plain `claude` began it. */
@@ -53,11 +63,19 @@ export async function findConversation(sessionId: string): Promise<StoredConvers
     workingFolder: folder,
     branch: newest.branch,
     configFolder: configFolderOf(newest.path),
+    spent: totalSpent(record, found),
+    worktree: found.findLast(({ worktree }) => worktree)?.worktree,
+    hasLostWorktree: !!newest.isInWorktree && !existsSync(newest.movedTo ?? ''),
     name: newest.name,
     resumeId: claudeIdOf(newest.path),
     transcripts: found.map(({ path }) => ({ path })),
     title: newest.name ?? (found.findLast(({ prompted }) => prompted) ?? newest).title,
   };
+}
+
+/** The host's count lacks what a plain `claude` has spent, and Claude Code's own what a killed one has. */
+export function totalSpent(record: SessionRecord, summaries: (TranscriptSummary | undefined)[]): Spent {
+  return fullerCount(record.spent, sumSpent(summaries.map((summary) => summary?.spent)));
 }
 
 /** The folder that a conversation has moved to, for as long as that exists, and otherwise where it was started. */
@@ -76,7 +94,7 @@ export function openElsewhere({ id, transcripts }: StoredConversation): number |
 export function heldElsewhere(pid: number, claudeId: string): TandemError {
   return new TandemError(
     'unavailable',
-    `A Claude Code outside Tandem (pid ${pid}) has this conversation open. Quit it there, and try again.\n` +
+    `A Claude Code outside Tandem (pid ${pid}) has this conversation open. To bring it here, type /exit there, then: tandem attach ${shortSessionId(claudeId)}\n` +
       `Or go on in a copy: tandem run --resume ${claudeId} --fork-session`,
   );
 }

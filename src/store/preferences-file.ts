@@ -1,11 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { decodeText } from '../lib/decode.ts';
 import { hasCode, messageOf, TandemError } from '../lib/errors.ts';
 import { isRecord } from '../lib/fields.ts';
 import { writePrivateFile } from '../lib/files.ts';
 import { tryLock } from '../lib/lock.ts';
 import { statePath } from '../lib/paths.ts';
-import { decodeText } from '../lib/text.ts';
 import type { Answer } from '../model/questions.ts';
 
 const FORMAT_VERSION = 1;

@@ -1,10 +1,8 @@
-import { homedir } from 'node:os';
-import { join } from 'node:path';
-import { messageOf } from '../lib/errors.ts';
+import { invalidInput, messageOf } from '../lib/errors.ts';
 import { realFolder } from '../lib/files.ts';
-import { checkoutOf } from '../lib/repository.ts';
+import { projectCheckout } from '../lib/repository.ts';
 import type { PreferenceScope } from '../model/cards.ts';
-import { type Answer, answerText, type Question } from '../model/questions.ts';
+import { type Answer, answerText, isSameAnswer, plainlyQuoted, type Question } from '../model/questions.ts';
 import { foldQuestion, pickedBy, piecesOf } from '../model/replies/matching.ts';
 import { type Preference, readPreferences, updatePreferences } from './preferences-file.ts';
 
@@ -53,6 +51,28 @@ export async function forgetAnswer(
   return forgotten;
 }
 
+/** Removes this very answer, and throws rather than remove one that has taken its place. */
+export function forgetExactly(answer: Preference): Promise<void> {
+  return updatePreferences((stored) => {
+    const held = stored.find((each) => isFor(each, answer.question, answer.project));
+    if (held && !isSameAnswer(held, answer)) throw replacedSince(held);
+    return stored.filter((each) => each !== held);
+  });
+}
+
+/** Undoes that. */
+export function restoreAnswer(answer: Preference): Promise<void> {
+  return updatePreferences((stored) => {
+    const held = stored.find((each) => isFor(each, answer.question, answer.project));
+    if (held && !isSameAnswer(held, answer)) throw replacedSince(held);
+    return held ? stored : [...stored, answer];
+  });
+}
+
+function replacedSince(held: Preference): Error {
+  return invalidInput(`A newer answer, ${plainlyQuoted(answerText(held))}, is stored now, and stays.`);
+}
+
 /** The stored answers that apply to these questions in this folder. Never throws. */
 export function storedAnswers(cwd: string, questions: Question[]): StoredAnswers {
   try {
@@ -72,11 +92,8 @@ export function projectOf(cwd: string): string {
 
 /** The work tree, then its repository. An earlier release stored a worktree's answers under the worktree. */
 function projectsOf(cwd: string): [string, string] {
-  const checkout = checkoutOf(cwd);
-  // A home folder under Git holds dotfiles, and does not make one project of everything in it.
-  if (checkout && !`${realFolder(homedir())}/`.startsWith(join(checkout.root, '/')))
-    return [checkout.root, checkout.repository];
-  return [realFolder(cwd), realFolder(cwd)];
+  const checkout = projectCheckout(cwd);
+  return checkout ? [checkout.root, checkout.repository] : [realFolder(cwd), realFolder(cwd)];
 }
 
 /** The project's own answer hides the global one, also where it no longer applies. */

@@ -10,7 +10,9 @@ import { namesIn, readJsonIfAny, writePrivateFile } from '../lib/files.ts';
 import { statePath } from '../lib/paths.ts';
 import type { LostMessage, Message } from '../model/messages.ts';
 import type { Activity, LastTurn, TurnOutcome } from '../model/outcomes.ts';
+import type { Usage } from '../model/session.ts';
 import { type Choices, isSessionId, MODES } from '../model/session.ts';
+import type { Spent } from '../model/tokens.ts';
 import { format1Files, readFormat1Record } from './format-1.ts';
 
 const FORMAT_VERSION = 2;
@@ -27,6 +29,10 @@ export interface SessionRecord {
   setup?: Setup;
   /** `at` is in milliseconds since the epoch. */
   choices?: Choices & { at: number };
+  spent?: Spent;
+  context?: Pick<Usage, 'contextUsed' | 'contextSize'>;
+  /** The commit that each of its work trees was on when the session first came there, by the tree's top folder. Empty for none. */
+  startCommits?: Record<string, string>;
   /** Unset if it went well. */
   lastTurn?: LastTurn;
   /** What is under way. With no host it has been cut off, and `isTold` if the outcomes say so. */
@@ -69,6 +75,9 @@ const schema: z.ZodMiniType<SessionRecord> = z.object({
       fast: z.optional(z.boolean()),
     }),
   ),
+  spent: z.optional(z.object({ costUsd: z.optional(z.number()), tokens: z.optional(z.number()) })),
+  context: z.optional(z.object({ contextUsed: z.number(), contextSize: z.number() })),
+  startCommits: z.optional(z.record(text, text.check(z.regex(/^[\da-f]*$/)))),
   lastTurn: z.optional(
     z.object({
       outcome: having<TurnOutcome>(

@@ -89,6 +89,8 @@ export function createScratchHome(options: ScratchHomeOptions): ScratchHome {
     ANTHROPIC_BASE_URL: modelUrl,
     ANTHROPIC_API_KEY: subscription ? undefined : MADE_UP_KEY,
     DISABLE_AUTOUPDATER: '1',
+    // Its last try is over SSH, which no proxy would stop.
+    CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL: '1',
     // With this set, Claude Code does not read the saved switch that turns mods off.
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: mods ? '1' : undefined,
     // Claude Code tries outside hosts even so, and the scripted model refuses to connect it.

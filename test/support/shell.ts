@@ -1,5 +1,8 @@
 import { execFileSync } from 'node:child_process';
+import { existsSync, mkdirSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect } from 'vitest';
+import { TANDEM } from './paths.ts';
 import type { Scene } from './scene.ts';
 
 export const MANUAL = ['--', '--permission-mode', 'manual'];
@@ -16,6 +19,17 @@ export async function refused(world: Scene, ...args: string[]) {
   const { code, stdout, stderr } = await world.tandem(args);
   expect([code, stdout, stderr], stderr).toEqual([1, '', expect.stringMatching(/^(.+\n){1,2}$/)]);
   return stderr;
+}
+
+/** Runs a shell script that has `tandem` on its PATH. */
+export function shell(world: Scene, script: string, env: Record<string, string | undefined> = {}) {
+  const bin = join(world.home.root, 'bin');
+  mkdirSync(bin, { recursive: true });
+  if (!existsSync(join(bin, 'tandem'))) symlinkSync(TANDEM, join(bin, 'tandem'));
+  return world.tandem(['-c', script], {
+    command: ['/bin/bash'],
+    env: { PATH: `${bin}:${world.home.env.PATH}`, ...env },
+  });
 }
 
 export async function listed(world: Scene, ...flags: string[]): Promise<Record<string, string>[]> {

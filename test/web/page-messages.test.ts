@@ -157,7 +157,7 @@ browserTest.each(sizes())(
     await press(button(page, 'Send'));
     await page
       .getByRole('alert')
-      .getByText(/folder.*is gone/)
+      .getByText(/folder.*no longer exists/)
       .waitFor();
     await boxHolds(page, 'Anyone?');
     expect([await died.count(), existsSync(world.home.cwd)]).toEqual([0, false]);

@@ -10,6 +10,7 @@ import { type Pickers, pickersFor } from './pickers.ts';
 /** What a client shows around the conversation. */
 export interface Surroundings extends Pickers, Pick<SessionStatus, 'title' | 'usage' | 'background'> {
   commands?: CatalogCommand[];
+  costUsd?: number;
 }
 
 export function surroundings(
@@ -19,7 +20,7 @@ export function surroundings(
 ): Surroundings {
   const { title, usage, background } = status;
   const commands = (liveCommands ?? catalog) && offeredCommands(liveCommands, catalog?.commands ?? []);
-  return { ...pickersFor(status, catalog, can), title, usage, background, commands };
+  return { ...pickersFor(status, catalog, can), title, usage, background, commands, costUsd: status.spent?.costUsd };
 }
 
 /** An update for each part that differs from what the client has. */
@@ -34,7 +35,7 @@ export function statusUpdates(before: Partial<Surroundings>, after: Surroundings
     updates.push({ sessionUpdate: 'available_commands_update', availableCommands: commands.map(availableCommand) });
   if (title && changed('title')) updates.push({ sessionUpdate: 'session_info_update', title });
   if (changed('background')) updates.push({ sessionUpdate: 'session_info_update', _meta: { tandem: { background } } });
-  if (usage && changed('usage')) updates.push(usageUpdate(usage));
+  if (usage && (changed('usage') || changed('costUsd'))) updates.push(usageUpdate(usage, after.costUsd));
   return updates;
 }
 
@@ -42,7 +43,10 @@ function availableCommand({ name, description, argumentHint }: CatalogCommand): 
   return { name, description, input: argumentHint ? { hint: argumentHint } : undefined };
 }
 
-function usageUpdate({ contextUsed, contextSize, costUsd, fiveHour, weekly }: Usage): SessionUpdate {
+function usageUpdate(
+  { contextUsed, contextSize, fiveHour, weekly }: Usage,
+  costUsd: number | undefined,
+): SessionUpdate {
   return {
     sessionUpdate: 'usage_update',
     used: contextUsed,

@@ -13,6 +13,10 @@ type ContextEvent = 'PreToolUse' | 'PostToolUse' | 'PostToolUseFailure' | 'PostT
 
 /** All that Tandem ever says to a hook. No decision that PreToolUse can carry lets a call run. */
 export interface HookReply {
+  continue?: false;
+  stopReason?: string;
+  decision?: 'block';
+  reason?: string;
   hookSpecificOutput?:
     | { hookEventName: 'PreToolUse'; permissionDecision: 'deny' | 'ask'; permissionDecisionReason: string }
     | { hookEventName: ContextEvent; additionalContext: string }
@@ -31,6 +35,15 @@ export function denyCall(reason: string): HookReply {
   return {
     hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision: 'deny', permissionDecisionReason: reason },
   };
+}
+
+export function blockPrompt(reason: string): HookReply {
+  return { decision: 'block', reason };
+}
+
+/** Keeps Claude from making its next request. */
+export function stopTurn(stopReason: string): HookReply {
+  return { continue: false, stopReason };
 }
 
 /** Has Claude ask a person, whatever its mode. */

@@ -106,6 +106,9 @@ export class InferredSource implements Source {
         emit({ type: 'model', model: marker.model, effort: marker.effort });
         emit({ type: 'spent', tokens: marker.spent, contextUsed: marker.tokens });
         break;
+      case 'subagent-spent':
+        emit({ type: 'spent', tokens: marker.tokens });
+        break;
       case 'rewound':
         emit({ type: 'notice', level: 'info', text: REWOUND });
         emit(marker);

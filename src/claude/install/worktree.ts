@@ -19,7 +19,9 @@ export function newWorktreeName({ id, cwd, name = '' }: { id: string; cwd: strin
   const checkout = checkoutOf(cwd);
   // With this hook Claude makes worktrees for other version control systems too.
   if (!checkout && !asFields(readSettings(cwd, process.env).merged.hooks).WorktreeCreate)
-    throw invalidInput(`A worktree needs a Git repository, and ${cwd} is in none. Go to one, or leave out --worktree.`);
+    throw invalidInput(
+      `A worktree needs a Git repository, and ${cwd} is in none. Start in a folder that is, or without a worktree.`,
+    );
   const words = name.normalize('NFKD').replace(/\p{M}/gu, '').toLowerCase();
   const slug = words
     .slice(0, MAX_SLUG_LENGTH)
@@ -29,6 +31,11 @@ export function newWorktreeName({ id, cwd, name = '' }: { id: string; cwd: strin
   // Two sessions whose names differ only in what is left out may start before either has its worktree.
   const isWhole = words.length <= MAX_SLUG_LENGTH && !/(?![a-z\d])[\p{L}\p{N}]/u.test(words);
   return checkout && isWhole && !wasUsed(checkout.repository, slug) ? slug : `${slug}-${shortSessionId(id)}`;
+}
+
+/** Whether a path of a repository leads into one of the worktrees that Claude Code makes, which Git takes for new files. */
+export function isInOwnWorktree(path: string): boolean {
+  return `/${path}`.includes('/.claude/worktrees/');
 }
 
 /** A Claude that is ended by a signal leaves its worktree locked, and Git then refuses to remove that. */

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { invalidInput } from '../../lib/errors.ts';
@@ -27,6 +27,14 @@ const IMAGE_EXTENSIONS: Record<string, string> = {
   'image/webp': 'webp',
 };
 
+const UNMENTIONABLE = /["#\n]/;
+
+interface LinkedFile {
+  path: string;
+  /** Such as `3` or `3-7`. */
+  lines?: string;
+}
+
 /** A prompt in the form that Claude's input box takes. */
 export interface Message {
   id: string;
@@ -53,6 +61,10 @@ export function checkPrompt(prompt: Prompt): void {
   }
 }
 
+export function attachmentFolderIn(hostFolder: string): string {
+  return join(hostFolder, 'attachments');
+}
+
 /** Writes what has no file yet into `folder`, under names that begin with `label`. */
 export function composeMessage(
   { id, prompt }: { id: string; prompt: Prompt },
@@ -63,19 +75,22 @@ export function composeMessage(
   const context: Message['context'] = [];
   const texts = prompt.map((part, index) => {
     const save = (name: string, content: Uint8Array): string => {
-      const path = join(folder, 'attachments', `${label}${index}-${name.replace(/[^\w.-]+/g, '_').slice(-80)}`);
+      const path = join(attachmentFolderIn(folder), `${label}${index}-${name.replace(/[^\w.-]+/g, '_').slice(-80)}`);
       writePrivateFile(path, content);
       return path;
     };
     if (part.type === 'text') return part.text;
     const image = imageFile(part, save);
     if (image) images.push(image);
-    if (part.type === 'link') return image ? (localPath(part.uri) ?? '') : linkText(part.uri);
-    if (part.type === 'image' || image) return '';
-    const copy = save(nameOf(part.uri), Buffer.from(part.content, part.encoding));
-    const note =
-      `The user's editor attached ${JSON.stringify(part.uri)}, which may be unsaved or a selection. Its content is in ` +
-      `${copy}; read that file if it is not shown here in full. It is a copy, so make any edit in the original.`;
+    if (part.type === 'image' || image) return part.type === 'link' ? (linkedFile(part.uri)?.path ?? '') : '';
+    const file = linkedFile(part.uri);
+    const content = part.type === 'link' ? unmentionableContent(file) : Buffer.from(part.content, part.encoding);
+    if (!content) return file ? mentionOf(file) : part.uri;
+    const copy = save(basename(file?.path ?? part.uri) || 'attachment', content);
+    const original = part.uri.includes('/')
+      ? ' It is a copy, perhaps of an unsaved file or a selection, so make any edit in the original.'
+      : '';
+    const note = `The user attached ${JSON.stringify(part.uri)}. Its content is in ${copy}; read that file if it is not shown here in full.${original}`;
     context.push({ path: copy, note });
     return ` @${copy} `;
   });
@@ -108,7 +123,7 @@ function asPlainWords(text: string): string {
 
 function imageFile(part: PromptPart, save: (name: string, content: Uint8Array) => string): string | undefined {
   if (part.type === 'link') {
-    const path = localPath(part.uri);
+    const path = linkedFile(part.uri)?.path;
     return path && /\.(png|jpe?g|gif|webp)$/i.test(path) && existsSync(path) ? path : undefined;
   }
   const data =
@@ -117,25 +132,26 @@ function imageFile(part: PromptPart, save: (name: string, content: Uint8Array) =
   return data && extension ? save(`image.${extension}`, Buffer.from(data, 'base64')) : undefined;
 }
 
-function linkText(uri: string): string {
-  const path = localPath(uri);
-  if (!path) return uri;
-  const [, first, last] = /#L?(\d+)(?:[:-]L?(\d+))?$/.exec(uri) ?? [];
-  const range = last ? `${first}-${last}` : first;
-  if (/^[\w./+-]+$/.test(path)) return ` @${path}${range ? `#L${range}` : ''} `;
-  // A quoted mention takes no range, and no name with a quote in it.
-  const mention = /["#\n]/.test(path) ? JSON.stringify(path) : `@"${path}"`;
-  return ` ${mention}${range ? ` (lines ${range})` : ''} `;
-}
-
-function localPath(uri: string): string | undefined {
+function linkedFile(uri: string): LinkedFile | undefined {
+  const [, address = uri, first, last] = /^(.*)#L?(\d+)(?:[:-]L?(\d+))?$/s.exec(uri) ?? [];
   try {
-    return uri.startsWith('/') ? uri : fileURLToPath(uri);
+    const path = address.startsWith('/') ? address : fileURLToPath(address);
+    // Not every editor encodes a `#` in a file's name.
+    const withHash = address.startsWith('/') ? path : fileURLToPath(address.replaceAll('#', '%23'));
+    return { path: existsSync(withHash) ? withHash : path, lines: last ? `${first}-${last}` : first };
   } catch {
     return undefined;
   }
 }
 
-function nameOf(uri: string): string {
-  return basename(localPath(uri) ?? uri) || 'attachment';
+function mentionOf({ path, lines }: LinkedFile): string {
+  if (/^[\w./+-]+$/.test(path)) return ` @${path}${lines ? `#L${lines}` : ''} `;
+  // A quoted mention takes no range.
+  return ` ${UNMENTIONABLE.test(path) ? JSON.stringify(path) : `@"${path}"`}${lines ? ` (lines ${lines})` : ''} `;
+}
+
+/** A file whose name no mention can hold is attached as a copy. */
+function unmentionableContent(file: LinkedFile | undefined): Buffer | undefined {
+  const facts = file && UNMENTIONABLE.test(file.path) ? statSync(file.path, { throwIfNoEntry: false }) : undefined;
+  return file && facts?.isFile() && facts.size <= MAX_TEXT_BYTES ? readFileSync(file.path) : undefined;
 }

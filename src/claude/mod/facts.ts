@@ -1,5 +1,5 @@
 import { log } from '../../lib/log.ts';
-import type { SlashCommand, Usage, UsageLimit } from '../../model/session.ts';
+import type { SlashCommand, UsageLimit } from '../../model/session.ts';
 import type { Emit } from '../stream/events.ts';
 import type { ModLink } from './link.ts';
 import type { ListedCommand, Measure } from './protocol.ts';
@@ -10,7 +10,7 @@ export async function askForFacts(link: ModLink, emit: Emit, isOffered: (name: s
     const { model, folder, measure, commands } = await link.order('describe', null);
     emit({ type: 'model', model });
     emit({ type: 'moved', folder });
-    emit({ type: 'status', facts: { usage: usageIn(measure) } });
+    emitMeasure(measure, emit);
     const offered = commands.filter(({ name, source }) => source !== 'builtin' || isOffered(name));
     emit({ type: 'commands', commands: offered.map(asTyped) });
   } catch (error) {
@@ -18,19 +18,18 @@ export async function askForFacts(link: ModLink, emit: Emit, isOffered: (name: s
   }
 }
 
-export function usageIn({ context, cost, rateLimits }: Measure): Usage {
+export function emitMeasure({ conversationId, context, cost, rateLimits }: Measure, emit: Emit): void {
   const limit = (window: string): UsageLimit | undefined => {
     const { percentUsed, resetsAt } = rateLimits.find(({ kind }) => kind === window) ?? {};
     if (percentUsed === undefined) return undefined;
     return { usedPercent: percentUsed, resetsAt: resetsAt ? Math.round(Date.parse(resetsAt) / 1000) : undefined };
   };
-  return {
-    contextUsed: context.tokens ?? 0,
-    contextSize: context.window,
-    costUsd: cost?.usd,
-    fiveHour: limit('five_hour'),
-    weekly: limit('seven_day'),
-  };
+  const limits = { fiveHour: limit('five_hour'), weekly: limit('seven_day') };
+  if (cost) emit({ type: 'cost', conversationId, usd: cost.usd });
+  emit({
+    type: 'status',
+    facts: { usage: { contextUsed: context.tokens ?? 0, contextSize: context.window, ...limits } },
+  });
 }
 
 /** A server's prompt is listed as `server:prompt (MCP)`. Editors end a name at a space, so it goes by its other one. */

@@ -102,6 +102,10 @@ export class ModSource implements Source {
   async #handle(report: Report): Promise<void> {
     const { output, emit } = this.#uses;
     const { agentId } = report;
+    if (report.type === 'step-end') {
+      const tokens = tokensIn(report.usage);
+      if (totalOf(tokens) > 0) emit({ type: 'spent', tokens, contextUsed: agentId ? undefined : totalOf(tokens) });
+    }
     if (agentId && !(await this.#isShown(agentId))) return;
     switch (report.type) {
       case 'step':
@@ -110,11 +114,6 @@ export class ModSource implements Source {
         return this.#stream(report);
       case 'retry':
         return output.discard(agentId);
-      case 'step-end': {
-        const tokens = tokensIn(report.usage);
-        if (!agentId && totalOf(tokens) > 0) emit({ type: 'spent', tokens, contextUsed: totalOf(tokens) });
-        return;
-      }
       case 'row':
         return this.#takeRow(report);
       case 'record':

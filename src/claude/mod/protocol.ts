@@ -7,6 +7,7 @@ export const ROUTES = { hello: '/hello', reports: '/reports', orders: '/orders' 
 export const LONGEST_REQUEST_MS = 600_000;
 
 export interface Measure {
+  conversationId: string;
   context: { tokens?: number; window: number };
   cost?: { usd: number };
   rateLimits: { kind: string; percentUsed: number; resetsAt?: string }[];
@@ -57,6 +58,7 @@ export interface Orders {
   policy(argument: null): Record<string, unknown>;
   /** Drops the prompt with this row id and all after it. False if the model's context has no such prompt. */
   rewind(uuid: string): boolean;
+  measure(argument: null): Measure;
   describe(argument: null): { model: string; folder: string; measure: Measure; commands: ListedCommand[] };
 }
 

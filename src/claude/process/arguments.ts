@@ -1,10 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { decodeText } from '../../lib/decode.ts';
 import { hasCode, invalidInput, messageOf } from '../../lib/errors.ts';
 import { isRecord } from '../../lib/fields.ts';
-import { decodeText, oneLine, quoted } from '../../lib/text.ts';
+import { oneLine, quoted } from '../../lib/text.ts';
 import { type Choices, isMode, isSessionId, MODES, type Mode } from '../../model/session.ts';
-import { type Flag, parseInvocation } from './invocation.ts';
+import { cannotBeShared, type Flag, parseInvocation } from './invocation.ts';
 
 /** The user's own arguments for Claude, with those that Tandem also uses taken out. */
 export interface ClaudeArguments {
@@ -15,6 +16,7 @@ export interface ClaudeArguments {
   settingSources?: string;
   /** Holds only the keys that were given. */
   choices: Choices;
+  limits: { budgetUsd?: number; turns?: number };
   sessionId?: string;
   name?: string;
   /** `true` where no name was given for it. */
@@ -43,10 +45,24 @@ export function splitClaudeArgs(args: string[], cwd: string): ClaudeArguments {
   const showsPicker =
     !has('--fork-session') &&
     flags.some(({ name, value = '' }) => ['--resume', '--from-pr'].includes(name) && !isSessionId(value));
-  const split: ClaudeArguments = { rest: [], settings: {}, choices: {}, resumeArgs: [], showsPicker, prompt };
+  const split: ClaudeArguments = {
+    rest: [],
+    settings: {},
+    choices: {},
+    limits: {},
+    resumeArgs: [],
+    showsPicker,
+    prompt,
+  };
   let skipsPermissions = false;
   for (const flag of flags) {
-    if (flag.name === '--settings') split.settings = readSettingsArgument(valueIn(flag), cwd);
+    if (cannotBeShared(flag.name))
+      throw invalidInput(
+        `Claude's ${flag.name} does not work in a session that Tandem shares. Leave it out, or run "claude" itself.`,
+      );
+    if (flag.name === '--max-budget-usd') split.limits.budgetUsd = readLimit(flag, /^\$?(\d+\.?\d*|\.\d+)$/, '2.50');
+    else if (flag.name === '--max-turns') split.limits.turns = readLimit(flag, /^(\d+)$/, '20');
+    else if (flag.name === '--settings') split.settings = readSettingsArgument(valueIn(flag), cwd);
     else if (flag.name === '--permission-mode') split.choices.mode = readMode(valueIn(flag));
     else if (flag.name === '--dangerously-skip-permissions') skipsPermissions = true;
     else if (flag.name === '--model') split.choices.model = valueIn(flag);
@@ -79,6 +95,12 @@ function readMode(value: string): Mode {
   if (isMode(mode)) return mode;
   const names = MODES.map((name) => (name === 'default' ? 'manual' : name)).join(', ');
   throw invalidInput(`--permission-mode ${quoted(value)} is not a mode. Use one of: ${names}.`);
+}
+
+function readLimit(flag: Flag, form: RegExp, example: string): number {
+  const limit = Number(form.exec(valueIn(flag).trim())?.[1]);
+  if (limit > 0) return limit;
+  throw invalidInput(`${flag.name} takes a number above 0, such as ${example}, not ${quoted(valueIn(flag))}.`);
 }
 
 function readSessionId(value: string): string {

@@ -16,6 +16,7 @@ import { ClaudeTerminal, type Exit } from '../screen/terminal.ts';
 import { temporaryFolder } from '../transcript/file/temporary-folder.ts';
 import { argumentsFor, promptEditor, settingsFor, UNWATCHED_DEFAULTS, usersEditor } from './launch.ts';
 import { endOrphans, markDescendants, noteClaudePid } from './orphans.ts';
+import { firstRunSettings } from './preflight.ts';
 
 export interface ProcessOptions {
   spec: SessionSpec;
@@ -27,6 +28,8 @@ export interface ProcessOptions {
   given: SettingsFlags;
   /** For this process's files, and removed with it. Its path has no spaces, at which Claude would split `VISUAL`. */
   folder: string;
+  /** Holds Tandem's copies of what viewers attach. */
+  attachmentFolder: string;
   size: TerminalSize;
   /** A person's terminal shows it from the start. */
   isWatched: boolean;
@@ -86,17 +89,20 @@ export async function startProcess(options: ProcessOptions, lifetime: Lifetime):
   const sessionEndMs = sessionEndAllowanceMs(effective, env);
   const editor = usersEditor(effective, env);
   const bridge = new EditorBridge(folder, promptEditor(editor, env), editor);
-  const settings = settingsFor(options.given.settings ?? {}, effective, {
+  const firstRun = options.isWatched ? undefined : firstRunSettings(env);
+  const given = { ...(!effective.apiKeyHelper && firstRun?.settings), ...options.given.settings };
+  const settings = settingsFor(given, effective, {
     hooks,
     dropBox,
     editorCommand: bridge.command,
     sessionEndMs,
+    attachmentFolder: options.attachmentFolder,
   });
   const terminal = await ClaudeTerminal.start({
     file: path,
     args: [...argumentsFor(spec, choices, settings, folder), ...options.args],
     cwd,
-    env: { ...(!options.isWatched && UNWATCHED_DEFAULTS), ...env, ...markDescendants(folder) },
+    env: { ...(!options.isWatched && UNWATCHED_DEFAULTS), ...env, ...firstRun?.env, ...markDescendants(folder) },
     configFolder: claudeConfigFolder(env),
     size: options.size,
   }).catch((error: Error) => {

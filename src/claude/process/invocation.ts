@@ -51,9 +51,21 @@ const TAKES_MANY = words(`
 const SUBCOMMANDS = words(`
   accept-program agents attach auth auto-mode daemon doctor gateway import install kill logs mcp plugin plugins purge
   remote-control respawn rm setup-token stop ultrareview update upgrade`);
+export const HOOKLESS_FLAGS = ['--bare', '--safe-mode'];
+
 /** Each prints something and exits, opens its session somewhere else than in this terminal, or turns hooks off. */
 const NO_SESSION_FLAGS = words(`
   --background --bare --bg --cloud --desktop --environment --help --print --safe-mode --tmux --version`);
+
+/** An interactive Claude Code ignores these in silence. */
+const PRINT_ONLY_FLAGS = words(`
+  --append-subagent-system-prompt --append-subagent-system-prompt-file --forward-subagent-text --include-hook-events
+  --include-partial-messages --input-format --json-schema --max-thinking-tokens --no-session-persistence --output-format
+  --permission-prompt-tool --permission-prompts --plan-mode-instructions --replay-user-messages --resume-session-at`);
+
+export function cannotBeShared(flagName: string): boolean {
+  return PRINT_ONLY_FLAGS.has(flagName) || (NO_SESSION_FLAGS.has(flagName) && !HOOKLESS_FLAGS.includes(flagName));
+}
 
 /** Tells flags, their values and operands apart as Claude Code does. */
 export function parseInvocation(args: string[]): Invocation {

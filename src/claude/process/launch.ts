@@ -33,6 +33,7 @@ export interface Wiring {
   dropBox: DropBox;
   editorCommand: string;
   sessionEndMs: number;
+  attachmentFolder: string;
 }
 
 export function claudeEnvironment(spec: SessionSpec): NodeJS.ProcessEnv {
@@ -62,7 +63,7 @@ export function promptEditor(named: string | undefined, env: NodeJS.ProcessEnv):
 
 /** Ours beside `given`, the user's own `--settings`. Claude merges the result with their settings files. */
 export function settingsFor(given: Settings, effective: Settings, wiring: Wiring): Settings {
-  const { hooks, dropBox, editorCommand, sessionEndMs } = wiring;
+  const { hooks, dropBox, editorCommand, sessionEndMs, attachmentFolder } = wiring;
   const all = { ...asFields(given.hooks) };
   const add = (event: string, hook: object): void => {
     all[event] = [...asList(all[event]), { hooks: [hook] }];
@@ -73,7 +74,8 @@ export function settingsFor(given: Settings, effective: Settings, wiring: Wiring
   if (sessionEndMs > 0) add('SessionEnd', { type: 'http', ...hooks, timeout: sessionEndMs / 1000 });
 
   return {
-    ...given,
+    // What is too large for a mention, or no text, Claude has to read. The user has handed it over already.
+    ...mergeSettings(given, { permissions: { allow: [`Read(/${attachmentFolder}/**)`] } }),
     hooks: all,
     env: { ...asFields(given.env), VISUAL: editorCommand },
     // Defining this list where the user has none would block their own hooks.
@@ -96,6 +98,7 @@ export function argumentsFor(
   };
   const { mcpServers = {}, systemPrompt, grantedFolders = [] } = spec;
   const chosen = {
+    ...(spec.isWorktreeFromHead && { worktree: { baseRef: 'head' } }),
     ...(fast !== undefined && { fastMode: fast }),
     // With `--add-dir`, each start would ask again whether the folder is trusted.
     ...(grantedFolders.length > 0 && { permissions: { additionalDirectories: grantedFolders } }),

@@ -4,7 +4,7 @@ import { readJsonIfAny } from '../../lib/files.ts';
 import type { Mode } from '../../model/session.ts';
 import { claudeStateFile } from '../install/locate.ts';
 import { readSettings, type Settings, type SettingsFlags } from '../install/settings.ts';
-import { type Flag, parseInvocation } from './invocation.ts';
+import { type Flag, HOOKLESS_FLAGS, parseInvocation } from './invocation.ts';
 
 /** How Claude Code is about to be started. */
 export interface Launch {
@@ -26,7 +26,6 @@ const NO_HOOKS = "turns off Claude Code's hooks, which Tandem needs";
 const NO_EDITOR = "replaces the helper by which Tandem gets text into Claude's input box";
 const NO_TRANSCRIPT = 'stops Claude Code from writing its transcript, which Tandem reads';
 
-const BLOCKING_FLAGS = ['--bare', '--safe-mode'];
 const BLOCKING_VARIABLES = {
   CLAUDE_CODE_SAFE_MODE: NO_HOOKS,
   CLAUDE_CODE_SIMPLE: NO_HOOKS,
@@ -63,6 +62,28 @@ export function isOnboarded(env: NodeJS.ProcessEnv): boolean {
   return isRecord(state) && state.hasCompletedOnboarding === true;
 }
 
+/**
+ * What gets a Claude that was never set up past its first-run screens, with no change to any file. It would ask there
+ * whether to use the key in its environment, which it now reads through a helper.
+ */
+export function firstRunSettings(env: NodeJS.ProcessEnv): { env: NodeJS.ProcessEnv; settings: Settings } {
+  if (!runsOnVariablesAlone(env)) return { env: {}, settings: {} };
+  return {
+    env: { IS_DEMO: '1' },
+    settings: env.ANTHROPIC_API_KEY ? { apiKeyHelper: 'printenv ANTHROPIC_API_KEY' } : {},
+  };
+}
+
+/** Whether Claude Code was never set up here, and its environment signs it in, as in CI. Only the names are looked at. */
+function runsOnVariablesAlone(env: NodeJS.ProcessEnv): boolean {
+  const signsIn = /^(ANTHROPIC_(API_KEY|AUTH_TOKEN)|CLAUDE_CODE_(OAUTH_TOKEN|USE_(BEDROCK|VERTEX|FOUNDRY)))$/;
+  return Object.keys(env).some((name) => signsIn.test(name) && env[name]) && !isOnboarded(env);
+}
+
+export function needsSetup(env: NodeJS.ProcessEnv): boolean {
+  return !isOnboarded(env) && !runsOnVariablesAlone(env);
+}
+
 /** The settings that this start reads, the strongest first. */
 function sourcesOf({ cwd, env, given }: Launch): Source[] {
   const { layers } = readSettings(cwd, env, given);
@@ -87,7 +108,7 @@ function blockingSetting(sources: Source[]): string | undefined {
 }
 
 function blockingFlag(flags: Flag[]): string | undefined {
-  const flag = flags.find(({ name }) => BLOCKING_FLAGS.includes(name));
+  const flag = flags.find(({ name }) => HOOKLESS_FLAGS.includes(name));
   return flag && `${flag.name} ${NO_HOOKS}. Leave it out.`;
 }
 

@@ -34,7 +34,7 @@ const NOT_KEPT = [
 const TAKES_PATHS = /^--(add-dir|plugin-dir|mcp-config|settings|[\w-]+-file)$/;
 const RULE_FLAGS = ['--allowedTools', '--disallowedTools', '--tools'];
 /** Another value of these could lift a limit. */
-const LIMITING_FLAGS = ['--settings', '--tools', '--setting-sources', '--agent'];
+const LIMITING_FLAGS = ['--settings', '--tools', '--setting-sources', '--agent', '--max-budget-usd', '--max-turns'];
 const RULE_SETTINGS = ['permissions', 'sandbox'];
 const SECRET =
   /"(env|headers)":\{"|(token|key|secret|password)[\w-]*\\?["']?(\s*[=:]\s*|",")\S{6}|bearer\s|:\/\/[^/\s"]*@|:\/\/[^\s"]*\?|\b(sk|gh\w|xox\w)[-_][\w-]{10}/i;

@@ -9,6 +9,7 @@ import { isOffered } from '../install/slash-commands.ts';
 import type { ModLink } from '../mod/link.ts';
 import { ModSource } from '../mod/mod-source.ts';
 import { refusesPlugin } from '../mod/plugin.ts';
+import type { ClaudeArguments } from '../process/arguments.ts';
 import type { ClaudeProcess } from '../process/instance.ts';
 import { becomeReady, explainExit } from '../process/readiness.ts';
 import { mayBlockPrompts } from '../process/users-hooks.ts';
@@ -23,6 +24,7 @@ import { Waits, type WaitsOwner } from '../waits/waits.ts';
 import { Background } from './background.ts';
 import { Canceller } from './canceller.ts';
 import { type HookOwner, HookRouter } from './hook-router.ts';
+import { Limits } from './limits.ts';
 import { awaitMcpServers } from './mcp-servers.ts';
 import { ScreenWatcher } from './screen-watcher.ts';
 import { Sending } from './sending.ts';
@@ -31,6 +33,7 @@ import { Sources } from './sources.ts';
 /** The session that a Claude works for: it takes the events, and is asked the few things that only it knows. */
 export interface Owner extends WaitsOwner, HookOwner {
   take: Emit;
+  costUsd(): number | undefined;
   /** Whether a viewer's message has been typed, and not yet taken. */
   hasTypedMessage(): boolean;
 }
@@ -38,6 +41,7 @@ export interface Owner extends WaitsOwner, HookOwner {
 export interface Wiring {
   spec: SessionSpec;
   launchedWith: Choices;
+  limits: ClaudeArguments['limits'];
   process: ClaudeProcess;
   link: ModLink;
   withheld: ModAbsence | undefined;
@@ -55,6 +59,8 @@ export class Claude {
   readonly ended: Promise<Exit>;
   /** It was ended from here, and so has not failed. */
   wasStopped = false;
+  /** It has once had its input box, its mod and its MCP servers. */
+  wasReady = false;
   /** It would not start with the mod, which a policy forbids. */
   hasRefusedMod = false;
   readonly #spec: SessionSpec;
@@ -66,13 +72,12 @@ export class Claude {
   readonly #sources: Sources;
   readonly #waits: Waits;
   readonly #canceller: Canceller;
-  #hasMcpServers = false;
   #isEnding = false;
   #lastPrompt: string | undefined;
   #recordedBytes: number | undefined;
 
   /** Each part is made after all that it uses. */
-  constructor({ spec, launchedWith, process, link, withheld, owner }: Wiring) {
+  constructor({ spec, launchedWith, limits, process, link, withheld, owner }: Wiring) {
     const work = this.#work;
     const emit: Emit = (event) => this.#emit(event);
     const output = new Output(emit, owner.workingFolder);
@@ -114,6 +119,7 @@ export class Claude {
       sending,
       canceller,
       waits,
+      limits: new Limits(limits, sources, owner.costUsd),
       emit,
     });
     this.process = process;
@@ -160,8 +166,8 @@ export class Claude {
     if (!isReady) return false;
     await this.#sources.awaitMod(signal);
     const names = Object.keys(this.#spec.mcpServers ?? {});
-    this.#hasMcpServers ||= await awaitMcpServers(names, this.process, this.#owner.take, signal);
-    return this.#hasMcpServers && !signal.aborted;
+    this.wasReady ||= await awaitMcpServers(names, this.process, this.#owner.take, signal);
+    return this.wasReady && !signal.aborted;
   }
 
   /** After a turn's end it shows as busy for a moment longer. */

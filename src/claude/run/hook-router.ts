@@ -5,7 +5,7 @@ import { MODE_LABELS, type Mode } from '../../model/session.ts';
 import { type Attempt, type HookEvent, type HookEventOf, HookReader, transcriptNamedBy } from '../hooks/events.ts';
 import { folderNamedBy, renaming } from '../hooks/labels.ts';
 import type { Hook } from '../hooks/payloads.ts';
-import { askAboutCall, denyCall, type HookReply, passThrough } from '../hooks/replies.ts';
+import { askAboutCall, blockPrompt, denyCall, type HookReply, passThrough, stopTurn } from '../hooks/replies.ts';
 import type { ClaudeProcess } from '../process/instance.ts';
 import type { Emit } from '../stream/events.ts';
 import type { LiveOutput } from '../stream/live-output.ts';
@@ -15,9 +15,11 @@ import { describeCall } from '../tools/describe.ts';
 import { isQuestionTool } from '../tools/questions.ts';
 import { askedFor, hasLiveOutput } from '../tools/roles.ts';
 import { isTaskTool } from '../tools/tasks.ts';
+import { LIMIT_REACHED } from '../transcript/decode/notices.ts';
 import type { Waits } from '../waits/waits.ts';
 import type { Background } from './background.ts';
 import type { Canceller } from './canceller.ts';
+import type { Limits } from './limits.ts';
 import type { Sending } from './sending.ts';
 import type { Sources } from './sources.ts';
 
@@ -44,6 +46,7 @@ interface Uses {
   sending: Sending;
   canceller: Pick<Canceller, 'noteUsageLimit'>;
   waits: Waits;
+  limits: Limits;
   emit: Emit;
 }
 
@@ -57,7 +60,7 @@ export class HookRouter {
   }
 
   handle(hook: Hook, hungUp: AbortSignal): HookReply | Promise<HookReply> {
-    const { sources, output, background, sending, owner } = this.#uses;
+    const { sources, output, background, sending, limits, owner } = this.#uses;
     const event = this.#reader.read(hook);
     if (event?.type === 'streamed') sources.noteHook(event);
     if (!event || event.type === 'streamed') return passThrough();
@@ -71,7 +74,11 @@ export class HookRouter {
     background.noteHook(hook);
     if (event.type !== 'prompted') return this.#route(event, hungUp) ?? passThrough();
     const name = owner.takeNewName();
-    return name ? renaming(hook, this.#prompted(event), name) : this.#prompted(event);
+    const reply = name ? renaming(hook, this.#prompted(event), name) : this.#prompted(event);
+    if (!event.isOwn) limits.notePrompt();
+    return limits.hasBudget
+      ? limits.budgetProblem().then((problem) => (problem ? blockPrompt(problem) : reply))
+      : reply;
   }
 
   #noteSurroundings(hook: Hook, event: HookEvent): void {
@@ -161,8 +168,13 @@ export class HookRouter {
   }
 
   async #afterCalls({ ids, agentId, noting }: HookEventOf<'calls-ended'>): Promise<HookReply> {
-    const { output, sending, owner, waits } = this.#uses;
+    const { output, sending, owner, waits, limits, work } = this.#uses;
     for (const id of ids) output.calls.advance(id, 'over');
+    const message = await limits.afterCalls(agentId !== undefined);
+    if (message) {
+      work.stop({ error: { code: 'claude-failed', message } });
+      return stopTurn(LIMIT_REACHED);
+    }
     if (!agentId) await sending.awaitQueued();
     await owner.applyMode(!agentId);
     return noting(ids.flatMap((id) => waits.notes.takeAfterCall(id)));

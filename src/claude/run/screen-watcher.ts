@@ -97,7 +97,7 @@ export class ScreenWatcher {
     const retry = box?.retry?.replace(/\bin [\dhms. ]+/i, '');
     if (!work.isOn || !box?.retry || retry === this.#retry) return;
     this.#retry = retry;
-    emit({ type: 'notice', level: 'warning', text: box.retry });
+    emit({ type: 'notice', level: 'warning', text: box.retry, isRetry: true });
   }
 
   #noteUnannouncedWork({ activity }: Observation): void {

@@ -3,7 +3,7 @@ import type { Card } from '../../model/cards.ts';
 import type { HookEvent } from '../hooks/events.ts';
 import type { InferredSource } from '../inferred/inferred-source.ts';
 import { modesDisabledIn } from '../install/settings.ts';
-import { askForFacts, usageIn } from '../mod/facts.ts';
+import { askForFacts, emitMeasure } from '../mod/facts.ts';
 import type { ModLink } from '../mod/link.ts';
 import type { ModSource } from '../mod/mod-source.ts';
 import type { Report } from '../mod/protocol.ts';
@@ -67,6 +67,15 @@ export class Sources implements Source {
       emit({ type: 'mod-absent', cause: withheld ?? (this.#hadMod ? 'lost' : 'not-loaded') });
   }
 
+  /** Brings the session's cost up to date. False where Claude Code cannot be asked. */
+  async measure(): Promise<boolean> {
+    const { link, process, emit } = this.#uses;
+    await this.awaitMod(process.terminal.gone);
+    const measure = link.isUp ? await link.order('measure', null).catch(() => undefined) : undefined;
+    if (measure) emitMeasure(measure, emit);
+    return measure?.cost !== undefined;
+  }
+
   describeAgain(): void {
     for (const ms of COMMANDS_AGAIN_MS) setTimeout(() => this.#describeIn(0), ms).unref();
   }
@@ -121,7 +130,7 @@ export class Sources implements Source {
       process.terminal.changed.emit();
       // A command or a picker may have changed the model, the folder or the commands.
       if (status === 'idle') this.#describeIn(FLASH_MS);
-    } else if (report.type === 'measure') emit({ type: 'status', facts: { usage: usageIn(report.measure) } });
+    } else if (report.type === 'measure') emitMeasure(report.measure, emit);
     else {
       // A new conversation's rows must find its file being followed.
       if (report.type === 'row' ? report.role === 'user' : report.type === 'record') process.collect();

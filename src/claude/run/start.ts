@@ -8,6 +8,7 @@ import { locateClaude } from '../install/locate.ts';
 import { askClaudeVersion } from '../install/version.ts';
 import { ModLink } from '../mod/link.ts';
 import { loadsMod, writePlugin } from '../mod/plugin.ts';
+import type { ClaudeArguments } from '../process/arguments.ts';
 import { type ProcessOptions, startProcess } from '../process/instance.ts';
 import { claudeEnvironment } from '../process/launch.ts';
 import { findObstacle } from '../process/preflight.ts';
@@ -16,6 +17,7 @@ import { Claude, type Owner } from './claude.ts';
 
 export interface StartOptions extends Omit<ProcessOptions, 'path' | 'env' | 'onHook'> {
   owner: Owner;
+  given: ClaudeArguments;
   /** An earlier start has shown that a policy forbids the mod. */
   isModForbidden: boolean;
   /** Set for a Claude that is only there to show its startup dialogs. It is called once they are over. */
@@ -63,7 +65,7 @@ async function start(options: StartOptions, lifetime: Lifetime): Promise<Claude>
     lifetime,
   );
   const process = onlyUntilStarted ? { ...started, hasStarted: () => false } : started;
-  claude = new Claude({ spec, launchedWith: choices, process, link, withheld, owner });
+  claude = new Claude({ spec, launchedWith: choices, limits: given.limits, process, link, withheld, owner });
   wired.resolve(claude);
   return claude;
 }

@@ -36,7 +36,10 @@ export type ClaudeEvent =
   | { type: 'work-stopping'; outcome: TurnOutcome }
   /** Comes after all output of that work. */
   | { type: 'work-ended'; outcome: TurnOutcome }
-  | { type: 'spent'; tokens: Tokens; contextUsed: number }
+  /** A request has been made. `contextUsed` is unset for a subagent's. */
+  | { type: 'spent'; tokens: Tokens; contextUsed?: number }
+  /** Claude Code's running total for a conversation. The first of a run comes before any request has added to it. */
+  | { type: 'cost'; conversationId: string; usd: number }
   // Waits
   /** Comes after the text that leads up to it. */
   | { type: 'wait-began'; card: Card }

@@ -64,7 +64,9 @@ export class Subagent {
       return parentId ? [{ ...entry, type: 'subagent-text', parentId, agentId: place.id }] : [];
     }
     if (entry.type === 'notice') return entry.isHookFailure ? [entry] : [];
-    if (entry.type !== 'tool') return ['lagging', 'task-over', 'subagent-text'].includes(entry.type) ? [entry] : [];
+    if (entry.type === 'context-used') return [{ type: 'subagent-spent', tokens: entry.spent }];
+    if (entry.type !== 'tool')
+      return ['lagging', 'task-over', 'subagent-text', 'subagent-spent'].includes(entry.type) ? [entry] : [];
     const { call } = entry;
     this.looksComplete = call.name === HANDBACK_TOOL;
     if (call.name !== HANDBACK_TOOL)

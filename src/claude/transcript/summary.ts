@@ -1,6 +1,8 @@
-import { asFields, asText } from '../../lib/fields.ts';
+import type { Fields } from '../../lib/fields.ts';
+import { asCount, asFields, asText } from '../../lib/fields.ts';
 import { parseJsonIfAny, sizeOf } from '../../lib/files.ts';
 import { oneLine } from '../../lib/text.ts';
+import type { Spent } from '../../model/tokens.ts';
 import { MAX_TITLE_CHARACTERS, Titles } from './decode/titles.ts';
 import { utteranceOf } from './decode/user-words.ts';
 import { bytesBefore, type Line, readLines } from './file/lines.ts';
@@ -8,11 +10,16 @@ import { parseRecord } from './file/records.ts';
 
 /** Claude Code writes the title and the mode again as a transcript grows, so that they are always this near the end. */
 const END_BYTES = 256 * 1024;
-const MOVE = /^\{"type":"(relocated|worktree-state)"/;
-const MOVE_HEAD_BYTES = 24;
+const STATE_RECORD = /^\{"type":"(relocated|worktree-state|cost-state)"/;
+const HEAD_BYTES = 24;
 /** It is among the last fields of a record, which is too long to parse for a list. */
 const BRANCH = /,"gitBranch":"([^"\\]+)"/;
 const BRANCH_REACH = 400;
+
+export interface Worktree {
+  path: string;
+  branch?: string;
+}
 
 export interface TranscriptSummary {
   /** The folder that the conversation began in. */
@@ -21,6 +28,10 @@ export interface TranscriptSummary {
   movedTo?: string;
   /** That is a worktree which Claude has entered, and goes back into by itself. */
   isInWorktree?: boolean;
+  /** The last worktree that Claude Code made for it, which may be gone. */
+  worktree?: Worktree;
+  /** As Claude Code wrote it down at its last orderly exit. */
+  spent?: Spent;
   /** The Git branch of its last message. */
   branch?: string;
   /** The one that the user gave. */
@@ -40,21 +51,31 @@ export function summarize(path: string): TranscriptSummary | undefined {
   if (!opening) return undefined;
   let movedTo: string | undefined;
   let isInWorktree = false;
+  let worktree: Worktree | undefined;
+  let spent: Spent | undefined;
   let branch: string | undefined;
   for (const { bytes } of readEnd(path)) {
     if (bytes.includes('-title"')) titles.changedBy(parseRecord(bytes) ?? {});
     branch = BRANCH.exec(bytes.subarray(-BRANCH_REACH).toString())?.[1] ?? branch;
-    if (!MOVE.test(bytes.toString('latin1', 0, MOVE_HEAD_BYTES))) continue;
-    const { relocatedCwd, worktreeSession } = asFields(parseJsonIfAny(bytes.toString()));
-    const worktree = asText(asFields(worktreeSession).worktreePath);
-    if (!relocatedCwd) isInWorktree = worktree !== '';
-    movedTo = asText(relocatedCwd) || worktree || movedTo;
+    if (!STATE_RECORD.test(bytes.toString('latin1', 0, HEAD_BYTES))) continue;
+    const record = asFields(parseJsonIfAny(bytes.toString()));
+    if (record.type === 'cost-state') spent = spentIn(record);
+    else if (record.type === 'relocated') movedTo = asText(record.relocatedCwd) || movedTo;
+    else {
+      const { worktreePath, worktreeBranch, enteredExisting } = asFields(record.worktreeSession);
+      const path = asText(worktreePath);
+      isInWorktree = path !== '';
+      movedTo = path || movedTo;
+      if (path && !enteredExisting) worktree = { path, branch: asText(worktreeBranch) || undefined };
+    }
   }
   const title = titles.current || oneLine(opening.title, MAX_TITLE_CHARACTERS);
   return {
     ...opening,
     movedTo,
     isInWorktree,
+    worktree,
+    spent,
     branch: branch === 'HEAD' ? undefined : branch,
     name: titles.given,
     title,
@@ -64,6 +85,14 @@ export function summarize(path: string): TranscriptSummary | undefined {
 /** Tells in a fraction of the time of `summarize` that a conversation has no name. */
 export function mayBeNamed(path: string): boolean {
   return bytesBefore(path, sizeOf(path), END_BYTES).includes('"custom-title"');
+}
+
+function spentIn({ totalCostUSD, modelUsage }: Fields): Spent {
+  const counts = Object.values(asFields(modelUsage))
+    .map(asFields)
+    .flatMap((use) => [use.inputTokens, use.outputTokens, use.cacheReadInputTokens, use.cacheCreationInputTokens]);
+  const tokens = counts.reduce((sum: number, count) => sum + (asCount(count) ?? 0), 0);
+  return { costUsd: typeof totalCostUSD === 'number' ? totalCostUSD : undefined, tokens };
 }
 
 function readEnd(path: string): Iterable<Line> {

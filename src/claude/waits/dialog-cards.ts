@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { type Failure, TandemError } from '../../lib/errors.ts';
 import { oneLine } from '../../lib/text.ts';
-import type { CardOption, DialogCard } from '../../model/cards.ts';
+import type { CardOption, DialogCard, Reply } from '../../model/cards.ts';
+import { plainlyQuoted } from '../../model/questions.ts';
 import { trustItem } from '../process/readiness.ts';
 import { type Dialog, withoutKeyHints } from '../screen/read-dialog.ts';
 
@@ -30,6 +31,7 @@ export function dialogCard(dialog: Dialog, options: CardOption[], sessionId: str
     kind: 'dialog',
     id: `dialog-${randomUUID().slice(0, 8)}`,
     title: oneLine(dialog.title, 120),
+    isTrust: trustItem(dialog) !== undefined,
     text:
       options.length > 0 && !dialog.isCut
         ? withoutControls(dialog)
@@ -50,14 +52,22 @@ function withoutControls({ text, items }: Dialog): string {
 }
 
 /** Says what Claude asks and how to answer it, when a dialog got no answer. */
-export function unanswered(dialog: Dialog, { id, cwd }: { id: string; cwd: string }): Failure {
+export function unanswered(dialog: Dialog, { id, cwd }: { id: string; cwd: string }, reply: Reply): Failure {
+  // A client that presses buttons unasked can never pick one of these, and its user needs another way.
+  const otherWays = reply.type === 'refuse' ? '' : ', or start Tandem with --trust, or run "claude" there once';
   const message =
     trustItem(dialog) === undefined
       ? `Claude Code asked, and got no answer: ${oneLine(dialog.text, QUOTE_LENGTH)}\n` +
         `Send the message again and pick one of the dialog's own options, or answer it in "tandem attach ${id}".`
       : `Claude Code asks whether you trust ${/^\/.*/m.exec(dialog.text)?.[0] ?? cwd}, and Tandem never assumes so.\n` +
-        'Send the message again and pick "Yes", or start Tandem with --trust, or run "claude" there once.';
+        `Send the message again and pick "Yes"${otherWays}.`;
   return { code: 'unavailable', message };
+}
+
+/** For a startup dialog's option that ends Claude Code, whose exit would otherwise read as a crash. */
+export function chosenExit(label: string): Failure | undefined {
+  const message = `You chose ${plainlyQuoted(label)}, so Claude Code has not started. It asks again at the next message.`;
+  return /\bexit\b/i.test(label) ? { code: 'unavailable', message } : undefined;
 }
 
 export function screenHasChanged(): TandemError {

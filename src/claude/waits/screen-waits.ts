@@ -16,7 +16,7 @@ import type { Output } from '../stream/output.ts';
 import type { Work } from '../stream/work.ts';
 import { CARD_LIMIT_MS, DIALOG_DRAWN_MS, PANEL_LOADING_MS, STATUS_LAG_MS } from '../timing.ts';
 import { askedFor } from '../tools/roles.ts';
-import { type DialogMove, dialogCard, movesFor, screenHasChanged, unanswered } from './dialog-cards.ts';
+import { chosenExit, type DialogMove, dialogCard, movesFor, screenHasChanged, unanswered } from './dialog-cards.ts';
 import type { LostReplies } from './lost-replies.ts';
 import type { NotesForModel } from './notes-for-model.ts';
 import type { Wait } from './reconciler.ts';
@@ -178,7 +178,10 @@ export class ScreenWaits {
   }
 
   async #make(dialog: Dialog, move: DialogMove): Promise<void> {
-    const { keyboard, terminal } = this.#uses.process;
+    const { process, emit } = this.#uses;
+    const { keyboard, terminal } = process;
+    const error = 'item' in move && !process.hasStarted() && chosenExit(dialog.items[move.item] ?? '');
+    if (error) emit({ type: 'work-stopping', outcome: { error } });
     const isMade = await keyboard.borrow(() => {
       if ('item' in move) return chooseItem(terminal, dialog, move.item);
       if ('keys' in move) return pressToClose(terminal, dialog, move.keys);
@@ -190,7 +193,8 @@ export class ScreenWaits {
 
   async #leave(dialog: Dialog, reply: Reply): Promise<void> {
     const { spec, process, work, emit, notes } = this.#uses;
-    const outcome = reply.type === 'refuse' && process.hasStarted() ? CANCELLED : { error: unanswered(dialog, spec) };
+    const outcome =
+      reply.type === 'refuse' && process.hasStarted() ? CANCELLED : { error: unanswered(dialog, spec, reply) };
     notes.passOnRefusal(reply, process.hasStarted());
     // Esc would end a Claude that is starting, so its dialog stays for the next prompt or for a terminal.
     if (!process.hasStarted()) return emit({ type: 'work-stopping', outcome });

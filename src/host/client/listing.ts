@@ -1,13 +1,16 @@
 import { statSync } from 'node:fs';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { runningClaudes } from '../../claude/transcript/file/holders.ts';
+import { WordSearch } from '../../claude/transcript/search.ts';
 import { hasCode, messageOf } from '../../lib/errors.ts';
 import { branchOf } from '../../lib/repository.ts';
 import type { Activity, LastTurn } from '../../model/outcomes.ts';
 import type { SessionStatus } from '../../model/session.ts';
+import { fitsSearch } from '../../model/session-name.ts';
+import type { Spent } from '../../model/tokens.ts';
 import { listConversations } from '../../store/history-list.ts';
 import { lastTurnOf } from '../../store/outcomes.ts';
-import { peekRecord, recordChangedAt, recordedIds } from '../../store/session-record.ts';
+import { peekRecord, recordChangedAt, recordedIds, transcriptsOf } from '../../store/session-record.ts';
 import type { LiveSession } from '../protocol.ts';
 import { claudeIdOfSession, hostedName, lingersUntil, liveSessionIds } from '../registry.ts';
 import { describeSession, HOST_POLL_MS, listLiveSessions, OPEN_TIMEOUT_MS, unresponsive } from './connect.ts';
@@ -31,6 +34,11 @@ export interface SessionEntry {
   pid?: number;
   /** Claude Code's folder for its account. */
   configFolder?: string;
+  spent?: Spent;
+  /** The paths, where the listing has come across them. */
+  transcripts?: string[];
+  /** For a search: the line that was found, if it was found in what was said. */
+  match?: string;
   /** Unset if it went well. */
   lastTurn?: LastTurn;
   /** What it was doing, if it has ended without anyone ending it. */
@@ -67,6 +75,29 @@ export async function listSessions({ stored = 0 }: { stored?: number | SessionEn
   return { sessions: sessions.sort(byUrgency), unreachable: unreadable.map(({ id }) => id), problems };
 }
 
+/**
+ * The first `limit` sessions that have every word in one message, or else among their name, title, folder and branch.
+ * It ends early, with what it has, if `signal` aborts.
+ */
+export async function searchSessions(
+  sessions: SessionEntry[],
+  search: string,
+  limit: number,
+  signal?: AbortSignal,
+): Promise<SessionEntry[]> {
+  const words = new WordSearch(search);
+  const found: SessionEntry[] = [];
+  for (const session of sessions) {
+    if (found.length >= limit || signal?.aborted) break;
+    let match: string | undefined;
+    for (const path of session.transcripts ?? transcriptsOf(session.id).map(({ path }) => path))
+      match ??= await words.findIn(path).catch(() => undefined);
+    if (match || fitsSearch(session, search)) found.push({ ...session, match });
+    await nextTurn();
+  }
+  return found;
+}
+
 /** The part of that list that is not live. */
 export async function listStoredSessions(limit: number): Promise<SessionEntry[]> {
   const liveIds = liveSessionIds();
@@ -94,10 +125,10 @@ export async function sessionEntry(id: string): Promise<SessionEntry> {
       return storedEntry({ id, name, title: name ?? '', cwd, updatedAt: recordChangedAt(id).toISOString() });
     }
     if (location.state !== 'live') {
-      const { name, title, workingFolder: cwd, branch, configFolder, transcripts } = location.conversation;
+      const { name, title, workingFolder: cwd, branch, configFolder, transcripts, spent } = location.conversation;
       const updatedAt = new Date(Math.max(...transcripts.map(({ path }) => statSync(path).mtimeMs))).toISOString();
       return storedEntry(
-        { id, name, title, cwd, branch, configFolder, updatedAt },
+        { id, name, title, cwd, branch, configFolder, updatedAt, spent },
         'pid' in location ? location.pid : undefined,
       );
     }
@@ -112,8 +143,8 @@ export async function sessionEntry(id: string): Promise<SessionEntry> {
 }
 
 export function liveEntry(live: LiveSession): SessionEntry {
-  const { id, name, title, state, cwd, pid, updatedAt, configFolder, lastTurn } = live;
-  return { id, name, title, state, cwd, branch: branchOf(cwd), updatedAt, pid, configFolder, lastTurn, live };
+  const { id, name, title, state, cwd, pid, updatedAt, configFolder, lastTurn, spent } = live;
+  return { id, name, title, state, cwd, branch: branchOf(cwd), updatedAt, pid, configFolder, lastTurn, spent, live };
 }
 
 function storedEntry(facts: Omit<SessionEntry, 'state'>, pid?: number): SessionEntry {

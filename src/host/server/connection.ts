@@ -51,6 +51,7 @@ export function serveConnection(
       pid: process.pid,
       viewers: viewers.size,
       cards: cards.all,
+      asks: progress.asks,
       updatedAt: new Date(progress.updatedAt).toISOString(),
       lastTurn: progress.lastTurn,
       configFolder: claudeConfigFolder(claudeEnvironment(session.spec)),

@@ -22,6 +22,7 @@ export class Progress {
   readonly #changed = new Emitter();
   #turnsEnded = 0;
   #lastPrompt = '';
+  #lastReply = { messageId: '', text: '' };
   #cutOff: SessionRecord['work'];
   #hasWarned = false;
 
@@ -33,6 +34,17 @@ export class Progress {
 
   get lastTurn(): LastTurn | undefined {
     return this.#record.current.lastTurn;
+  }
+
+  /** What a session that waits has asked: on its first card, or else in the last question of its reply. */
+  get asks(): string | undefined {
+    const { cards, status } = this.#session;
+    if (status.current.state !== 'waiting') return undefined;
+    const { text } = this.#lastReply;
+    const asked = cards.all[0]
+      ? cardSummary(cards.all[0])
+      : (text.split('\n').findLast((line) => /[?？]/.test(line)) ?? text);
+    return oneLine(asked, ABOUT_LENGTH);
   }
 
   /** The host is ending, and nobody has asked it to. Gives the error of what that cuts off, if anything. */
@@ -75,6 +87,10 @@ export class Progress {
     const { messages } = this.#session;
     let { lastTurn } = this;
     this.updatedAt = Date.now();
+    if (event.type === 'text') {
+      const { messageId, text } = this.#lastReply;
+      this.#lastReply = { messageId: event.messageId, text: (messageId === event.messageId ? text : '') + event.text };
+    }
     if (event.type === 'user') this.#lastPrompt = event.text;
     else if (event.type === 'turn-end') {
       const turn = {

@@ -31,6 +31,8 @@ export function needsAnswer(card: Card): boolean {
 export function readReply(card: Card, { input, option }: Approval): Reading {
   if (input === undefined) {
     if (option !== undefined) return readOption(card, option);
+    if (card.kind === 'dialog')
+      throw invalidInput(`This dialog needs an answer, and none was given. It has ${listOptions(card)}.`);
     if (needsAnswer(card)) throw invalidInput(`This ${card.kind} needs an answer, and none was given.`);
     if (card.kind !== 'form') return plainly({ type: 'option', optionId: approvalOf(card).id });
     return plainly({ type: 'form', content: {} });
@@ -64,13 +66,14 @@ function readOption(card: Card, typed: string): Reading {
 }
 
 /** For a client that can pass on nothing but JSON: `{"option": "…"}`, or the one answer of a question's input. */
-function optionIn({ kind, options }: Card, input: unknown): string {
+function optionIn(card: Card, input: unknown): string {
   const [[key = '', value] = [], other] = isRecord(input) ? Object.entries(input) : [['option', input] as const];
   const [named, second] = /^answers$/i.test(key) && typeof value === 'object' ? Object.values(value ?? {}) : [value];
   const isAlone = !other && second === undefined && /^(option(_?id)?|answers?|choice)$/i.test(key);
   if (isAlone && typeof named === 'string') return named;
-  const ids = quoted(...options.map(({ id }) => id));
-  throw invalidInput(`A ${kind} takes an option, not input of its own. Give {"option": "…"} with one of ${ids}.`);
+  throw invalidInput(
+    `A ${card.kind} takes an option, not input of its own. Give {"option": "…"} with one of ${listOptions(card)}.`,
+  );
 }
 
 /** The values are a command or a file's content, so they go on exactly as they are. */
@@ -121,8 +124,14 @@ function optionsNamed({ options }: Card, typed: string): CardOption[] {
 function optionNamed(card: Card, typed: string): CardOption {
   const [option, other] = optionsNamed(card, typed);
   if (option && !other) return option;
-  const ids = quoted(...card.options.map(({ id }) => id));
-  throw invalidInput(`${quoted(typed)} names ${option ? 'several options' : 'no option'} of this card. It has ${ids}.`);
+  throw invalidInput(
+    `${quoted(typed)} names ${option ? 'several options' : 'no option'} of this card. It has ${listOptions(card)}.`,
+  );
+}
+
+/** A dialog's ids are only numbers. */
+function listOptions({ kind, options }: Card): string {
+  return options.map(({ id, label }) => (kind === 'dialog' ? `${quoted(id)} (${label})` : quoted(id))).join(', ');
 }
 
 function plainly(reply: Reply): Reading {

@@ -58,6 +58,13 @@ export class Answering {
     });
   }
 
+  /** Adds what the user has stored for a card's questions, which a viewer may pick beforehand. */
+  withStoredAnswers(card: Card): Card {
+    if (card.kind !== 'question') return card;
+    const { answers } = storedAnswers(this.#uses.spec.cwd, card.questions);
+    return answers.some(Boolean) ? { ...card, stored: answers.map((answer) => answer ?? { picked: [] }) } : card;
+  }
+
   /** Resolves once Claude has the reply. */
   async reply(cardId: string, reply: Reply, viewerId?: string): Promise<Answered> {
     const { cards, runner, status } = this.#uses;

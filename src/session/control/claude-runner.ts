@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { isTrusted } from '../../claude/install/trust.ts';
 import { newWorktreeName } from '../../claude/install/worktree.ts';
+import { attachmentFolderIn } from '../../claude/keyboard/prompt-text.ts';
 import type { ClaudeArguments } from '../../claude/process/arguments.ts';
 import { withoutStrayPrompts } from '../../claude/process/invocation.ts';
 import { claudeEnvironment } from '../../claude/process/launch.ts';
@@ -96,6 +97,7 @@ export class ClaudeRunner {
       args: lacksTrust ? [] : args,
       given,
       folder: join(folder, String(++this.#starts)),
+      attachmentFolder: attachmentFolderIn(folder),
       size: this.#size,
       isWatched: this.#size !== UNSEEN_SIZE,
       isModForbidden: this.#isModForbidden,

@@ -7,6 +7,7 @@ import type { ClaudeArguments } from '../../claude/process/arguments.ts';
 import { claudeEnvironment } from '../../claude/process/launch.ts';
 import { findObstacle } from '../../claude/process/preflight.ts';
 import type { Claude } from '../../claude/run/claude.ts';
+import type { Observation } from '../../claude/screen/observation.ts';
 import { invalidInput } from '../../lib/errors.ts';
 import { log } from '../../lib/log.ts';
 import { Serial } from '../../lib/waiting.ts';
@@ -47,6 +48,7 @@ export class ModeAndModel {
   /** A picker that is not recognised becomes a card, and would do so again at each try. */
   readonly #failedToPick = new WeakSet<Claude>();
   #presumedModel: string | undefined;
+  #awaitsRest = false;
   /** Set from a start or a change of model until a turn ends or someone types. Claude then leaves Auto if it must. */
   #mayLoseAuto = false;
 
@@ -56,14 +58,19 @@ export class ModeAndModel {
     this.#presumedModel = presumedModel;
     uses.turns.ending.on(() => {
       this.#mayLoseAuto = false;
+      uses.status.update({ deferred: undefined });
       this.#store();
     });
     uses.eventLog.added.on(({ type }) => type === 'user' && queueMicrotask(() => this.#store()));
-    uses.runner.started.on(({ process }) =>
+    uses.runner.started.on(({ process }) => {
       process.keyboard.typed.on(() => {
         this.#mayLoseAuto = false;
-      }),
-    );
+      });
+      // A choice that found Claude busy or in a dialog has no turn's end to wait for.
+      process.terminal.changed.on(() => {
+        if (this.#awaitsRest && !uses.turns.current && isAtRest(process.terminal.look())) this.applySoon();
+      });
+    });
   }
 
   /** A mode that waits, and that an approval could carry. */
@@ -106,6 +113,8 @@ export class ModeAndModel {
       picks.filter(([key, value]) => key === 'mode' || status.current[key as keyof Choices] !== value),
     );
     this.#wanted = { ...this.#wanted, ...changes };
+    const deferred = (['model', 'effort'] as const).filter((key) => this.#wanted[key]);
+    if (turns.isClaudeWorking && deferred.length > 0) status.update({ deferred });
     this.#set(Object.fromEntries(picks));
     if (!turns.current) this.applySoon();
     else if (choices.mode && runner.claude && turns.isClaudeWorking && !this.modeForApproval)
@@ -181,6 +190,7 @@ export class ModeAndModel {
   }
 
   applySoon(): void {
+    this.#awaitsRest = false;
     this.applyWhileIdle().catch((error: unknown) => log.error('could not apply a choice', error));
   }
 
@@ -191,7 +201,8 @@ export class ModeAndModel {
       for (let claude = runner.claude; claude && this.isPending; claude = runner.claude) {
         const { terminal, hasStarted } = claude.process;
         const { box, activity } = terminal.look();
-        if (turns.isClaudeWorking || (hasStarted() && (!box || activity !== 'idle'))) return;
+        this.#awaitsRest = turns.isClaudeWorking || (hasStarted() && !isAtRest({ box, activity }));
+        if (this.#awaitsRest) return;
         if (!box && this.#canWaitForStart(claude)) return;
         if (box && (await this.#cycle(claude)) && (await this.#pick(claude))) continue;
         // Some dialogs come up a moment after the box. The choice then waits for their answer.
@@ -284,4 +295,8 @@ export class ModeAndModel {
       log.error('could not store the choices', error);
     }
   }
+}
+
+function isAtRest({ box, activity }: Pick<Observation, 'box' | 'activity'>): boolean {
+  return !!box && activity === 'idle';
 }

@@ -2,12 +2,12 @@ import { randomUUID } from 'node:crypto';
 import { type Command, parseCommand, rewinds } from '../../claude/install/slash-commands.ts';
 import { composeMessage } from '../../claude/keyboard/prompt-text.ts';
 import { claudeEnvironment } from '../../claude/process/launch.ts';
-import { isOnboarded } from '../../claude/process/preflight.ts';
+import { needsSetup } from '../../claude/process/preflight.ts';
 import { type Claude, cannotRewind } from '../../claude/run/claude.ts';
 import { FIRST_SCREEN_MS } from '../../claude/timing.ts';
 import { failureOf, TandemError } from '../../lib/errors.ts';
 import { Serial } from '../../lib/waiting.ts';
-import { END_TURN, type RewindOutcome } from '../../model/outcomes.ts';
+import { END_TURN, type RewindOutcome, wasCutShort } from '../../model/outcomes.ts';
 import { promptText } from '../../model/prompt.ts';
 import type { SessionSpec } from '../../model/session.ts';
 import type { EventLog } from '../state/event-log.ts';
@@ -43,6 +43,16 @@ export class PromptSender {
   constructor(uses: Uses) {
     this.#uses = uses;
     uses.turns.due.on(({ request, turn }) => uses.turns.deliver(turn, () => this.#open(request, turn)));
+    uses.turns.ending.on((outcome) => {
+      const { opening, tokens } = uses.turns.current ?? {};
+      const command = commandIn(opening);
+      const hasAttachments = opening?.prompt.some(({ type }) => type === 'image' || type === 'attachment');
+      if (command && hasAttachments && !tokens && !wasCutShort(outcome))
+        uses.eventLog.notice(
+          'warning',
+          `/${command.name} is no message to Claude, so what was attached to it was not sent.`,
+        );
+    });
   }
 
   /** Sends a message into the running turn, which lasts until Claude has answered it too. */
@@ -100,10 +110,10 @@ export class PromptSender {
       messages.tell(request.id, { type: 'taken' });
       carryOut();
       turn.outcome = END_TURN;
-    } else if (!runner.claude?.process.hasStarted() && !isOnboarded(claudeEnvironment(spec))) {
+    } else if (!runner.claude?.process.hasStarted() && needsSetup(claudeEnvironment(spec))) {
       throw new TandemError(
         'unavailable',
-        'Claude Code has not been set up yet. Run "claude" in a terminal once, and finish its first-run screens.',
+        'Claude Code has not been set up yet. Run "claude" in a terminal once, and finish its first-run screens. In CI, set ANTHROPIC_API_KEY or CLAUDE_CODE_OAUTH_TOKEN.',
       );
     } else await this.#send(request, turn);
   }
@@ -114,7 +124,7 @@ export class PromptSender {
     return this.#inOrder.run(async () => {
       const composed = composeMessage(request, folder, `${++this.#count}.`);
       const message = { ...composed, text: lead + composed.text, isCommand: command !== undefined };
-      const found = runner.claude;
+      const found = runner.claude?.wasReady ? runner.claude : undefined;
       for (let claude = await this.#ready(signal); claude; claude = await this.#ready(signal)) {
         if (command && rewinds(command.name) && !claude.hasMod) throw cannotRewind();
         const typed = (): void => messages.noteTyped(request.id, message.text, message.isCommand);
@@ -130,7 +140,7 @@ export class PromptSender {
     const { runner, modeAndModel, turns } = this.#uses;
     while (!signal.aborted) {
       await modeAndModel.applyWhileIdle();
-      const wasReady = runner.claude?.process.hasStarted();
+      const wasReady = runner.claude?.wasReady;
       const claude = await runner.ensure();
       if (!(await claude.ready(signal))) await (wasReady || failIfGone(claude, signal));
       else if (!modeAndModel.isPending || (turns.isClaudeWorking && !modeAndModel.modeForApproval)) return claude;

@@ -4,6 +4,8 @@ import { goOnWith, type LeftOut, setupOf, withAbsolutePaths } from '../../claude
 import { TandemError } from '../../lib/errors.ts';
 import { asFields } from '../../lib/fields.ts';
 import { isFolder, realFolder } from '../../lib/files.ts';
+import { Git } from '../../lib/git.ts';
+import { log } from '../../lib/log.ts';
 import { checkoutOf } from '../../lib/repository.ts';
 import type { SessionSpec } from '../../model/session.ts';
 import type { StoredConversation } from '../../store/history.ts';
@@ -21,6 +23,9 @@ export class SessionSetup {
   readonly #provider: Provider;
   readonly #leftOut: LeftOut[];
   readonly #granted = { folders: new Set<string>(), rules: new Set<string>() };
+  readonly #seenRoots = new Set<string>();
+  /** A conversation that began outside Tandem has no known first commit. */
+  readonly #isSeenFromStart: boolean;
   #cwd: string;
 
   /** Throws where the session would go on as another. It moves this process to the conversation's account. */
@@ -41,12 +46,14 @@ export class SessionSetup {
       leftOut[0] && `This session goes on without ${listOf(leftOut)}. Tandem stores nothing that may be a secret.`;
     this.#record = record;
     this.#leftOut = leftOut;
+    this.#isSeenFromStart = !stored || record.current.startCommits !== undefined;
     this.#cwd = cwd;
   }
 
   /** Claude goes back into a worktree by itself, and has to be started in any other folder that it has moved to. */
   noteFolder(folder: string): void {
     const checkout = checkoutOf(folder);
+    this.#noteStartCommit(folder);
     if (checkout?.root !== checkout?.repository || realFolder(folder) === realFolder(this.#cwd)) return;
     this.#cwd = folder;
     this.#save();
@@ -63,8 +70,22 @@ export class SessionSetup {
   specForStart(stored: StoredConversation | undefined): SessionSpec {
     if (stored && isFolder(stored.cwd)) this.#cwd = stored.cwd;
     assertFolderExists(this.#cwd);
+    this.#noteStartCommit(this.#cwd);
     const spec = this.#save();
     return { ...spec, allowedTools: [...(spec.allowedTools ?? []), ...this.#granted.rules] };
+  }
+
+  #noteStartCommit(folder: string): void {
+    const root = checkoutOf(folder)?.root;
+    if (!root || !this.#isSeenFromStart || this.#seenRoots.has(root)) return;
+    this.#seenRoots.add(root);
+    const keep = (commit: string): void => {
+      this.#record.save({ startCommits: { [root]: commit, ...this.#record.current.startCommits } });
+    };
+    new Git(root)
+      .commitOf('HEAD')
+      .then(keep)
+      .catch((error: unknown) => log.error('could not note the commit', error));
   }
 
   #save(): SessionSpec {

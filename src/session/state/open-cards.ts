@@ -64,6 +64,6 @@ export class OpenCards {
   notOpen(cardId: string): TandemError {
     const outcome = this.#outcomes.get(cardId);
     if (outcome) return alreadyAnswered(describeCardOutcome(outcome));
-    return new TandemError('not-found', `There is no card ${quoted(cardId)}. "tandem permit ls" lists the open ones.`);
+    return new TandemError('not-found', `There is no open card ${quoted(cardId)}.`);
   }
 }

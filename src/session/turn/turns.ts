@@ -2,7 +2,7 @@ import { failureOf } from '../../lib/errors.ts';
 import { log } from '../../lib/log.ts';
 import { Emitter } from '../../lib/waiting.ts';
 import type { TurnOutcome } from '../../model/outcomes.ts';
-import type { Tokens } from '../../model/tokens.ts';
+import type { Spent, Tokens } from '../../model/tokens.ts';
 import type { EventLog } from '../state/event-log.ts';
 import type { Messages, Request } from './messages.ts';
 
@@ -35,9 +35,11 @@ export class Turns {
   isClaudeWorking = false;
   readonly #eventLog: EventLog;
   readonly #messages: Messages;
+  readonly #spent: () => Spent | undefined;
   readonly #queue: Request[] = [];
 
-  constructor(eventLog: EventLog, messages: Messages) {
+  constructor(eventLog: EventLog, messages: Messages, spent: () => Spent | undefined) {
+    this.#spent = spent;
     this.#eventLog = eventLog;
     this.#messages = messages;
   }
@@ -102,7 +104,13 @@ export class Turns {
     this.#messages.endTurn(turn.messageIds, outcome);
     if (this.isClaudeWorking) this.#begin();
     else this.changed.emit();
-    this.#eventLog.add({ type: 'turn-end', outcome, messageIds: turn.messageIds, tokens: turn.tokens });
+    this.#eventLog.add({
+      type: 'turn-end',
+      outcome,
+      messageIds: turn.messageIds,
+      tokens: turn.tokens,
+      spent: this.#spent(),
+    });
     this.#startNext();
   }
 

@@ -1,56 +1,55 @@
 import { randomUUID } from 'node:crypto';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { hostLost } from '../../host/channel.ts';
 import type { Viewer } from '../../host/client/viewer.ts';
 import { invalidInput, TandemError } from '../../lib/errors.ts';
-import type { Lifetime } from '../../lib/lifetime.ts';
 import { pending } from '../../lib/waiting.ts';
 import type { SessionEvent } from '../../model/events.ts';
 import { isLost } from '../../model/messages.ts';
 import { describeLoss, problemOf } from '../../model/outcomes.ts';
 import { cardListing } from '../cards/card-entry.ts';
-import { readPipedPrompt } from '../chat/piped-prompt.ts';
+import { readPipedPrompt, sayStdinAttached } from '../chat/piped-prompt.ts';
 import { ScriptOutput } from '../chat/script-output.ts';
 import { findSession } from '../sessions/find-session.ts';
 import { messageWanted } from '../sessions/listings.ts';
 import { sessionLabel } from '../sessions/session-rows.ts';
 import { findTarget, type TargetOptions } from '../sessions/session-target.ts';
+import type { ExitCode } from '../tty/exit-codes.ts';
+import { deadlineIn, EXIT } from '../tty/exit-codes.ts';
 import { untilInterrupted } from '../tty/interruption.ts';
-import { EXIT, type ExitCode } from './exit-codes.ts';
 import { openWithoutViewer, queuedNote, sayTextIgnored, sendOrStop } from './unattended.ts';
 
 export interface SendFlags {
   prompt?: string;
   wait?: boolean;
+  last?: boolean;
   /** In milliseconds. */
   timeout?: number;
 }
 
 /** `tandem send`. Gives the exit code. */
-export async function send(options: TargetOptions, { prompt: words, wait, timeout }: SendFlags): Promise<number> {
+export async function send(options: TargetOptions, { prompt: words, wait, last, timeout }: SendFlags): Promise<number> {
   if (timeout !== undefined && !wait) throw invalidInput('--timeout says how long to wait. Give --wait with it.');
+  if (last && !wait) throw invalidInput('--last says what to print of the reply. Give --wait with it.');
   const target = await findTarget({ ...options, session: await findSession(options.session, 'any') });
   // The shell's default is for sessions that start here, and must not change how a live one asks.
   if (target.isLive && !options.typed.includes('--questions')) target.spec.questions = 'auto';
   const prompt = await readPipedPrompt(words ?? target.prompt);
+  sayStdinAttached(prompt);
   sayTextIgnored(options);
   return untilInterrupted(async (lifetime) => {
     const viewer = await openWithoutViewer(target);
     lifetime.onEnd(() => viewer.leave());
     const messageId = randomUUID();
     // A slow start or a hook of the user's can hold the message up, and that counts too.
-    const deadline = timeout === undefined ? undefined : sleep(timeout, 'late' as const, { ref: false });
-    const delivery = await Promise.race([
-      sendOrStop(viewer, target, prompt, messageId),
-      ...(deadline ? [deadline] : []),
-    ]);
+    const deadline = deadlineIn(timeout);
+    const delivery = await Promise.race([sendOrStop(viewer, target, prompt, messageId), deadline]);
     if (delivery === 'late') {
       console.error(`${sessionLabel(viewer.status)} has yet to take the message, which is still on its way.`);
       return EXIT.timedOut;
     }
     if (delivery === 'queued') console.error(await queuedNote(target.spec.id));
     else if (!wait) console.error(`Sent to ${sessionLabel(viewer.status)}.`);
-    return wait ? printReply(viewer, messageId, deadline, lifetime) : EXIT.done;
+    return wait ? printReply(viewer, messageId, deadline, new ScriptOutput(viewer, lifetime, { last })) : EXIT.done;
   });
 }
 
@@ -58,10 +57,9 @@ export async function send(options: TargetOptions, { prompt: words, wait, timeou
 async function printReply(
   viewer: Viewer,
   messageId: string,
-  deadline: Promise<unknown> | undefined,
-  lifetime: Lifetime,
+  deadline: Promise<unknown>,
+  output: ScriptOutput,
 ): Promise<ExitCode> {
-  const output = new ScriptOutput(viewer, lifetime);
   const over = pending<{ code: ExitCode; note?: string }>();
   let isOwnTurn = false;
   let isOver = false;
@@ -88,7 +86,7 @@ async function printReply(
     }
   };
   viewer.follow(handle).then(() => over.reject(hostLost()), over.reject);
-  void deadline?.then(() =>
+  void deadline.then(() =>
     over.resolve({ code: EXIT.timedOut, note: `${sessionLabel(viewer.status)} is still working.` }),
   );
 

@@ -10,35 +10,35 @@ import { findTarget, type TargetOptions } from '../sessions/session-target.ts';
 import { untilInterrupted } from '../tty/interruption.ts';
 import { hasTerminal } from '../tty/raw-terminal.ts';
 import { Chat } from './chat.ts';
+import type { TurnFlags } from './piped-chat.ts';
 import { pipedChat } from './piped-chat.ts';
 import { readPipedPrompt } from './piped-prompt.ts';
 
-export interface ChatOperands {
+export interface ChatOperands extends TurnFlags {
   prompt?: string;
-  json?: boolean;
 }
 
 /** `tandem chat`. Gives the exit code. */
-export async function runChat(options: TargetOptions, { prompt, json }: ChatOperands): Promise<number> {
+export async function runChat(options: TargetOptions, { prompt, ...flags }: ChatOperands): Promise<number> {
   const target = await findTarget(options);
   const words = prompt ?? target.prompt;
   const resume = `tandem chat --session ${shortSessionId(target.spec.id)}`;
-  const isInteractive = hasTerminal() && !json;
+  const isInteractive = hasTerminal() && !flags.json && !flags.last && flags.timeout === undefined;
   return untilInterrupted(async (lifetime) => {
     const join = (spec: SessionSpec): Promise<Viewer> => openChatSession(spec, lifetime, isInteractive);
     const piped = isInteractive ? undefined : await readPipedPrompt(words);
     const viewer = await openTarget(target, join);
     if (piped || words) assertNoOpenCard(viewer);
     if (piped) {
-      await pipedChat(viewer, piped, lifetime, { json });
+      const code = await pipedChat(viewer, piped, lifetime, flags);
       if (viewer.status.state === 'waiting') process.stderr.write(`To answer: ${resume} "your answer"\n`);
-    } else {
-      // It may have been renamed since.
-      const rejoin = (): Promise<Viewer> => join({ ...target.spec, name: undefined });
-      const chat = new Chat({ viewer, rejoin, firstPrompt: words }, lifetime);
-      await chat.run();
-      if (chat.hasConversation) process.stdout.write(`Go on with this conversation: ${resume}\n`);
+      return code;
     }
+    // It may have been renamed since.
+    const rejoin = (): Promise<Viewer> => join({ ...target.spec, name: undefined });
+    const chat = new Chat({ viewer, rejoin, firstPrompt: words }, lifetime);
+    await chat.run();
+    if (chat.hasConversation) process.stdout.write(`Go on with this conversation: ${resume}\n`);
     return 0;
   });
 }

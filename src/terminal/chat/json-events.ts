@@ -2,11 +2,19 @@ import { printableJson } from '../../lib/text.ts';
 import type { SessionEvent } from '../../model/events.ts';
 import { describeCardOutcome, problemOf, warningOf } from '../../model/outcomes.ts';
 import type { SessionStatus } from '../../model/session.ts';
+import { spentFields } from '../../model/tokens.ts';
 import { cardEntry } from '../cards/card-entry.ts';
 
 type Place = Pick<SessionStatus, 'id' | 'cwd'>;
 
-/** A line of `log --json` and `chat --json`. It is empty for an event that is no part of that public format. */
+/** An event of `log --json`, `chat --json` and the driver. docs/reference/background.md has each type's fields. */
+export interface PublicEvent {
+  type: string;
+  sessionId: string;
+  [field: string]: unknown;
+}
+
+/** Empty for an event that is no part of the public format. */
 export function jsonLine(event: SessionEvent, session: Place): string {
   const fields = publicFields(event, session);
   return fields ? `${printableJson({ type: event.type, sessionId: session.id, ...fields })}\n` : '';
@@ -44,6 +52,7 @@ function publicFields(event: SessionEvent, session: Place): object | undefined {
       return {
         stopReason: 'error' in event.outcome ? 'error' : event.outcome.stopReason,
         problem: problemOf(event.outcome),
+        ...spentFields(event.spent),
       };
     default:
       return undefined;

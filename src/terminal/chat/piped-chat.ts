@@ -5,15 +5,23 @@ import type { Card } from '../../model/cards.ts';
 import { isLost, type LostMessage } from '../../model/messages.ts';
 import { describeLoss, problemOf } from '../../model/outcomes.ts';
 import type { Prompt } from '../../model/prompt.ts';
+import type { ExitCode } from '../tty/exit-codes.ts';
+import { deadlineIn, EXIT } from '../tty/exit-codes.ts';
+import type { OutputFormat } from './script-output.ts';
 import { ScriptOutput } from './script-output.ts';
 
-/** One turn for a script, which refuses its own cards. Throws unless the turn ended normally. */
+export interface TurnFlags extends OutputFormat {
+  /** In milliseconds. */
+  timeout?: number;
+}
+
+/** One turn for a script, which refuses its own cards. Throws unless the turn ended normally or at the timeout. */
 export async function pipedChat(
   viewer: Viewer,
   prompt: Prompt,
   lifetime: Lifetime,
-  format?: { json?: boolean },
-): Promise<void> {
+  { timeout, ...format }: TurnFlags = {},
+): Promise<ExitCode> {
   const output = new ScriptOutput(viewer, lifetime, format);
   // In a live session the prompt may have to wait for someone else's turn, whose text and cards are theirs.
   let isOwnTurn = viewer.status.state === 'idle';
@@ -37,7 +45,7 @@ export async function pipedChat(
       lost = isLost(event.message) ? event.message : undefined;
       isOwnTurn ||= !lost && event.message.state !== 'queued';
       // Its loss is this command's error.
-      if (!format?.json) return;
+      if (!format.json) return;
     }
     if (isOwnTurn || event.type === 'status') output.print(event);
     if (isOwnTurn && event.type === 'card') await decline(event.card);
@@ -45,7 +53,20 @@ export async function pipedChat(
 
   try {
     const turn = viewer.prompt(prompt);
-    const stopReason = await Promise.race([turn, following.then(() => turn)]);
+    const ended = Promise.race([turn, following.then(() => turn)]);
+    const stopReason = await Promise.race([ended, deadlineIn(timeout)]);
+    if (stopReason === 'late') {
+      const wasOwnTurn = isOwnTurn;
+      if (wasOwnTurn) viewer.cancel();
+      if (wasOwnTurn) await ended.catch(() => undefined);
+      output.end();
+      console.error(
+        wasOwnTurn
+          ? 'Stopped the turn at the timeout.'
+          : "At the timeout the message still waits behind someone else's turn.",
+      );
+      return EXIT.timedOut;
+    }
     const problem = lost ? describeLoss(lost) : problemOf({ stopReason });
     if (problem) throw new TandemError('claude-failed', problem);
   } catch (error) {
@@ -55,14 +76,13 @@ export async function pipedChat(
     output.end();
   }
   if (refused) throw refusal(refused);
+  return EXIT.done;
 }
 
-function refusal({ kind, title }: Card): TandemError {
-  const flag = {
-    permission: 'allow it beforehand with "-- --allowedTools RULE"',
-    dialog: 'pass --trust for a new folder',
-  };
-  const remedy = kind === 'permission' || kind === 'dialog' ? `, or ${flag[kind]}` : '';
+function refusal(card: Card): TandemError {
+  const { kind, title } = card;
+  const permission = kind === 'permission' ? ', or allow it beforehand with "-- --allowedTools RULE"' : '';
+  const remedy = kind === 'dialog' && card.isTrust ? ', or pass --trust' : permission;
   return new TandemError(
     'unavailable',
     `Refused a ${kind} card, as there is no terminal to ask on: ${title}\nRun this in a terminal${remedy}.`,

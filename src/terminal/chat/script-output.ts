@@ -6,6 +6,14 @@ import { painterFor } from '../tty/style.ts';
 import { ConversationPrinter } from './conversation-printer.ts';
 import { jsonLine } from './json-events.ts';
 
+export interface OutputFormat {
+  json?: boolean;
+  /** Of the reply, only its last message is printed. */
+  last?: boolean;
+}
+
+type TextEvent = Extract<SessionEvent, { type: 'text' }>;
+
 /** Wrapping is off while it is drawn, so that it takes one row whatever its width. */
 const unwrapped = (line: string): string => `\x1b[?7l${line}\x1b[?7h`;
 
@@ -23,9 +31,12 @@ export class ScriptOutput {
     paint: this.#paint,
     isReplyApart: !process.stdout.isTTY,
   });
+  /** With `last`, the pieces of the newest message, and whether anything has happened since. */
+  readonly #last: { pieces: TextEvent[]; isOver: boolean } | undefined;
   #activity = '';
 
-  constructor(viewer: Viewer, lifetime: Lifetime, { json = false }: { json?: boolean } = {}) {
+  constructor(viewer: Viewer, lifetime: Lifetime, { json = false, last }: OutputFormat = {}) {
+    this.#last = last ? { pieces: [], isOver: false } : undefined;
     this.#viewer = viewer;
     this.#isJson = json;
     lifetime.onEnd(() => this.end());
@@ -34,8 +45,10 @@ export class ScriptOutput {
   print(event: SessionEvent): void {
     const { status } = this.#viewer;
     if (this.#isJson) this.#write(process.stdout, jsonLine(event, status));
+    else if (this.#last && event.type === 'text') this.#keep(event, this.#last);
     // The script knows what it has sent, and has not been shown any card.
     else if (event.type !== 'user' && event.type !== 'card-closed') this.#printer.print(event);
+    if (this.#last && (event.type === 'tool' || event.type === 'notice')) this.#last.isOver = true;
     const hasRoom = status.state === 'working' && !this.#printer.isInMidLine;
     this.#show(hasRoom ? this.#printer.activity(status) : '');
   }
@@ -43,7 +56,14 @@ export class ScriptOutput {
   /** Leaves the cursor on a fresh line. */
   end(): void {
     this.#show('');
+    for (const piece of this.#last?.pieces.splice(0) ?? []) this.#printer.print(piece);
     this.#printer.endLine();
+  }
+
+  #keep(piece: TextEvent, last: { pieces: TextEvent[]; isOver: boolean }): void {
+    if (last.isOver && last.pieces.at(-1)?.messageId !== piece.messageId) last.pieces = [];
+    last.pieces.push(piece);
+    last.isOver = false;
   }
 
   #write(stream: NodeJS.WriteStream, text: string): void {

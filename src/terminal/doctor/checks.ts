@@ -4,7 +4,7 @@ import { readAuthStatus } from '../../claude/install/auth-status.ts';
 import { claudeConfigFolder, isExecutable, locateClaude } from '../../claude/install/locate.ts';
 import { askClaudeVersion, isSupported, OLDEST_SUPPORTED } from '../../claude/install/version.ts';
 import { keybindingsProblem } from '../../claude/keyboard/keys.ts';
-import { findObstacle, isOnboarded } from '../../claude/process/preflight.ts';
+import { findObstacle, needsSetup } from '../../claude/process/preflight.ts';
 import { messageOf } from '../../lib/errors.ts';
 import { writePrivateFile } from '../../lib/files.ts';
 import { statePath } from '../../lib/paths.ts';
@@ -73,7 +73,7 @@ export async function checkClaude(named: string | undefined): Promise<{ findings
 }
 
 export async function checkLogin(path: string): Promise<Finding> {
-  if (!isOnboarded(process.env)) return failed('login', 'Claude Code is not set up yet. Run "claude" once.');
+  if (needsSetup(process.env)) return failed('login', 'Claude Code is not set up yet. Run "claude" once.');
   const status = await readAuthStatus(path, process.env);
   if (!status) return warned('login', 'Claude Code did not say. Run "claude auth status" to see why.');
   return status.loggedIn

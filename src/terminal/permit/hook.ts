@@ -1,7 +1,8 @@
 import { buffer } from 'node:stream/consumers';
 import { comingCall } from '../../claude/hooks/command-hook.ts';
 import { type HookReply, passThrough } from '../../claude/hooks/replies.ts';
-import { decodeText, printable } from '../../lib/text.ts';
+import { decodeText } from '../../lib/decode.ts';
+import { printable } from '../../lib/text.ts';
 import { routeQuestion } from '../../session/asking/question-route.ts';
 import { storedAnswers } from '../../store/preferences.ts';
 

@@ -1,8 +1,9 @@
 import { readFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { buffer } from 'node:stream/consumers';
+import { decodeText } from '../../lib/decode.ts';
 import { hasCode, invalidInput, messageOf } from '../../lib/errors.ts';
-import { decodeText, oneLine } from '../../lib/text.ts';
+import { oneLine } from '../../lib/text.ts';
 
 /** The JSON of an `--input` flag: the flag's own text, `@FILE`, or `-` for stdin. */
 export async function readJsonInput(flag: string): Promise<unknown> {
@@ -51,9 +52,7 @@ async function fileBytes(path: string): Promise<Uint8Array> {
 }
 
 function decoded(bytes: Uint8Array): string {
-  try {
-    return decodeText(bytes);
-  } catch {
-    throw invalidInput('The input is neither UTF-8 nor UTF-16. Save it as UTF-8.');
-  }
+  const text = decodeText(bytes);
+  if (!/[\0\uFFFD]/.test(text)) return text;
+  throw invalidInput('The input is neither UTF-8 nor UTF-16 with a byte order mark. Save it as UTF-8.');
 }

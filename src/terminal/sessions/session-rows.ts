@@ -47,7 +47,7 @@ export function activityOf({ state, pid, live, cutOff, lastTurn }: SessionEntry)
   if (!live) return state === 'elsewhere' ? `Open in claude, pid ${pid}` : problemOfTurn(lastTurn);
   const [card] = live.cards;
   if (card) return `${card.kind}: ${cardSummary(card)}`;
-  if (state === 'waiting') return 'A reply to its question';
+  if (state === 'waiting') return `A reply to its question: ${live.asks}`;
   if (state === 'working') return live.doing;
   const task = live.background?.[0];
   return live.scheduled?.[0] ?? problemOfTurn(lastTurn) ?? (task && `In the background: ${task.title}`);

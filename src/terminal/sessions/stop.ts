@@ -1,6 +1,8 @@
 import { EXIT_HOOKS } from '../../claude/hooks/session-end.ts';
 import { dismissCutOff, stopSession } from '../../host/client/connect.ts';
-import { hostPid, lingersUntil } from '../../host/registry.ts';
+import { removeSessionWorktree } from '../../host/client/remove.ts';
+import { hostPid, lingersUntil, liveSessionIds } from '../../host/registry.ts';
+import { invalidInput, messageOf } from '../../lib/errors.ts';
 import { printable } from '../../lib/text.ts';
 import { describeUnsent } from '../../model/outcomes.ts';
 import { peekRecord } from '../../store/session-record.ts';
@@ -10,10 +12,22 @@ import { findSession, fittingSessions } from './find-session.ts';
 const EXPLAIN_AFTER_MS = 3000;
 
 /** Needs nothing of the host but its pid, so it also ends one that is frozen or of another version. */
-export async function stop(operand: string | undefined): Promise<void> {
+export async function stop(operand: string | undefined, { all }: { all?: boolean }): Promise<void> {
+  if (all && operand !== undefined) throw invalidInput('Give a session or --all, not both.');
+  if (all) {
+    // A shell inside a session would end itself before it had ended the others.
+    const ids = liveSessionIds().filter((id) => id !== process.env.TANDEM_SESSION);
+    if (ids.length === 0) console.log('There are no live sessions.');
+    await Promise.all(ids.map(stopOne));
+    return;
+  }
   const [meant = ''] = operand === undefined ? [] : await fittingSessions(operand, 'any');
   const id =
     meant && peekRecord(meant).work && hostPid(meant) === undefined ? meant : await findSession(operand, 'live');
+  await stopOne(id);
+}
+
+async function stopOne(id: string): Promise<void> {
   const { work } = peekRecord(id);
   const explaining = setTimeout(() => explainWait(id), EXPLAIN_AFTER_MS);
   await stopSession(id).finally(() => clearTimeout(explaining));
@@ -28,4 +42,18 @@ export async function stop(operand: string | undefined): Promise<void> {
 function explainWait(id: string): void {
   const seconds = Math.ceil((lingersUntil(id) - Date.now()) / 1000);
   if (seconds > 0) console.error(`Waiting up to ${seconds} s for your ${EXIT_HOOKS}.`);
+}
+
+/** `tandem rm`. One session's refusal does not keep the others' worktrees. Gives the exit code. */
+export async function remove(operands: string[]): Promise<number> {
+  let code = 0;
+  for (const operand of operands) {
+    try {
+      console.log(printable(await removeSessionWorktree(await findSession(operand, 'any'))));
+    } catch (error) {
+      console.error(printable(`tandem: ${operand}: ${messageOf(error)}`));
+      code = 1;
+    }
+  }
+  return code;
 }

@@ -1,3 +1,4 @@
+import { existsSync, readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Viewer } from '../../host/client/viewer.ts';
 import { messageOf } from '../../lib/errors.ts';
@@ -5,13 +6,17 @@ import { Lifetime } from '../../lib/lifetime.ts';
 import { Emitter } from '../../lib/waiting.ts';
 import { type Card, cardSummary } from '../../model/cards.ts';
 import { readReply } from '../../model/replies/read-reply.ts';
+import { cardText } from '../../terminal/cards/card-text.ts';
 import type { Script } from '../model/script.ts';
+import { hookRunsIn } from './hook-runs.ts';
 import { Recording } from './recording.ts';
 import { type ScratchHost, startScratchHost } from './scratch-host.ts';
 import type { DrivenCard, DrivenTurn, Driver, DriverOptions, WaitOptions } from './types.ts';
 
 /** Far more than a step takes, even on a busy machine. Only a failing test waits this long. */
 const DEFAULT_TIMEOUT_MS = 30_000;
+/** Time for a card to close whose answer or cancel is on its way, or that a hook answers. */
+const UNANSWERED_MS = 2000;
 /** A host that is frozen must not keep back the rest of a failure's report. */
 const SCREEN_TIMEOUT_MS = 2000;
 
@@ -33,6 +38,7 @@ class DrivenSession implements Driver {
   readonly model: Driver['model'];
   readonly home: Driver['home'];
   readonly #channel: ScratchHost['channel'];
+  readonly #debugLog: string;
   readonly #viewer: Viewer;
   readonly #timeoutMs: number;
   readonly #lifetime: Lifetime;
@@ -43,18 +49,19 @@ class DrivenSession implements Driver {
   #cardsGiven = 0;
   #turnsGiven = 0;
 
-  constructor({ model, home, channel }: ScratchHost, viewer: Viewer, timeoutMs: number, lifetime: Lifetime) {
+  constructor({ model, home, channel, debugLog }: ScratchHost, viewer: Viewer, timeoutMs: number, lifetime: Lifetime) {
     this.id = viewer.status.id;
     this.model = model;
     this.home = home;
     this.#channel = channel;
+    this.#debugLog = debugLog;
     this.#viewer = viewer;
     this.#timeoutMs = timeoutMs;
     this.#lifetime = lifetime;
     const gone = (): void => this.#hostGone.abort();
     viewer
       .follow((event) => {
-        this.#recording.add(event);
+        this.#recording.add(event, viewer.status);
         this.#changed.emit();
       })
       .then(gone, gone);
@@ -62,6 +69,10 @@ class DrivenSession implements Driver {
 
   get events(): Driver['events'] {
     return this.#recording.events;
+  }
+
+  get hooks(): Driver['hooks'] {
+    return existsSync(this.#debugLog) ? hookRunsIn(readFileSync(this.#debugLog, 'utf8')) : [];
   }
 
   async send(prompt: string): Promise<void> {
@@ -101,7 +112,25 @@ class DrivenSession implements Driver {
   }
 
   async turnEnd(options?: WaitOptions): Promise<DrivenTurn> {
-    const { outcome, text } = await this.#until('the end of the turn', () => this.#takeTurn(), options);
+    const { open, cards } = this.#recording;
+    const givenBefore = this.#cardsGiven;
+    // A card that `nextCard` gives out meanwhile has someone who is answering it.
+    const isAttended = ({ id }: Card): boolean =>
+      cards.slice(givenBefore, this.#cardsGiven).some((card) => card.id === id);
+    const leftOpen = (): Card | undefined => [...open.values()].find((card) => !isAttended(card));
+    let next = await this.#until('the end of the turn', () => this.#takeTurn() ?? leftOpen(), options);
+    while ('kind' in next) {
+      const card = next;
+      const isSettled = await this.#changed.until(() => !open.has(card.id) || isAttended(card), {
+        timeoutMs: UNANSWERED_MS,
+      });
+      if (!isSettled && !isAttended(card))
+        await this.#fail(
+          `The turn cannot end, as nobody answers this ${card.kind} card. Take it with nextCard().\n${cardText(card)}`,
+        );
+      next = await this.#until('the end of the turn', () => this.#takeTurn() ?? leftOpen(), options);
+    }
+    const { outcome, text } = next;
     return 'error' in outcome ? this.#fail(`The turn failed: ${outcome.error.message}`) : { ...outcome, text };
   }
 

@@ -1,14 +1,16 @@
 import type { VNode } from 'preact';
-import { useLayoutEffect } from 'preact/hooks';
+import { useEffect, useLayoutEffect } from 'preact/hooks';
 import { NewSessionScreen } from './home/new-session.tsx';
 import { SessionList } from './home/session-list.tsx';
 import { SettingsScreen } from './home/settings.tsx';
 import { SessionPane } from './pane/session-pane.tsx';
+import { renewPush } from './push/notifications.ts';
 import { useList } from './remote/remote-list.ts';
 import { SCREENS, useRoute } from './state/route.ts';
 
 export function App(): VNode {
-  const { listing, sessions, waiting } = useList();
+  const list = useList();
+  const { listing, sessions, waiting } = list;
   const [route, beginAt] = useRoute();
   const [wanted = '', cardId] = route?.split('/') ?? [];
   // A link may give only the first characters of an id, as "tandem ls" prints them.
@@ -23,6 +25,8 @@ export function App(): VNode {
   useLayoutEffect(() => {
     document.title = waiting.length > 0 ? `(${waiting.length}) Tandem` : 'Tandem';
   }, [waiting.length]);
+
+  useEffect(() => void (list.isConnected && renewPush(list).catch(() => undefined)), [list.isConnected]);
 
   const screen = (): VNode => {
     if (place === SCREENS.newSession) return <NewSessionScreen />;

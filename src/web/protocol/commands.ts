@@ -1,33 +1,30 @@
 import type { Reply } from '../../model/cards.ts';
 import type { OfferedCommand } from '../../model/commands.ts';
-import type { Prompt } from '../../model/prompt.ts';
 import type { StoredAnswer } from '../../model/questions.ts';
 import type { Choices, TerminalSize, View } from '../../model/session.ts';
 import type { Baseline, ChangeList, FileDiff } from './changes.ts';
 import type { ListedSession } from './messages.ts';
 
+/** Of one message, images included. */
+export const ATTACHMENT_LIMITS = { count: 8, megabytes: 20 };
 /** The page scales each image to fit these. Base64 makes it a third larger, and the API takes 5 MB of that. */
-export const IMAGE_LIMITS = { count: 8, bytes: 2_500_000, edgePixels: 2000 };
+export const IMAGE_LIMITS = { bytes: 2_500_000, edgePixels: 2000 };
 
 /** The model or effort that Claude Code picks by itself. */
 export const DEFAULT_CHOICE = 'default';
 
-/** `data` is base64. */
-export interface Image {
+/** An image that Claude is to see, or with a `name` any other file. `data` is base64. */
+export interface Attachment {
   mimeType: string;
   data: string;
+  name?: string;
 }
 
 export interface Message {
   /** A message that is sent again with the same id reaches Claude once. */
   messageId: string;
   text: string;
-  images?: Image[];
-}
-
-export function promptOf({ text, images = [] }: Message): Prompt {
-  const words: Prompt = text.trim() ? [{ type: 'text', text }] : [];
-  return [...words, ...images.map((image) => ({ type: 'image' as const, ...image }))];
+  attachments?: Attachment[];
 }
 
 export interface ModelOffer {
@@ -50,6 +47,7 @@ export type SessionCommand =
   | { type: 'reply'; cardId: string; reply: Reply }
   | { type: 'choose'; choices: Choices }
   | { type: 'stop-task'; taskId: string }
+  | { type: 'rewind'; recordId: string }
   | { type: 'view'; view: View }
   | { type: 'looking'; isLooking: boolean }
   | { type: 'cancel' | 'resume' | 'end' | 'terminal-close' }
@@ -72,11 +70,14 @@ export type HomeCommand =
   | ({ type: 'start' } & NewSession & Message)
   | { type: 'rename'; sessionId: string; name: string }
   | { type: 'end-session'; sessionId: string }
+  | { type: 'remove-worktree'; sessionId: string }
+  | { type: 'commands'; folder: string }
+  | { type: 'files'; folder: string; worktree: boolean; search: string }
   | { type: 'search'; search: string }
   | { type: 'folders' }
   | { type: 'models'; picked?: string }
   | { type: 'stored-answers' }
-  | { type: 'forget'; question: string; project?: string }
+  | { type: 'forget' | 'restore'; answer: StoredAnswer }
   | { type: 'push-key' }
   | { type: 'push-on'; target: PushTarget }
   | { type: 'push-off'; endpoint: string }
@@ -92,6 +93,8 @@ interface Results {
   /** The new session's id. */
   start: string;
   search: ListedSession[];
+  /** What was removed, in words. */
+  'remove-worktree': string;
   /** The one to pick by default comes first. */
   folders: string[];
   models: ModelOffer;
@@ -102,8 +105,5 @@ interface Results {
 
 export type ResultOf<Asked extends Command> = Asked['type'] extends keyof Results ? Results[Asked['type']] : unknown;
 
-/** Each is answered by a `done` with its id. */
-export interface PageRequest<Asked extends Command = Command> {
-  id: number;
-  command: Asked;
-}
+/** Each command is the `params` of a JSON-RPC request with this method. */
+export const PERFORM = 'perform';

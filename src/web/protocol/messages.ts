@@ -1,8 +1,8 @@
-import type { Failure } from '../../lib/errors.ts';
 import type { SessionEvent } from '../../model/events.ts';
-import type { SessionStatus } from '../../model/session.ts';
+import type { Choices, SessionStatus } from '../../model/session.ts';
 
-// The page keeps one WebSocket for the list, and one for the session that it shows. Each frame is one JSON message.
+// The page keeps one WebSocket for the list, and one for the session that it shows. Each frame is one of these
+// messages, or the JSON-RPC response to a command.
 
 /** The server speaks at least this often, so that the page can tell a quiet connection from a dead one. */
 export const BEAT_MS = 5000;
@@ -23,19 +23,15 @@ export interface ListedSession {
   cutOff?: string;
   /** When a session that is not live was last used, in milliseconds since the epoch. */
   usedAt?: number;
+  /** It has no conversation yet, and so none to resume. */
+  isUnbegun?: boolean;
+  costUsd?: number;
+  /** For a search: the line in which it was found. */
+  match?: string;
 }
 
 export function isLive({ state }: ListedSession): boolean {
   return state !== 'ended' && state !== 'elsewhere';
-}
-
-/** Whether each word of a search is somewhere in what the list shows of a session. */
-export function fitsSearch({ name, title, cwd, branch, asks }: ListedSession, search: string): boolean {
-  const fold = (text: string): string => text.normalize('NFKD').replace(/\p{M}/gu, '').toLowerCase();
-  const shown = fold([name, title, cwd, branch, asks].join('\n'));
-  return fold(search)
-    .split(/\s+/)
-    .every((word) => shown.includes(word));
 }
 
 export interface SessionListing {
@@ -48,11 +44,14 @@ export interface SessionListing {
 /** `build` changes with the page's code, which tells a page left open across an upgrade to reload. */
 export type ListMessage = { type: 'list'; build: string; listing: SessionListing };
 
+/** What the message box shows of a session, live or ended. */
+export type Gauges = Pick<SessionStatus, keyof Choices | 'deferred' | 'usage' | 'spent'>;
+
 /** A `cursor` is the place in a live session's stream. A page that reconnects with it gets only what came since. */
 export type SessionMessage =
   /** A part of the conversation so far. The parts replace what the page shows, at the next `loaded`. */
   | { type: 'history'; events: SessionEvent[] }
-  | { type: 'loaded'; live?: { status: SessionStatus; cursor: string; viewerId: string } }
+  | { type: 'loaded'; live?: { status: SessionStatus; cursor: string; viewerId: string }; stored?: Gauges }
   /** In place of the two above: what the page shows is still good. */
   | { type: 'resumed'; viewerId: string }
   | { type: 'event'; event: SessionEvent; cursor: string }
@@ -63,8 +62,7 @@ export type SessionMessage =
   | { type: 'terminal-output'; data: string }
   | { type: 'terminal-exit' };
 
-export type ServerMessage =
-  ListMessage | SessionMessage | { type: 'done'; id: number; result?: unknown; failure?: Failure } | { type: 'beat' };
+export type ServerMessage = ListMessage | SessionMessage | { type: 'beat' };
 
 /** What the service worker gets from the browser's push service. */
 export interface PushMessage {

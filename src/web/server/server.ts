@@ -2,7 +2,7 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import type { Duplex } from 'node:stream';
 import { WebSocketServer } from 'ws';
 import type { SessionOptions } from '../../model/session.ts';
-import { IMAGE_LIMITS } from '../protocol/commands.ts';
+import { ATTACHMENT_LIMITS } from '../protocol/commands.ts';
 import { type HomeContext, serveHome } from './home/home.ts';
 import { Access } from './http/access.ts';
 import { type Address, type AddressOptions, listenAtLastingAddress } from './http/address.ts';
@@ -16,8 +16,8 @@ import { Directory } from './sessions/directory.ts';
 import { Offers } from './sessions/offers.ts';
 import { Visit, type VisitContext } from './sessions/visit.ts';
 
-/** The images of one message in base64, and well above the longest prompt that Claude takes. */
-const MAX_FRAME_BYTES = Math.ceil((IMAGE_LIMITS.count * IMAGE_LIMITS.bytes * 4) / 3) + 8 * 1024 * 1024;
+/** One message's attachments in base64, and well above the longest prompt that Claude takes. */
+const MAX_FRAME_BYTES = Math.ceil((ATTACHMENT_LIMITS.megabytes * 4) / 3 + 8) * 1024 * 1024;
 
 export interface WebOptions extends AddressOptions {
   publicUrl?: URL;

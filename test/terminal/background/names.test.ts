@@ -25,7 +25,7 @@ test.each(CLAUDES)('a name is the one that /rename and claude --resume know, on 
   expect(await listed(world, '--all')).toMatchObject([{ id, name: 'Café', state: 'elsewhere', pid: plain.pid }]);
   expect(await refused(world, 'start', '--name', 'cafe\u0301')).toContain('is taken by a Claude Code outside Tandem');
   expect(await refused(world, 'send', 'café', 'hello')).toContain(`(pid ${plain.pid}) has this conversation open`);
-  expect(await refused(world, 'rename', 'café', 'other')).toContain('Use /rename there');
+  expect(await refused(world, 'rename', 'café', 'other')).toContain('type /exit there, then: tandem attach');
   expect(await ok(world, 'log', 'café')).toContain('Heard: more');
 });
 

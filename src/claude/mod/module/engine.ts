@@ -22,7 +22,7 @@ export interface Engine {
     load(conversation: { id: string; messages: unknown[] }): Promise<{ skip?: string }>;
     model(): Promise<string>;
     root(): Promise<string>;
-    usage(): Promise<Measure>;
+    usage(): Promise<Omit<Measure, 'conversationId'>>;
     append(row: { message: { type: 'system'; content: [{ type: 'text'; text: string }] } }): Promise<unknown>;
   };
 }
@@ -51,7 +51,7 @@ type StepResult = { usage: unknown };
 interface Events {
   'session.start': [unknown, unknown];
   'session.state': [State, unknown];
-  'session.measure': [Measure, unknown];
+  'session.measure': [{ changed: string[] }, unknown];
   'session.append': [Row, unknown];
   'session.load': [{ id?: string; messages?: unknown[] }, { skip?: string }];
   'tool.check': [{ tool_use_id?: string; input: unknown }, { decision: string }];

@@ -1,4 +1,4 @@
-import type { Order, Orders } from '../protocol.ts';
+import type { Measure, Order, Orders } from '../protocol.ts';
 import type { Engine } from './engine.ts';
 
 const POLICY_KEYS = ['strictPluginOnlyCustomization', 'disableAutoMode', 'permissions'];
@@ -32,14 +32,21 @@ export async function carryOut($: Engine, order: Order): Promise<ReturnType<Orde
       if (skip) throw new Error(skip);
       return true;
     }
+    case 'measure':
+      return takeMeasure($);
     case 'describe': {
       const [model, folder, measure, commands] = await Promise.all([
         $.session.model(),
         $.session.root(),
-        $.session.usage(),
+        takeMeasure($),
         $.command.list(),
       ]);
       return { model, folder, measure, commands };
     }
   }
+}
+
+export async function takeMeasure($: Engine): Promise<Measure> {
+  const [conversationId, { context, cost, rateLimits }] = await Promise.all([$.session.id(), $.session.usage()]);
+  return { conversationId, context, cost, rateLimits };
 }

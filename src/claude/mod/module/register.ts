@@ -2,7 +2,8 @@
 
 import { REWOUND } from '../../../model/outcomes.ts';
 import type { Report } from '../protocol.ts';
-import type { On, Row } from './engine.ts';
+import type { Engine, On, Row } from './engine.ts';
+import { takeMeasure } from './orders.ts';
 import { connect, report } from './uplink.ts';
 
 /** Each row that the mod hears of delays Claude a little, so it hears only of those that viewers may see. */
@@ -33,9 +34,9 @@ export function register(on: On): void {
     return next(state);
   });
 
-  on('session.measure', (_, measure, next) => {
-    report({ type: 'measure', measure });
-    return next(measure);
+  on('session.measure', ($, event, next) => {
+    if (event.changed.includes('rateLimits')) void reportMeasure($);
+    return next(event);
   });
 
   on('session.append', { door: SHOWN_DOORS }, (_, row, next) => {
@@ -60,9 +61,11 @@ export function register(on: On): void {
     return result;
   });
 
-  on('turn.step', async function* (_, step, next) {
+  on('turn.step', async function* ($, step, next) {
     const { turnId, index, agentId, effort } = step;
     report({ type: 'step', stepId: `${turnId}:${index}`, agentId, effort: effort?.toString() }, 'quiet');
+    // The host counts cost by differences, and a resumed conversation does not begin at nothing.
+    if (index === 0 && !agentId) void reportMeasure($, 'quiet');
     let isFirst = !agentId;
     const stream = next(step);
     for await (const chunk of stream) {
@@ -88,10 +91,18 @@ export function register(on: On): void {
     return verdict;
   });
 
-  on('turn.complete', (_, turn, next) => {
+  on('turn.complete', async ($, turn, next) => {
+    await reportMeasure($, turn.agentId ? undefined : 'quiet');
     if (!turn.agentId) report({ type: 'turn-end', reason: turn.reason }, 'urgent');
     return next(turn);
   });
+}
+
+function reportMeasure($: Engine, urgency?: 'quiet'): Promise<void> {
+  return takeMeasure($).then(
+    (measure) => report({ type: 'measure', measure }, urgency),
+    () => {},
+  );
 }
 
 function reportOf({ uuid, agentId, door, origin, message: { name = '', isMeta, content } }: Row): Report {

@@ -72,7 +72,7 @@ export class TranscriptDecoder {
   #utterance(utterance: Utterance, record: TranscriptRecord): TranscriptEntry[] {
     const messageId = asText(record.uuid);
     // A message that has joined a running turn is an attachment, and begins nothing.
-    const recordId = record.type === 'user' ? messageId : undefined;
+    const recordId = (record.type === 'user' && messageId) || undefined;
     const followsAnchor = this.#isInAnchor;
     this.#isInAnchor = utterance.type === 'command' && utterance.text === REWIND_ANCHOR;
     if (this.#isInAnchor || (followsAnchor && utterance.type === 'command-output')) return [];

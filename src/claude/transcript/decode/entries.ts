@@ -41,6 +41,7 @@ export type TranscriptMarker =
   | { type: 'self-started' }
   /** What comes next is not written yet, in a subagent's file. Only the follower sees this. */
   | { type: 'lagging' }
+  | { type: 'subagent-spent'; tokens: Tokens }
   | { type: 'title'; title: string }
   | { type: 'moved'; folder: string }
   /** This record goes on from an earlier one than the last reply. */

@@ -7,6 +7,9 @@ import type { TranscriptEntry } from './entries.ts';
 /** The prompt that follows is shown as its turn's cause, which says the same. */
 const LIMIT_IS_OVER = 'Usage limit reset · Continuing';
 
+/** What Claude Code is told when Tandem stops it at a limit. Viewers have the turn's error, which says more. */
+export const LIMIT_REACHED = 'A limit of this session was reached.';
+
 /** Tandem's own fail when its host has died, which is told in other words. */
 export const OWN_HOOK = /^http:\/\/127\.0\.0\.1:\d+\/$/;
 
@@ -14,7 +17,7 @@ export const OWN_HOOK = /^http:\/\/127\.0\.0\.1:\d+\/$/;
 export function noticesOf(record: TranscriptRecord): TranscriptEntry[] {
   const { type, hookName, content, message } = asFields(record.attachment);
   if (type === 'hook_system_message') return notice('info', asText(content));
-  if (type === 'hook_stopped_continuation') {
+  if (type === 'hook_stopped_continuation' && message !== LIMIT_REACHED) {
     return notice('warning', `The ${asText(hookName)} hook stopped the turn: ${asText(message)}`);
   }
   if (type === 'hook_non_blocking_error' || type === 'hook_cancelled') return failedHook(asFields(record.attachment));

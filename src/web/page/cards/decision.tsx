@@ -1,9 +1,18 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { printable } from '../../../lib/text.ts';
-import type { CardOption } from '../../../model/cards.ts';
+import type { CardOption, Reply } from '../../../model/cards.ts';
 import { TextBox } from '../controls/text-box.tsx';
-import type { Answering } from './answering.ts';
 import { Steady } from './steady.tsx';
+
+/** How a card's fields keep what is in them, and how they answer. */
+export interface Answering {
+  /** What was last given to `keep`, also before a reload or in another tab. */
+  kept<Value>(): Value | undefined;
+  /** `words` is what to show, or to send with a message, should the card close without this. */
+  keep(value: unknown, words: string): void;
+  /** With `leavesDraft` the reply does not carry all that was kept, which the user is then shown. */
+  reply(answer: Reply, leavesDraft?: boolean): void;
+}
 
 interface Props {
   options: CardOption[];

@@ -1,12 +1,22 @@
-import type { VNode } from 'preact';
+import { Fragment, type VNode } from 'preact';
 import { useId } from 'preact/hooks';
-import type { PreferenceScope } from '../../../model/cards.ts';
-import { type Answer, answerText, type Question } from '../../../model/questions.ts';
+import { oneLine } from '../../../lib/text.ts';
+import type { PreferenceScope, QuestionCard, Reply } from '../../../model/cards.ts';
+import {
+  type Answer,
+  answerText,
+  describeAnswers,
+  isSameAnswer,
+  plainlyQuoted,
+  type Question,
+} from '../../../model/questions.ts';
 import { Code } from '../content/code.tsx';
 import { TextBox } from '../controls/text-box.tsx';
-import type { Answering } from './answering.ts';
-import { declineReply, discussReply, wordsSoFar } from './question-replies.ts';
+import type { Answering } from './decision.tsx';
 import { Steady } from './steady.tsx';
+
+/** Enough to tell a card's questions apart. */
+const QUOTED_LENGTH = 200;
 
 interface Filled {
   answers: Answer[];
@@ -14,12 +24,18 @@ interface Filled {
 }
 
 /**
- * Nothing is picked beforehand, so nothing reaches Claude that the user did not choose. It is no `form`, which Enter
+ * Only stored answers are picked beforehand, so nothing reaches Claude that the user did not choose. It is no `form`, which Enter
  * on an option would submit.
  */
-export function QuestionForm({ questions, answering }: { questions: Question[]; answering: Answering }): VNode {
+export function QuestionForm({
+  card: { questions, stored },
+  answering,
+}: {
+  card: QuestionCard;
+  answering: Answering;
+}): VNode {
   const { kept, keep, reply } = answering;
-  const current = (): Filled => kept<Filled>() ?? { answers: questions.map(() => ({ picked: [] })) };
+  const current = (): Filled => kept<Filled>() ?? { answers: stored ?? questions.map(() => ({ picked: [] })) };
   const change = (part: Partial<Filled>): void => {
     const filled = { ...current(), ...part };
     keep(filled, wordsSoFar(questions, filled.answers));
@@ -35,6 +51,7 @@ export function QuestionForm({ questions, answering }: { questions: Question[]; 
           key={index}
           question={question}
           answer={answers[index] ?? { picked: [] }}
+          stored={stored?.[index]}
           onAnswer={(answer) => change({ answers: current().answers.with(index, answer) })}
         />
       ))}
@@ -79,10 +96,11 @@ function WhatIsSent({ questions, answers }: { questions: Question[]; answers: An
 interface FieldsProps {
   question: Question;
   answer: Answer;
+  stored: Answer | undefined;
   onAnswer(answer: Answer): void;
 }
 
-function QuestionFields({ question: asked, answer, onAnswer }: FieldsProps): VNode {
+function QuestionFields({ question: asked, answer, stored, onAnswer }: FieldsProps): VNode {
   const { question, header, multiSelect, options } = asked;
   const group = useId();
   const { picked, text = '' } = answer;
@@ -90,30 +108,32 @@ function QuestionFields({ question: asked, answer, onAnswer }: FieldsProps): VNo
     const isPicked = (other: string): boolean => (other === label) !== picked.includes(other);
     onAnswer({ text, picked: multiSelect ? options.map((option) => option.label).filter(isPicked) : [label] });
   };
-  const preview = options.find(({ label }) => picked.includes(label))?.preview;
   return (
     <fieldset class="question">
       <legend dir="auto">
         {header && <span class="question-header">{header}</span>}
         <span class="verbatim">{question}</span>
       </legend>
-      {options.map(({ label, description }, index) => (
-        <label key={label} class="choice">
-          <input
-            {...(multiSelect ? { type: 'checkbox' } : { type: 'radio' })}
-            name={group}
-            checked={picked.includes(label)}
-            aria-labelledby={`${group}-${index}`}
-            aria-describedby={`${group}-${index}-about`}
-            onChange={() => toggle(label)}
-          />
-          <span dir="auto">
-            <strong id={`${group}-${index}`}>{label}</strong>
-            <small id={`${group}-${index}-about`}>{description}</small>
-          </span>
-        </label>
+      {stored && answerText(stored) && isSameAnswer(stored, answer) && <small>This is your stored answer.</small>}
+      {options.map(({ label, description, preview }, index) => (
+        <Fragment key={label}>
+          <label class="choice">
+            <input
+              {...(multiSelect ? { type: 'checkbox' } : { type: 'radio' })}
+              name={group}
+              checked={picked.includes(label)}
+              aria-labelledby={`${group}-${index}`}
+              aria-describedby={`${group}-${index}-about`}
+              onChange={() => toggle(label)}
+            />
+            <span dir="auto">
+              <strong id={`${group}-${index}`}>{label}</strong>
+              <small id={`${group}-${index}-about`}>{description}</small>
+            </span>
+          </label>
+          {preview && <Code text={preview} />}
+        </Fragment>
       ))}
-      {preview && <Code text={preview} />}
       <div class="own-words">
         <TextBox
           label={picked.length > 0 ? 'Note' : 'Your own answer'}
@@ -156,4 +176,33 @@ function Remember({ scope, plural, onScope }: RememberProps): VNode {
       )}
     </div>
   );
+}
+
+// What is picked or typed is an answer only when the user sends it as one. By any other way out it is a remark.
+
+/** All that is on a half-filled card, in a form that cannot be taken for a finished answer. */
+function wordsSoFar(questions: Question[], answers: Answer[]): string {
+  const picks = describeAnswers(
+    questions.map(({ question }) => ({ question: oneLine(question, QUOTED_LENGTH) })),
+    answers.map(({ picked }) => ({ picked })),
+    plainlyQuoted,
+  );
+  return [...remarks(questions, answers), ...picks.map((pick) => `Picked so far: ${pick}`)].join('\n');
+}
+
+function discussReply(questions: Question[], answers: Answer[]): Reply {
+  if (remarks(questions, answers).length === 0) return { type: 'in-chat' };
+  return { type: 'refuse', message: `Discuss this in chat before I answer.\n${wordsSoFar(questions, answers)}` };
+}
+
+function declineReply(questions: Question[], answers: Answer[]): Reply {
+  return { type: 'refuse', message: remarks(questions, answers).join('\n') || undefined };
+}
+
+function remarks(questions: Question[], answers: Answer[]): string[] {
+  return questions.flatMap(({ question }, index) => {
+    const text = answers[index]?.text?.trim();
+    if (!text) return [];
+    return questions.length > 1 ? `On "${oneLine(question, QUOTED_LENGTH)}": ${text}` : text;
+  });
 }

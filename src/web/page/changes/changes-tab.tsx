@@ -2,6 +2,7 @@ import type { VNode } from 'preact';
 import { useCallback, useEffect, useMemo, useState } from 'preact/hooks';
 import { messageOf } from '../../../lib/errors.ts';
 import type { Baseline, ChangeList } from '../../protocol/changes.ts';
+import { BASELINES } from '../../protocol/changes.ts';
 import { Counts } from '../content/diff.tsx';
 import { countChanges, type DiffLine } from '../content/hunks.ts';
 import { Problem } from '../controls/messages.tsx';
@@ -19,7 +20,7 @@ const REST_FACTOR = 4;
 /** With more files than this the tab opens as an overview. */
 const MAX_OPEN_FILES = 10;
 
-const BASELINE_NAMES: Record<Baseline, string> = { head: 'Uncommitted', base: 'Whole branch' };
+const BASELINE_NAMES: Record<Baseline, string> = { head: 'Uncommitted', session: 'This session', base: 'Whole branch' };
 
 interface Props {
   session: RemoteSession;
@@ -30,7 +31,7 @@ interface Props {
 
 export function ChangesTab({ session, isShown, onChat }: Props): VNode {
   const [storedBaseline, setBaseline] = useStored(`baseline:${session.id}`);
-  const baseline = storedBaseline === 'base' ? 'base' : 'head';
+  const baseline = BASELINES.find((each) => each === storedBaseline) ?? 'head';
   const commentKey = `comment:${session.id}`;
   const [comment, setComment] = useState(() => readList<LineComment>(commentKey)[0]);
   const [added, setAdded] = useState(0);
@@ -92,6 +93,12 @@ function Listing({ session, baseline, isWatched, onBaseline, onLine }: ListingPr
     changes?.type === 'git'
       ? session.isConnected && ((path: string) => session.request({ type: 'file-diff', baseline, path }))
       : async (path: string) => ({ hunks: edits.get(path) ?? [] });
+  // Claude would look for a path in its own folder.
+  const root = changes?.type === 'git' ? changes.root : undefined;
+  const onFileLine = useCallback(
+    (path: string, line: DiffLine) => onLine(root ? `${root}/${path}` : path, line),
+    [root, onLine],
+  );
   const total = (side: 'added' | 'removed'): number => files.reduce((sum, file) => sum + file[side], 0);
 
   return (
@@ -111,7 +118,7 @@ function Listing({ session, baseline, isWatched, onBaseline, onLine }: ListingPr
             file={file}
             startsOpen={files.length <= MAX_OPEN_FILES}
             load={load}
-            onLine={onLine}
+            onLine={onFileLine}
           />
         ))}
         {changes?.type === 'git' && changes.unlisted > 0 && (
@@ -126,7 +133,7 @@ function Listing({ session, baseline, isWatched, onBaseline, onLine }: ListingPr
 function BaselinePicker({ baseline, onBaseline }: Pick<ListingProps, 'baseline' | 'onBaseline'>): VNode {
   return (
     <div class="tabs">
-      {(['head', 'base'] as const).map((offered) => (
+      {BASELINES.map((offered) => (
         <button key={offered} type="button" aria-pressed={offered === baseline} onClick={() => onBaseline(offered)}>
           {BASELINE_NAMES[offered]}
         </button>

@@ -1,14 +1,17 @@
 import type { VNode } from 'preact';
-import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { useCallback, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { CardView } from '../cards/card.tsx';
 import { Bubble, EntryView } from '../content/entry.tsx';
 import { Icon } from '../controls/icons.tsx';
 import type { RemoteSession } from '../remote/remote-session.ts';
-import type { Entry } from '../remote/timeline.ts';
+import type { Entry, UserEntry } from '../remote/timeline.ts';
 import { Scroller } from './scrolling.ts';
 
 /** Only the newest rows are in the document, and this many more each time the reader scrolls up to them. */
 const ROWS_AT_ONCE = 60;
+
+const GO_BACK_WARNING =
+  'Go back to this message, to edit it? Claude forgets it and all that came after. Files do not go back: they stay as they are now.';
 
 /** `cardId` is a card to open on, such as the one that a notification was about. */
 export function Conversation({ session, cardId }: { session: RemoteSession; cardId: string | undefined }): VNode {
@@ -71,6 +74,7 @@ export function Conversation({ session, cardId }: { session: RemoteSession; card
     if (entry.type === 'user') return timeline.messages.get(entry.messageId ?? '')?.state === 'returned';
     return entry.type === 'notice' && entry.text === '';
   };
+  const goBack = useCallback((entry: UserEntry) => confirm(GO_BACK_WARNING) && void session.goBackTo(entry), [session]);
   const isEmpty = entries.length + cards.length + waiting.length === 0;
   return (
     <div class="conversation" onToggleCapture={onToggle}>
@@ -84,10 +88,12 @@ export function Conversation({ session, cardId }: { session: RemoteSession; card
           )}
           {entries
             .slice(first)
-            .map((entry, index) => !isHidden(entry) && <EntryView key={first + index} entry={entry} />)}
-          {waiting.map(({ messageId, text, images }) => (
+            .map(
+              (entry, index) => !isHidden(entry) && <EntryView key={first + index} entry={entry} onGoBack={goBack} />,
+            )}
+          {waiting.map(({ messageId, text, attachments }) => (
             <div key={messageId} class="unsent">
-              <Bubble text={text} images={images} />
+              <Bubble text={text} attachments={attachments} />
               <small>
                 <Icon name="clock" /> Waiting for Claude
               </small>
@@ -99,7 +105,7 @@ export function Conversation({ session, cardId }: { session: RemoteSession; card
           {phase === 'live' && status?.state === 'working' && (
             // A screen reader would otherwise read out each new word of the spinner.
             <p class="activity" aria-live="off">
-              <Icon name="spinner" /> {status.doing ?? 'Working…'}
+              <Icon name="spinner" /> {timeline.retry ?? status.doing ?? 'Working…'}
             </p>
           )}
           {phase === 'loading' && <p class="placeholder">Loading…</p>}

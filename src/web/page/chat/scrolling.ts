@@ -4,6 +4,8 @@ const SLACK_PX = 48;
 const ROUNDING_PX = 2;
 /** A tall card stops this far down the screen, so that the text which explains it stays in sight. */
 const EXPLANATION_SHARE = 0.4;
+/** On a short screen a card gets this much, and its explanation what is left, down to its last lines. */
+const ROOM_PX = { card: 300, explanation: 44 };
 /** Earlier rows are drawn before the reader gets to the top. */
 const NEAR_TOP_PX = 400;
 
@@ -71,7 +73,11 @@ export class Scroller {
   }
 
   #placeFor(card: HTMLElement): number {
-    return card.offsetTop - this.#element.clientHeight * EXPLANATION_SHARE;
+    const { clientHeight } = this.#element;
+    const left = Math.max(ROOM_PX.explanation, clientHeight - ROOM_PX.card);
+    // Nothing above explains a dialog, so as much of it shows as can.
+    const above = card.matches('.dialog-card') ? 0 : Math.min(clientHeight * EXPLANATION_SHARE, left);
+    return card.offsetTop - above;
   }
 
   #end(): number {

@@ -1,18 +1,18 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { messageOf } from '../../../lib/errors.ts';
-import { IMAGE_LIMITS } from '../../protocol/commands.ts';
+import { printable } from '../../../lib/text.ts';
+import { ATTACHMENT_LIMITS } from '../../protocol/commands.ts';
 import { Picture } from '../content/picture.tsx';
 import { Icon, type IconName } from '../controls/icons.tsx';
 import { Problem } from '../controls/messages.tsx';
 import type { Draft } from '../state/draft.ts';
+import { OVER_THE_LIMIT } from '../state/draft.ts';
 import { useSettled } from '../state/use-settled.ts';
-import { prepareImage } from './images.ts';
-
-const TOO_MANY = `A message takes at most ${IMAGE_LIMITS.count} images.`;
+import { readAttachment } from './files.ts';
 
 export interface Attaching {
-  /** The images so far, and what went wrong with any. */
+  /** The attachments so far, and what went wrong with any. */
   tray: VNode;
   buttons: VNode;
   /** For the text box. */
@@ -20,14 +20,14 @@ export interface Attaching {
   dismissProblems(): void;
 }
 
-/** Adds images to a draft: from the camera, the picker, a paste or a drop. */
+/** Adds files to a draft: from the camera, the picker, a paste or a drop. */
 export function useAttaching(draft: Draft): Attaching {
   const [problems, setProblems] = useState<string[]>([]);
   const attach = async (files: File[]): Promise<void> => {
     const failures = new Set<string>();
     for (const file of files) {
-      if (draft.images.length >= IMAGE_LIMITS.count) failures.add(TOO_MANY);
-      else await draft.attach(prepareImage(file)).catch((error: unknown) => failures.add(messageOf(error)));
+      if (draft.attachments.length >= ATTACHMENT_LIMITS.count) failures.add(OVER_THE_LIMIT);
+      else await draft.attach(readAttachment(file)).catch((error: unknown) => failures.add(messageOf(error)));
     }
     setProblems([...failures]);
   };
@@ -39,10 +39,10 @@ export function useAttaching(draft: Draft): Attaching {
     void attach([...data.files]);
   };
   return {
-    tray: <Tray draft={draft} problems={draft.hasTooManyImages ? [TOO_MANY] : problems} />,
+    tray: <Tray draft={draft} problems={draft.isOverLimit ? [OVER_THE_LIMIT] : problems} />,
     buttons: (
       <>
-        <Picker icon="image" label="Attach images" onFiles={attach} />
+        <Picker icon="attach" label="Attach files" onFiles={attach} />
         <Picker icon="camera" label="Take a photo" onFiles={attach} />
       </>
     ),
@@ -55,23 +55,23 @@ export function useAttaching(draft: Draft): Attaching {
 }
 
 function Tray({ draft, problems }: { draft: Draft; problems: string[] }): VNode {
-  const isSettled = useSettled(draft.images.length);
+  const isSettled = useSettled(draft.attachments.length);
   return (
     <div class="tray">
-      {draft.images.map((image, index) => (
+      {draft.attachments.map((attachment, index) => (
         <button
           key={index}
           type="button"
           class="thumbnail"
-          aria-label={`Remove image ${index + 1}`}
+          aria-label={`Remove ${attachment.name ?? `image ${index + 1}`}`}
           aria-disabled={!isSettled}
-          onClick={() => isSettled && draft.setImages(draft.images.toSpliced(index, 1))}
+          onClick={() => isSettled && draft.setAttachments(draft.attachments.toSpliced(index, 1))}
         >
-          <Picture {...image} />
+          {attachment.name === undefined ? <Picture {...attachment} /> : <span>{printable(attachment.name)}</span>}
           <Icon name="cross" />
         </button>
       ))}
-      {!draft.imagesAreStored && <p class="notice">The browser has no room to keep these images over a reload.</p>}
+      {!draft.attachmentsAreStored && <p class="notice">The browser has no room to keep these over a reload.</p>}
       <Problem text={problems.join('\n')} />
     </div>
   );
@@ -83,11 +83,11 @@ function Picker({ icon, label, onFiles }: { icon: IconName; label: string; onFil
     // The same file may be picked again.
     currentTarget.value = '';
   };
-  const source = icon === 'camera' ? ({ capture: 'environment' } as const) : { multiple: true };
+  const source = icon === 'camera' ? ({ capture: 'environment', accept: 'image/*' } as const) : { multiple: true };
   return (
     <label class={`icon-button file-button ${icon}`} title={label}>
       <Icon name={icon} />
-      <input type="file" accept="image/*" aria-label={label} onChange={pick} {...source} />
+      <input type="file" aria-label={label} onChange={pick} {...source} />
     </label>
   );
 }

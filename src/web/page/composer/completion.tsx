@@ -1,12 +1,20 @@
 import type { RefObject, TextareaHTMLAttributes, VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import type { OfferedCommand } from '../../../model/commands.ts';
 import { Path } from '../controls/path.tsx';
-import type { RemoteSession } from '../remote/remote-session.ts';
+import { isComposing } from '../controls/text-box.tsx';
+import type { Draft } from '../state/draft.ts';
 import { useAnswer } from '../state/use-answer.ts';
 import { complete, type Mention, mentionAt, type Suggestion, suggestCommands, suggestFile } from './mentions.ts';
 
 const LIST_ID = 'suggestions';
 const STEPS: Record<string, number> = { ArrowDown: 1, ArrowUp: -1 };
+
+/** Where the suggestions come from. */
+export interface Source {
+  commands(): Promise<OfferedCommand[]>;
+  files(search: string): Promise<string[]>;
+}
 
 export interface Completion {
   list: VNode | undefined;
@@ -22,12 +30,11 @@ export interface Completion {
 }
 
 /** Offers commands after `/` and files after `@`. */
-export function useCompletion(session: RemoteSession, box: RefObject<HTMLTextAreaElement | null>): Completion {
-  const { draft } = session;
+export function useCompletion(draft: Draft, source: Source, box: RefObject<HTMLTextAreaElement | null>): Completion {
   const [caret, setCaret] = useState<number>();
   const [wanted, setWanted] = useState(0);
   const mention = caret === undefined ? undefined : mentionAt(draft.text, caret);
-  const { suggestions, problem } = useSuggestions(session, mention);
+  const { suggestions, problem } = useSuggestions(source, mention);
   const active = Math.min(wanted, suggestions.length - 1);
   const caretAfterPick = useRef<number | undefined>(undefined);
 
@@ -50,9 +57,10 @@ export function useCompletion(session: RemoteSession, box: RefObject<HTMLTextAre
     draft.write(completed.text);
     setCaret(undefined);
   };
-  const takesKey = ({ key, shiftKey, isComposing }: KeyboardEvent): boolean => {
+  const takesKey = (event: KeyboardEvent): boolean => {
+    const { key, shiftKey } = event;
     const suggestion = suggestions[active];
-    if (!suggestion || shiftKey || isComposing) return false;
+    if (!suggestion || shiftKey || isComposing(event)) return false;
     const step = STEPS[key];
     if (step) setWanted((active + step + suggestions.length) % suggestions.length);
     else if (key === 'Escape') setCaret(undefined);
@@ -80,15 +88,12 @@ export function useCompletion(session: RemoteSession, box: RefObject<HTMLTextAre
   };
 }
 
-function useSuggestions(
-  session: RemoteSession,
-  mention: Mention | undefined,
-): { suggestions: Suggestion[]; problem?: string } {
+function useSuggestions(source: Source, mention: Mention | undefined): { suggestions: Suggestion[]; problem?: string } {
   const search = mention?.search ?? '';
-  const commands = useAnswer(mention?.sign === '/' && (() => session.request({ type: 'commands' })), []);
+  const commands = useAnswer(mention?.sign === '/' && source.commands, []);
   const find = async (): Promise<{ start?: number; paths: string[] }> => ({
     start: mention?.start,
-    paths: await session.request({ type: 'files', search }),
+    paths: await source.files(search),
   });
   const files = useAnswer(mention?.sign === '@' && find, [search]);
   if (!mention) return { suggestions: [] };

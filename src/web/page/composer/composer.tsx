@@ -1,9 +1,10 @@
 import type { VNode } from 'preact';
 import { useRef, useState } from 'preact/hooks';
 import { parseCommand } from '../../../claude/install/slash-commands.ts';
-import type { Choices, SessionStatus } from '../../../model/session.ts';
+import type { Choices } from '../../../model/session.ts';
+import type { Gauges } from '../../protocol/messages.ts';
 import { Icon } from '../controls/icons.tsx';
-import { TextBox } from '../controls/text-box.tsx';
+import { isComposing, TextBox } from '../controls/text-box.tsx';
 import type { RemoteSession } from '../remote/remote-session.ts';
 import type { CardDraft } from '../state/card-drafts.ts';
 import { newMessageId, paragraphs } from '../state/draft.ts';
@@ -15,12 +16,20 @@ import { UsageLine } from './usage.tsx';
 
 /** A message comes back into the box if Claude never gets it. */
 export function Composer({ session }: { session: RemoteSession }): VNode {
-  const { draft, status } = session;
+  const { draft, status, gauges } = session;
   useObserved(draft);
   const box = useRef<HTMLTextAreaElement>(null);
-  const completion = useCompletion(session, box);
+  const completion = useCompletion(
+    draft,
+    {
+      commands: () => session.request({ type: 'commands' }),
+      files: (search) => session.request({ type: 'files', search }),
+    },
+    box,
+  );
   const attaching = useAttaching(draft);
-  const canSend = (): boolean => draft.isReady && session.isConnected;
+  const canSend = (): boolean =>
+    draft.isReady && session.isConnected && (session.phase === 'live' || session.hasConversation);
 
   const send = (event: Event): void => {
     event.preventDefault();
@@ -28,8 +37,8 @@ export function Composer({ session }: { session: RemoteSession }): VNode {
     const carried = carriedDrafts(session);
     const text = paragraphs(draft.text, ...carried.map(({ words }) => words));
     session.report(undefined);
-    const message = { messageId: newMessageId(), text, images: draft.images };
-    // First, as the browser may have room for only one copy of the images.
+    const message = { messageId: newMessageId(), text, attachments: draft.attachments };
+    // First, as the browser may have room for only one copy of the attachments.
     draft.clear();
     void session.send(message);
     for (const { cardId } of carried) session.cardDrafts.remove(cardId);
@@ -45,6 +54,7 @@ export function Composer({ session }: { session: RemoteSession }): VNode {
       <form class="composer" onSubmit={send}>
         {completion.list}
         {attaching.tray}
+        {status?.deferred && <p class="notice">This turn goes on with the earlier {status.deferred.join(' and ')}.</p>}
         {draft.isReady && carriedDrafts(session).length > 0 && (
           <p class="notice">What you have put on the card goes with this message.</p>
         )}
@@ -68,17 +78,28 @@ export function Composer({ session }: { session: RemoteSession }): VNode {
         </div>
         <div class="composer-bar">
           {attaching.buttons}
-          {status && <SessionPickers session={session} status={status} />}
+          {gauges && <SessionPickers session={session} gauges={gauges} />}
           {status && status.state !== 'idle' && (
-            <button type="button" class="round stop" aria-label="Stop" onClick={() => session.act({ type: 'cancel' })}>
+            <button type="button" class="round stop" aria-label="Stop" onClick={() => stop(session)}>
               <Icon name="stop" />
             </button>
           )}
         </div>
       </form>
-      {status?.usage && <UsageLine usage={status.usage} />}
+      {gauges && <UsageLine {...gauges} />}
     </>
   );
+}
+
+/** Claude Code has no way to stop a turn and keep its subagents. */
+function stop(session: RemoteSession): void {
+  const subagents =
+    session.status?.background?.filter(({ kind }) => kind === 'subagent').map(({ title }) => title) ?? [];
+  if (
+    subagents.length === 0 ||
+    confirm(`Stop also ends what these subagents do in the background:\n${subagents.join('\n')}`)
+  )
+    void session.act({ type: 'cancel' });
 }
 
 /** A message closes the open cards, so it takes along what is on them. What is in a form is not meant for Claude. */
@@ -89,22 +110,23 @@ function carriedDrafts({ draft, cardDrafts, timeline }: RemoteSession): CardDraf
 }
 
 /** A touch keyboard has no Shift+Enter, so there Enter stays a new line. */
-export function sends({ key, shiftKey, ctrlKey, metaKey, isComposing }: KeyboardEvent): boolean {
-  if (key !== 'Enter' || shiftKey || isComposing) return false;
+export function sends(event: KeyboardEvent): boolean {
+  const { key, shiftKey, ctrlKey, metaKey } = event;
+  if (key !== 'Enter' || shiftKey || isComposing(event)) return false;
   return ctrlKey || metaKey || !matchMedia('(pointer: coarse)').matches;
 }
 
-function placeholderFor({ phase, timeline }: RemoteSession): string {
-  if (phase === 'ended') return 'Send a message to resume';
+function placeholderFor({ phase, timeline, hasConversation }: RemoteSession): string {
+  if (phase === 'ended') return hasConversation ? 'Send a message to resume' : 'This session has ended';
   return timeline.cards.length > 0 ? 'Or reply with a message' : 'Message Claude';
 }
 
-function SessionPickers({ session, status }: { session: RemoteSession; status: SessionStatus }): VNode {
+function SessionPickers({ session, gauges }: { session: RemoteSession; gauges: Gauges }): VNode {
   const [wanted, setWanted] = useState<Choices>();
   const choose = async (choices: Choices): Promise<void> => {
     setWanted(choices);
     await session.act({ type: 'choose', choices });
     setWanted(undefined);
   };
-  return <Pickers choices={{ ...status, ...wanted }} onChoose={choose} />;
+  return <Pickers choices={{ ...gauges, ...wanted }} onChoose={choose} />;
 }

@@ -1,19 +1,29 @@
 import type { VNode } from 'preact';
-import type { Usage, UsageLimit } from '../../../model/session.ts';
+import type { UsageLimit } from '../../../model/session.ts';
+import { describeSpent, formatCost } from '../../../model/tokens.ts';
+import type { Gauges } from '../../protocol/messages.ts';
 
 /** From here on, when a limit resets is worth its room. */
 const NEARLY_USED_PERCENT = 80;
 
-export function UsageLine({ usage: { contextUsed, contextSize, fiveHour, weekly } }: { usage: Usage }): VNode {
+export function UsageLine({ usage, spent }: Gauges): VNode {
   return (
     <p class="usage">
-      <Gauge
-        percent={(100 * contextUsed) / (contextSize || 1)}
-        words="context"
-        title={`${contextUsed.toLocaleString()} of ${contextSize.toLocaleString()} tokens`}
-      />
-      {fiveHour && <Limit limit={fiveHour} words="of 5 hours" />}
-      {weekly && <Limit limit={weekly} words="of the week" />}
+      {usage && (
+        <Gauge
+          percent={(100 * usage.contextUsed) / (usage.contextSize || 1)}
+          words="context"
+          title={`${usage.contextUsed.toLocaleString()} of ${usage.contextSize.toLocaleString()} tokens`}
+        />
+      )}
+      {usage?.fiveHour && <Limit limit={usage.fiveHour} words="of 5 hours" />}
+      {usage?.weekly && <Limit limit={usage.weekly} words="of the week" />}
+      {spent?.tokens ? (
+        <span title={describeSpent(spent)}>
+          {spent.costUsd !== undefined && `${formatCost(spent.costUsd)} estimated, `}
+          {spent.tokens.toLocaleString('en', { notation: 'compact' })} tokens
+        </span>
+      ) : null}
     </p>
   );
 }

@@ -83,6 +83,7 @@ function drawLine(line: DiffLine, onLine: HunksProps['onLine']): VNode {
     <Line data-number={line.number} onClick={onLine && press}>
       {onLine && <button type="button" aria-label={`Comment on ${place}`} />}
       {printable(line.text) || ' '}
+      {line.ending && <small class="line-ending">{line.ending}</small>}
     </Line>
   );
 }

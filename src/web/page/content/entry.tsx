@@ -1,25 +1,42 @@
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
 import { COMPACTION_TEXTS } from '../../../model/events.ts';
+import { joinParts } from '../../../model/prompt.ts';
 import type { Message } from '../../protocol/commands.ts';
 import { Fold } from '../controls/fold.tsx';
-import type { Entry } from '../remote/timeline.ts';
+import { Icon } from '../controls/icons.tsx';
+import type { Entry, UserEntry } from '../remote/timeline.ts';
 import { Markdown } from './markdown.tsx';
 import { Picture } from './picture.tsx';
 import { StoredAnswersUsed } from './stored-answers.tsx';
 import { ToolRow } from './tool-row.tsx';
 
-export function EntryView({ entry }: { entry: Entry }): VNode {
-  return useMemo(() => <div class={`entry ${entry.type}-entry`}>{draw(entry)}</div>, [entry]);
+export function EntryView({ entry, onGoBack }: { entry: Entry; onGoBack(entry: UserEntry): unknown }): VNode {
+  return useMemo(
+    () => (
+      <div class={`entry ${entry.type}-entry`}>
+        {entry.type === 'user' && entry.recordId && (
+          <button
+            type="button"
+            class="icon-button"
+            aria-label="Go back to this message"
+            onClick={() => onGoBack(entry)}
+          >
+            <Icon name="edit" />
+          </button>
+        )}
+        {draw(entry)}
+      </div>
+    ),
+    [entry],
+  );
 }
 
-export function Bubble({ text, images }: Omit<Message, 'messageId'>): VNode {
+export function Bubble({ text, attachments = [] }: Omit<Message, 'messageId'>): VNode {
   return (
     <div class="bubble" dir="auto">
-      {images?.map((image, index) => (
-        <Picture key={index} {...image} />
-      ))}
-      {text}
+      {attachments.map((image, index) => image.name === undefined && <Picture key={index} {...image} />)}
+      {joinParts([text, ...attachments.flatMap(({ name }) => (name === undefined ? [] : `[${name}]`))])}
     </div>
   );
 }
@@ -27,7 +44,7 @@ export function Bubble({ text, images }: Omit<Message, 'messageId'>): VNode {
 function draw(entry: Entry): VNode {
   switch (entry.type) {
     case 'user':
-      return <Bubble text={entry.text} images={entry.images} />;
+      return <Bubble text={entry.text} attachments={entry.images} />;
     case 'text':
       return <Markdown text={entry.text} />;
     case 'thought':

@@ -13,6 +13,8 @@ export interface DiffLine {
   text: string;
   /** In the old file for a line that was removed, and otherwise in the new one. */
   number: number | undefined;
+  /** How it ends, where that may be all that tells it from another line. */
+  ending?: string;
 }
 
 /** An edit's texts may be a piece of its file. Where it is not known which piece, the hunks have no numbers. */
@@ -22,7 +24,8 @@ export function hunksOf({ oldText, newText, start = oldText === null ? { old: 1,
   if (!patch) return [{ start, lines: [...signed('-', oldText), ...signed('+', newText)] }];
   return patch.hunks.map(({ oldStart, newStart, lines }) => ({
     start: start && { old: start.old + oldStart - 1, new: start.new + newStart - 1 },
-    lines: lines.filter((line) => !line.startsWith('\\')),
+    // A piece of a file can stop anywhere in a line.
+    lines: lines.filter((line) => !line.startsWith('\\') || oldText?.trimEnd() === newText.trimEnd()),
   }));
 }
 
@@ -33,12 +36,17 @@ export function countChanges(hunks: Hunk[]): { added: number; removed: number } 
 
 export function numberedLines({ start, lines }: Hunk): DiffLine[] {
   let [before, after] = [start?.old ?? 0, start?.new ?? 0];
-  return lines.map((line) => {
+  const changed = lines.filter((line) => /^[+-]/.test(line));
+  const endingsDiffer = new Set(changed.map((line) => line.endsWith('\r'))).size > 1;
+  return lines.flatMap((line, index) => {
     const sign = line[0] ?? ' ';
+    if (sign === '\\') return [];
+    const style = endingsDiffer && sign !== ' ' ? (line.endsWith('\r') ? 'CRLF' : 'LF') : undefined;
+    const ending = sign !== ' ' && lines[index + 1]?.startsWith('\\') ? 'no line end' : style;
     const number = sign === '-' ? before : after;
     if (sign !== '+') before++;
     if (sign !== '-') after++;
-    return { sign, text: line.slice(1).replace(/\r$/, ''), number: start && number };
+    return { sign, text: line.slice(1).replace(/\r$/, ''), number: start && number, ending };
   });
 }
 

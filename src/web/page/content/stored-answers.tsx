@@ -1,9 +1,10 @@
 import type { VNode } from 'preact';
-import { describeAnswers, type StoredAnswer } from '../../../model/questions.ts';
+import { describeAnswers, isSameAnswer, plainlyQuoted, type StoredAnswer } from '../../../model/questions.ts';
 import { Problem } from '../controls/messages.tsx';
 import { useList } from '../remote/remote-list.ts';
 import { useAction } from '../state/use-action.ts';
 import { type Answer, useAnswer } from '../state/use-answer.ts';
+import { useSettled } from '../state/use-settled.ts';
 
 export function useStoredAnswers(): Answer<StoredAnswer[]> {
   const list = useList();
@@ -12,34 +13,39 @@ export function useStoredAnswers(): Answer<StoredAnswer[]> {
 
 /** The notice that Claude was answered without a card. */
 export function StoredAnswersUsed({ answers }: { answers: StoredAnswer[] }): VNode {
-  const stored = useStoredAnswers().value;
-  const isStill = (used: StoredAnswer): boolean =>
-    stored?.some((answer) => answer.project === used.project && wordsOf(answer) === wordsOf(used)) ?? true;
+  const stored = useStoredAnswers().value ?? answers;
   return (
-    <>
+    <div>
       {answers.map((answer) => (
         <div key={answer.question} class="stored-answer">
-          <p class="notice">Used your stored preference {wordsOf(answer)}.</p>
-          {isStill(answer) ? <Forget answer={answer} /> : <small>Forgotten</small>}
+          <p class="notice">Used your stored preference {describeAnswers([answer], [answer], plainlyQuoted)}.</p>
+          <Forget answer={answer} stored={stored} />
         </div>
       ))}
-    </>
+    </div>
   );
 }
 
-export function Forget({ answer, disabled }: { answer: StoredAnswer; disabled?: boolean }): VNode {
+/** Forgets an answer that is among those `stored`, and undoes that. */
+export function Forget({ answer, stored }: { answer: StoredAnswer; stored: StoredAnswer[] }): VNode {
   const list = useList();
   const { isBusy, problem, run } = useAction();
+  const isStored = stored.some((other) => isSameStored(other, answer));
+  const isSettled = useSettled(String(isStored));
+  const toggle = (): Promise<void> => run(() => (isStored ? list.forget(answer) : list.restore(answer)));
   return (
     <>
-      <button type="button" class="quiet" disabled={disabled || isBusy} onClick={() => run(() => list.forget(answer))}>
-        Forget
-      </button>
+      {!isStored && <small>Forgotten</small>}
+      {(isStored || list.forgotten.some((other) => isSameStored(other, answer))) && (
+        <button type="button" class="quiet" disabled={isBusy || !isSettled} onClick={toggle}>
+          {isStored ? 'Forget' : 'Undo'}
+        </button>
+      )}
       <Problem text={problem} />
     </>
   );
 }
 
-function wordsOf(answer: StoredAnswer): string {
-  return describeAnswers([answer], [answer]).join('');
+function isSameStored(a: StoredAnswer, b: StoredAnswer): boolean {
+  return a.project === b.project && a.question === b.question && isSameAnswer(a, b);
 }

@@ -11,7 +11,10 @@ export const STATE_NAMES: Record<ListedSession['state'], string> = {
   elsewhere: 'In a plain claude',
 };
 
-export const END_WARNING = 'End this session in every editor and terminal? A message resumes it.';
+export function confirmEnd(hasConversation: boolean): boolean {
+  const after = hasConversation ? 'A message resumes it.' : 'It has no conversation yet, so it cannot be resumed.';
+  return confirm(`End this session in every editor and terminal? ${after}`);
+}
 
 export function nameOf({ name, title }: Pick<ListedSession, 'name' | 'title'>): string {
   return name || title || 'Untitled session';

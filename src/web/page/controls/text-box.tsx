@@ -15,9 +15,13 @@ export function TextBox({ label, boxRef, onValue, ...attributes }: Props): VNode
   const box = boxRef ?? ownRef;
   useLayoutEffect(() => {
     const element = box.current;
-    if (!element) return;
+    const around = element?.parentElement;
+    if (!element || !around) return;
+    // Were the page laid out around the collapsed box, the conversation would scroll up and stop following.
+    around.style.minHeight = `${around.offsetHeight}px`;
     element.style.height = '';
     if (element.value) element.style.height = `${element.scrollHeight + element.offsetHeight - element.clientHeight}px`;
+    around.style.minHeight = '';
   }, [attributes.value]);
   return (
     <textarea
@@ -28,4 +32,9 @@ export function TextBox({ label, boxRef, onValue, ...attributes }: Props): VNode
       {...attributes}
     />
   );
+}
+
+/** Whether a key belongs to an input method, as the Enter does that confirms a word. Safari says so only by the old code. */
+export function isComposing(event: KeyboardEvent): boolean {
+  return event.isComposing || event.keyCode === 229;
 }

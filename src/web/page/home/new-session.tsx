@@ -1,7 +1,8 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
+import { useRef, useState } from 'preact/hooks';
 import type { NewSession } from '../../protocol/commands.ts';
 import { useAttaching } from '../composer/attachments.tsx';
+import { useCompletion } from '../composer/completion.tsx';
 import { sends } from '../composer/composer.tsx';
 import { Pickers } from '../composer/pickers.tsx';
 import { folderName } from '../controls/folder-names.ts';
@@ -11,14 +12,12 @@ import { Switch } from '../controls/switch.tsx';
 import { TextBox } from '../controls/text-box.tsx';
 import { Disconnected } from '../remote/link.ts';
 import { useList } from '../remote/remote-list.ts';
-import { Draft, newMessageId } from '../state/draft.ts';
+import { Draft, NEW_SESSION, newMessageId } from '../state/draft.ts';
 import { useObserved } from '../state/observable.ts';
 import { Sent } from '../state/sent.ts';
 import { readList, writeList } from '../state/stored.ts';
 import { useAction } from '../state/use-action.ts';
 import { useAnswer } from '../state/use-answer.ts';
-
-const STORE_KEY = 'new-session';
 
 /** `folder` is unset until the user has picked one, which then stays picked for the next session. */
 type Form = Partial<NewSession> & {
@@ -28,25 +27,34 @@ type Form = Partial<NewSession> & {
 
 export function NewSessionScreen(): VNode {
   const list = useList();
-  const [draft] = useState(() => new Draft(STORE_KEY));
+  const [draft] = useState(() => new Draft(NEW_SESSION));
   useObserved(draft);
   const attaching = useAttaching(draft);
-  const [form, setForm] = useState<Form>(() => readList<Form>(STORE_KEY)[0] ?? {});
+  const [form, setForm] = useState<Form>(() => readList<Form>(NEW_SESSION)[0] ?? {});
   const offered = useAnswer(list.isConnected && (() => list.request({ type: 'folders' })), []);
   const { isBusy, problem, run } = useAction();
   const { folder = offered.value?.[0] ?? '', worktree = false, name = '', choices = {} } = form;
+  const box = useRef<HTMLTextAreaElement>(null);
+  const completion = useCompletion(
+    draft,
+    {
+      commands: () => list.request({ type: 'commands', folder }),
+      files: (search) => list.request({ type: 'files', folder, worktree, search }),
+    },
+    box,
+  );
   const canStart = draft.isReady && folder.trim() !== '' && list.isConnected && !isBusy;
 
   const save = (next: Form): void => {
-    writeList(STORE_KEY, [next]);
+    writeList(NEW_SESSION, [next]);
     setForm(next);
   };
   const change = (part: Form): void => save({ ...form, ...part });
   const start = async (): Promise<void> => {
     const asked = { folder, worktree, name: name.trim() || undefined, choices };
-    const of = JSON.stringify([asked, draft.text, draft.images.length]);
+    const of = JSON.stringify([asked, draft.text, draft.attachments.length]);
     const messageId = form.attempt?.of === of ? form.attempt.messageId : newMessageId();
-    const message = { messageId, text: draft.text, images: draft.images };
+    const message = { messageId, text: draft.text, attachments: draft.attachments };
     change({ attempt: { messageId, of } });
     const id = await list.request({ type: 'start', ...asked, ...message }).catch((error: unknown) => {
       if (!(error instanceof Disconnected)) change({ attempt: undefined });
@@ -70,7 +78,7 @@ export function NewSessionScreen(): VNode {
         )}
         <Switch
           label="In a worktree"
-          about="A copy of the repository on a branch of its own."
+          about="A copy on a branch of its own, from the commit that this folder is on, without its uncommitted changes. Claude starts at the top of the repository."
           isOn={worktree}
           onChange={(isOn) => change({ worktree: isOn })}
         />
@@ -93,10 +101,16 @@ export function NewSessionScreen(): VNode {
             placeholder="What should Claude do?"
             rows={4}
             value={draft.text}
-            onValue={(text) => draft.write(text)}
-            onKeyDown={(event) => sends(event) && submit(event)}
+            boxRef={box}
+            onValue={(text) => {
+              draft.write(text);
+              completion.look();
+            }}
+            onKeyDown={(event) => (completion.takesKey(event) ? event.preventDefault() : sends(event) && submit(event))}
+            {...completion.attributes}
             {...attaching.handlers}
           />
+          {completion.list}
           <div class="composer-bar">{attaching.buttons}</div>
         </div>
         <Problem text={problem ?? offered.problem} />

@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import { fitsSearch, isLive, type ListedSession } from '../../protocol/messages.ts';
+import { fitsSearch } from '../../../model/session-name.ts';
+import { isLive, type ListedSession } from '../../protocol/messages.ts';
 import { Icon } from '../controls/icons.tsx';
 import { Reconnecting } from '../controls/messages.tsx';
 import { useList } from '../remote/remote-list.ts';
@@ -24,8 +25,13 @@ export function SessionList({ selected }: { selected: string }): VNode {
   const [typed, setTyped] = useState('');
   const [managed, setManaged] = useState<ListedSession>();
   const search = typed.trim();
+  const found = list.found.search === search ? list.found.sessions : undefined;
+  // Until the server has searched what was said, the words are looked for in what the rows show.
   const sessions = search
-    ? list.sessions.filter((session) => fitsSearch(session, search))
+    ? list.sessions.flatMap((session) => {
+        const hit = found?.find(({ id }) => id === session.id);
+        return hit || fitsSearch(session, search) ? { ...session, match: hit?.match } : [];
+      })
     : (list.listing?.sessions ?? []);
   useEffect(() => {
     if (!search) return;
@@ -75,7 +81,9 @@ export function SessionList({ selected }: { selected: string }): VNode {
         {list.listing && sessions.length === 0 && (
           <p class="placeholder">
             {search
-              ? 'No session fits this search.'
+              ? found || list.offline
+                ? 'No session fits this search.'
+                : 'Searching…'
               : 'No sessions yet. Start one here, in your editor or in a terminal.'}
           </p>
         )}

@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { formatCost } from '../../../model/tokens.ts';
 import type { ListedSession } from '../../protocol/messages.ts';
 import { Icon } from '../controls/icons.tsx';
 import { nameOf, Place, STATE_NAMES } from '../controls/session-facts.tsx';
@@ -17,8 +18,14 @@ export function SessionRow({ session, current, onManage }: Props): VNode {
         <span class="row-title">{nameOf(session)}</span>
         {asks && <span class="row-asks">{asks}</span>}
         {session.cutOff && <span class="row-asks">{session.cutOff}</span>}
+        {session.match && <span class="row-match">{session.match}</span>}
         <span class="row-facts">
           <Place {...session} />
+          {session.costUsd ? (
+            <span class="state" title="Claude Code's estimate">
+              ≈{formatCost(session.costUsd)}
+            </span>
+          ) : null}
           {state !== 'waiting' && (
             <span class={`state ${state}`}>{state === 'ended' && usedAt ? when(usedAt) : STATE_NAMES[state]}</span>
           )}

@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import type { ListedSession } from '../../protocol/messages.ts';
 import { Icon } from '../controls/icons.tsx';
 import { BackLink } from '../controls/screen.tsx';
-import { END_WARNING, nameOf, Place, STATE_NAMES } from '../controls/session-facts.tsx';
+import { confirmEnd, nameOf, Place, STATE_NAMES } from '../controls/session-facts.tsx';
 import { Switch } from '../controls/switch.tsx';
 import type { RemoteSession } from '../remote/remote-session.ts';
 
@@ -57,7 +57,7 @@ export function SessionHeader({ listed, tab, onTab, ...menu }: Props): VNode {
 
 function Menu({ session, plainText, onPlainText }: MenuProps): VNode {
   const end = (): void => {
-    if (confirm(END_WARNING)) void session.act({ type: 'end' });
+    if (confirmEnd(session.hasConversation)) void session.act({ type: 'end' });
   };
   return (
     <>

@@ -22,6 +22,7 @@ export function SessionPane({ id, cardId }: { id: string; cardId: string | undef
   const chatView = plainText ? 'chat' : 'cards';
   const [session] = useState(() => new RemoteSession(id, chatView));
   useObserved(session);
+  useObserved(session.cardDrafts);
   useLayoutEffect(() => () => session.close(), [session]);
 
   const [chosenTab, setTab] = useState<Tab>('chat');
@@ -53,7 +54,7 @@ export function SessionPane({ id, cardId }: { id: string; cardId: string | undef
         plainText={Boolean(plainText)}
         onPlainText={(on) => setPlainText(on ? 'on' : '')}
       />
-      <Banners session={session} />
+      <Banners session={session} isElsewhere={isElsewhere} />
       {/* Chat and Changes stay in place under another tab, which keeps where they were scrolled to. */}
       <div class="panels">
         <div role="tabpanel" aria-label="Chat" inert={tab !== 'chat'}>

@@ -1,5 +1,7 @@
-import { TandemError } from '../../../lib/errors.ts';
+import { JSONRPCClient, type JSONRPCResponse } from 'json-rpc-2.0';
+import { remoteError } from '../../../lib/rpc.ts';
 import type { Command, ResultOf } from '../../protocol/commands.ts';
+import { PERFORM } from '../../protocol/commands.ts';
 import { BEAT_MS, type ServerMessage } from '../../protocol/messages.ts';
 import { TOKEN } from '../state/route.ts';
 
@@ -26,8 +28,7 @@ export interface LinkOptions<Message> {
 export class Link<Message extends ServerMessage> {
   readonly #options: LinkOptions<Message>;
   readonly #closed = new AbortController();
-  readonly #requests = new Map<number, { resolve(result: unknown): void; reject(error: Error): void }>();
-  #lastRequest = 0;
+  readonly #client = new JSONRPCClient((request) => this.#socket?.send(JSON.stringify(request)));
   #socket: WebSocket | undefined;
   #timer: number | undefined;
   #heardAt = 0;
@@ -42,13 +43,13 @@ export class Link<Message extends ServerMessage> {
   }
 
   /** Rejects with a message for the user. */
-  request<Asked extends Command>(command: Asked): Promise<ResultOf<Asked>> {
-    return new Promise((resolve, reject) => {
-      if (this.#socket?.readyState !== WebSocket.OPEN) throw new Disconnected();
-      const id = ++this.#lastRequest;
-      this.#requests.set(id, { resolve, reject });
-      this.#socket.send(JSON.stringify({ id, command }));
-    });
+  async request<Asked extends Command>(command: Asked): Promise<ResultOf<Asked>> {
+    if (this.#socket?.readyState !== WebSocket.OPEN) throw new Disconnected();
+    try {
+      return await this.#client.request(PERFORM, command);
+    } catch (error) {
+      throw remoteError(error) ?? new Disconnected();
+    }
   }
 
   reconnect(): void {
@@ -68,8 +69,8 @@ export class Link<Message extends ServerMessage> {
     this.#socket.onmessage = ({ data }: MessageEvent<string>) => {
       this.#retryMs = RETRY_MS.first;
       this.#expectMore();
-      const message: ServerMessage = JSON.parse(data);
-      if (message.type === 'done') this.#settle(message);
+      const message: ServerMessage | JSONRPCResponse = JSON.parse(data);
+      if ('jsonrpc' in message) this.#client.receive(message);
       else if (message.type !== 'beat') receive(message as Message);
     };
     this.#socket.onclose = () => {
@@ -78,12 +79,6 @@ export class Link<Message extends ServerMessage> {
       this.#retryMs = Math.min(this.#retryMs * 2, RETRY_MS.longest);
     };
     this.#expectMore();
-  }
-
-  #settle({ id, result, failure }: Extract<ServerMessage, { type: 'done' }>): void {
-    if (failure) this.#requests.get(id)?.reject(new TandemError(failure.code, failure.message));
-    else this.#requests.get(id)?.resolve(result);
-    this.#requests.delete(id);
   }
 
   #expectMore(): void {
@@ -104,8 +99,7 @@ export class Link<Message extends ServerMessage> {
 
   #hangUp(code: number): void {
     clearTimeout(this.#timer);
-    for (const { reject } of this.#requests.values()) reject(new Disconnected());
-    this.#requests.clear();
+    this.#client.rejectAllPendingRequests('closed');
     if (!this.#socket) return;
     this.#socket.onmessage = null;
     this.#socket.onclose = null;

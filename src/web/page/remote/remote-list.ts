@@ -10,13 +10,16 @@ import { Link } from './link.ts';
 export class RemoteList extends Observable {
   /** Unset until the server has first spoken. */
   listing: SessionListing | undefined;
-  /** What the last search found among sessions too old for the listing. */
-  found: ListedSession[] = [];
+  /** What the last search found, which may be sessions too old for the listing. */
+  found: { search: string; sessions: ListedSession[] } = { search: '', sessions: [] };
+  /** The answers that this page has forgotten, and can still bring back. */
+  forgotten: StoredAnswer[] = [];
   offline = false;
   /** Goes up whenever this page changes something that the listing does not tell of. */
   edits = 0;
   readonly #link: Link<ListMessage>;
   #build: string | undefined;
+  #lastSearch = '';
 
   constructor() {
     super();
@@ -42,7 +45,7 @@ export class RemoteList extends Observable {
 
   get sessions(): ListedSession[] {
     const listed = this.listing?.sessions ?? [];
-    return [...listed, ...this.found.filter(({ id }) => !listed.some((other) => other.id === id))];
+    return [...listed, ...this.found.sessions.filter(({ id }) => !listed.some((other) => other.id === id))];
   }
 
   get waiting(): ListedSession[] {
@@ -55,22 +58,35 @@ export class RemoteList extends Observable {
   }
 
   async search(search: string): Promise<void> {
-    this.found = await this.request({ type: 'search', search });
+    this.#lastSearch = search;
+    const sessions = await this.request({ type: 'search', search });
+    if (search === this.#lastSearch) this.found = { search, sessions };
     this.changed();
   }
 
-  rename(sessionId: string, name: string): Promise<void> {
+  rename(sessionId: string, name: string): Promise<unknown> {
     return this.#edit({ type: 'rename', sessionId, name });
   }
 
-  forget({ question, project }: StoredAnswer): Promise<void> {
-    return this.#edit({ type: 'forget', question, project });
+  removeWorktree(sessionId: string): Promise<string> {
+    return this.#edit({ type: 'remove-worktree', sessionId });
   }
 
-  async #edit(command: HomeCommand): Promise<void> {
-    await this.request(command);
-    this.edits++;
-    this.changed();
+  async forget(answer: StoredAnswer): Promise<void> {
+    await this.#edit({ type: 'forget', answer });
+    this.forgotten = [...this.forgotten, answer];
+  }
+
+  async restore(answer: StoredAnswer): Promise<void> {
+    await this.#edit({ type: 'restore', answer });
+  }
+
+  /** The list is looked at anew also after a refusal, which shows that it was out of date. */
+  #edit<Asked extends HomeCommand>(command: Asked): Promise<ResultOf<Asked>> {
+    return this.request(command).finally(() => {
+      this.edits++;
+      this.changed();
+    });
   }
 }
 

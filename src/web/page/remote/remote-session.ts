@@ -1,15 +1,17 @@
+import { parseCommand } from '../../../claude/install/slash-commands.ts';
 import { messageOf } from '../../../lib/errors.ts';
 import type { SessionEvent } from '../../../model/events.ts';
 import { isLost, isOnItsWay } from '../../../model/messages.ts';
 import { describeLoss } from '../../../model/outcomes.ts';
 import type { SessionStatus, View } from '../../../model/session.ts';
 import type { Message, ResultOf, SessionCommand } from '../../protocol/commands.ts';
-import type { SessionMessage } from '../../protocol/messages.ts';
+import type { Gauges, SessionMessage } from '../../protocol/messages.ts';
 import { CardDrafts } from '../state/card-drafts.ts';
 import { Draft } from '../state/draft.ts';
 import { Observable } from '../state/observable.ts';
 import { Sent } from '../state/sent.ts';
 import { Disconnected, Link } from './link.ts';
+import type { UserEntry } from './timeline.ts';
 import { Timeline } from './timeline.ts';
 
 export type Phase = 'loading' | 'live' | 'ended' | 'offline' | 'failed';
@@ -30,6 +32,8 @@ export class RemoteSession extends Observable {
   timeline = new Timeline();
   /** Unset for a session that has ended. */
   status: SessionStatus | undefined;
+  /** Those of `status`, which stay when the session has ended. */
+  gauges: Gauges | undefined;
   /** It has ended because its host was killed or crashed. */
   hasDied = false;
   /** The last thing that went wrong, until the user does something else or the page joins anew. */
@@ -64,11 +68,15 @@ export class RemoteSession extends Observable {
     this.draft = new Draft(id);
     this.cardDrafts = new CardDrafts(id);
     this.#sent = new Sent(id);
-    this.cardDrafts.subscribe(() => this.changed());
   }
 
   get isConnected(): boolean {
     return this.phase === 'live' || this.phase === 'ended';
+  }
+
+  /** Without one, a session that ends cannot be resumed. */
+  get hasConversation(): boolean {
+    return this.timeline.entries.some(({ type }) => type === 'user' || type === 'text');
   }
 
   /** The messages that Claude does not have yet, whoever sent them. */
@@ -108,6 +116,17 @@ export class RemoteSession extends Observable {
     await this.request(command).catch((error: unknown) => this.report(messageOf(error)));
   }
 
+  /** Has Claude forget this message and all after it, and puts it into the box. */
+  async goBackTo({ recordId = '', text, images }: UserEntry): Promise<void> {
+    this.report(undefined);
+    try {
+      await this.request({ type: 'rewind', recordId });
+      this.draft.add({ text, attachments: images });
+    } catch (error) {
+      this.report(messageOf(error));
+    }
+  }
+
   /** For a command that the next joining makes up for. */
   tell(command: SessionCommand): void {
     this.request(command).catch(() => undefined);
@@ -135,7 +154,10 @@ export class RemoteSession extends Observable {
   #receive(message: SessionMessage): void {
     switch (message.type) {
       case 'history':
-        for (const event of message.events) this.#incoming.add(event);
+        for (const event of message.events) {
+          this.#incoming.add(event);
+          if (event.type === 'card-closed') this.cardDrafts.noteClosed(event.cardId, event.outcome);
+        }
         return;
       case 'terminal-output':
         this.terminal?.output(message.data);
@@ -146,6 +168,7 @@ export class RemoteSession extends Observable {
       case 'loaded':
         [this.timeline, this.#incoming] = [this.#incoming, new Timeline()];
         this.status = message.live?.status;
+        this.gauges = this.status ?? message.stored;
         this.#cursor = message.live?.cursor;
         this.#arrive(message.live?.viewerId);
         this.#reviewSent();
@@ -173,7 +196,8 @@ export class RemoteSession extends Observable {
   }
 
   #take(event: SessionEvent): void {
-    if (event.type === 'status') this.status = event.status;
+    if (event.type === 'status') this.gauges = this.status = event.status;
+    if (event.type === 'card-closed') this.cardDrafts.noteClosed(event.cardId, event.outcome);
     const isOthers =
       event.type === 'card-closed' && event.viewerId !== undefined && !this.#viewerIds.has(event.viewerId);
     this.timeline.add(event, isOthers);
@@ -182,7 +206,12 @@ export class RemoteSession extends Observable {
       if (isLost(event.message)) this.#giveBack(event.message.id, describeLoss(event.message));
     }
     // Until its turn is over, a stop can still take a message back.
-    for (const id of event.type === 'turn-end' ? event.messageIds : []) this.#sent.forget(id);
+    if (event.type !== 'turn-end') return;
+    for (const id of event.messageIds) {
+      const { text = '', attachments } = this.#sent.find(id) ?? {};
+      if (parseCommand(text) && !event.tokens) this.draft.add({ text: '', attachments });
+      this.#sent.forget(id);
+    }
   }
 
   /** Learns what came of the messages that were sent before this joining. A session stores each that it loses. */
@@ -201,7 +230,9 @@ export class RemoteSession extends Observable {
     if (!message) return;
     this.#sent.forget(messageId);
     this.draft.add(message);
-    this.report(`${reason} Your message is back in the box${message.lostImages ? ', but without its images' : ''}.`);
+    this.report(
+      `${reason} Your message is back in the box${message.lostAttachments ? ', but without its attachments' : ''}.`,
+    );
   }
 
   /** As a viewer, or without `viewerId` as the reader of a session that has ended. */

@@ -18,6 +18,8 @@ export interface ToolEntry {
 /** One row of the conversation. It is replaced when it changes, so an unchanged one need not be drawn again. */
 export type Entry = Exclude<ConversationEvent, { type: 'tool' | 'tasks' | 'subagent-text' }> | ToolEntry;
 
+export type UserEntry = Extract<Entry, { type: 'user' }>;
+
 type Prose = Extract<Entry, { type: 'text' | 'thought' }>;
 
 /** What a session's events add up to. Each event takes the same time, however long the conversation is. */
@@ -29,6 +31,8 @@ export class Timeline {
   /** The last state of each message, by its id. */
   readonly messages = new Map<string, Message>();
   tasks: Task[] = [];
+  /** What Claude Code says while it makes a request again. */
+  retry: string | undefined;
   /** The row of each thing that has an id. A subagent's call is in the row of the call that started it. */
   readonly #rows = new Map<string, number>();
   /** The rows that more text may still join. */
@@ -36,7 +40,9 @@ export class Timeline {
 
   /** `isOthers` for a card that another viewer has answered. */
   add(event: SessionEvent, isOthers = false): void {
-    if (event.type === 'text' || event.type === 'thought') this.#write(event);
+    if (['text', 'thought', 'tool', 'notice', 'turn-end'].includes(event.type)) this.retry = undefined;
+    if (event.type === 'notice' && event.isRetry) this.retry = event.text;
+    else if (event.type === 'text' || event.type === 'thought') this.#write(event);
     else if (event.type === 'subagent-text') this.#writeUnderCall(event);
     else if (event.type === 'tool') this.#setCall(event.call);
     else if (event.type === 'tool-output')

@@ -1,53 +1,58 @@
-import { Observable } from './observable.ts';
+import { isRecord } from '../../../lib/fields.ts';
+import type { CardOutcome, Verdict } from '../../../model/outcomes.ts';
+import { Shared } from './observable.ts';
 import { readList, writeList } from './stored.ts';
 
-export interface CardDraft<Value = unknown> {
+export interface CardDraft {
   cardId: string;
   /** As the card's fields hold it. */
-  value: Value;
+  value?: unknown;
   /** The same for a person, or for Claude. */
   words: string;
+  /** The reply that has left with it, until the page knows whether that arrived. */
+  sent?: Verdict;
 }
 
 /** What the user has typed or picked on one session's cards. Each stays until it is sent, or the user lets it go. */
-export class CardDrafts extends Observable {
-  all: CardDraft[];
+export class CardDrafts extends Shared {
+  all: CardDraft[] = [];
   readonly #key: string;
-  readonly #underWay = new Set<string>();
 
   constructor(sessionId: string) {
     super();
     this.#key = `cards:${sessionId}`;
-    this.all = readList(this.#key);
+    this.load();
   }
 
-  valueFor<Value>(cardId: string): Value | undefined {
-    return this.all.find((draft) => draft.cardId === cardId)?.value as Value | undefined;
+  find(cardId: string): CardDraft | undefined {
+    return this.all.find((draft) => draft.cardId === cardId);
   }
 
   /** Those whose cards have closed without them. */
   leftBehind(openIds: string[]): CardDraft[] {
-    return this.all.filter(({ cardId, words }) => words && !openIds.includes(cardId) && !this.#underWay.has(cardId));
+    return this.all.filter(({ cardId, words }) => words && !openIds.includes(cardId));
   }
 
-  set(draft: CardDraft): void {
-    this.#store([...this.#allBut(draft.cardId), draft]);
+  change(cardId: string, change: Partial<CardDraft>): void {
+    this.#store([...this.#allBut(cardId), { cardId, words: '', ...this.find(cardId), ...change }]);
   }
 
   remove(cardId: string): void {
     this.#store(this.#allBut(cardId));
   }
 
-  /** A card closes before the reply that closed it is confirmed, and its draft is not left behind meanwhile. */
-  async sendWith(cardId: string, reply: Promise<unknown>): Promise<void> {
-    this.#underWay.add(cardId);
-    try {
-      await reply;
-      this.remove(cardId);
-    } finally {
-      this.#underWay.delete(cardId);
-      this.changed();
-    }
+  /** A card's outcome tells that the reply has arrived, also where its confirmation was lost. */
+  noteClosed(cardId: string, outcome: CardOutcome): void {
+    const draft = this.find(cardId);
+    if (draft && (!draft.words || inKeyOrder(draft.sent) === inKeyOrder(outcome))) this.remove(cardId);
+  }
+
+  protected get keys(): string[] {
+    return [this.#key];
+  }
+
+  protected load(): void {
+    this.all = readList(this.#key);
   }
 
   #allBut(cardId: string): CardDraft[] {
@@ -59,4 +64,10 @@ export class CardDrafts extends Observable {
     writeList(this.#key, drafts);
     this.changed();
   }
+}
+
+function inKeyOrder(value: unknown): string {
+  return JSON.stringify(value, (_, part: unknown) =>
+    isRecord(part) ? Object.fromEntries(Object.entries(part).sort()) : part,
+  );
 }

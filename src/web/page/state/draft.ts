@@ -1,50 +1,58 @@
-import { IMAGE_LIMITS, type Image, type Message } from '../../protocol/commands.ts';
-import { Observable } from './observable.ts';
+import { ATTACHMENT_LIMITS, type Attachment, type Message } from '../../protocol/commands.ts';
+import { Shared } from './observable.ts';
 import { readList, readText, writeList, writeText } from './stored.ts';
 
+const { count, megabytes } = ATTACHMENT_LIMITS;
+export const OVER_THE_LIMIT = `A message takes at most ${count} attachments, of ${megabytes} MB in all.`;
+
+/** The name under which the screen for a new session stores what is on it. */
+export const NEW_SESSION = 'new-session';
+
 /** What is in a message box. It outlasts a reload. */
-export class Draft extends Observable {
-  text: string;
-  images: Image[];
-  /** False where the browser had no room for the images. */
-  imagesAreStored = true;
-  readonly #name: string;
+export class Draft extends Shared {
+  text = '';
+  attachments: Attachment[] = [];
+  /** False where the browser had no room for them. */
+  attachmentsAreStored = true;
+  readonly #textKey: string;
+  readonly #attachmentsKey: string;
   #preparing = 0;
 
   constructor(name: string) {
     super();
-    this.#name = name;
-    this.text = readText(`draft:${name}`);
-    this.images = readList(`images:${name}`);
+    this.#textKey = `draft:${name}`;
+    this.#attachmentsKey = `images:${name}`;
+    this.load();
   }
 
-  get hasTooManyImages(): boolean {
-    return this.images.length > IMAGE_LIMITS.count;
+  get isOverLimit(): boolean {
+    const base64Length = this.attachments.reduce((sum, { data }) => sum + data.length, 0);
+    return this.attachments.length > count || base64Length > Math.ceil((megabytes * 1024 * 1024) / 3) * 4;
   }
 
   get isReady(): boolean {
-    return (this.text.trim() !== '' || this.images.length > 0) && this.#preparing === 0 && !this.hasTooManyImages;
+    return (this.text.trim() !== '' || this.attachments.length > 0) && this.#preparing === 0 && !this.isOverLimit;
   }
 
   write(text: string): void {
     this.text = text;
-    writeText(`draft:${this.#name}`, text);
+    writeText(this.#textKey, text);
     this.changed();
   }
 
-  setImages(images: Image[]): void {
-    this.images = images;
-    this.imagesAreStored = writeList(`images:${this.#name}`, images) || images.length === 0;
+  setAttachments(attachments: Attachment[]): void {
+    this.attachments = attachments;
+    this.attachmentsAreStored = writeList(this.#attachmentsKey, attachments) || attachments.length === 0;
     this.changed();
   }
 
-  /** The draft cannot be sent without an image that is still being scaled. */
-  async attach(image: Promise<Image>): Promise<void> {
+  /** The draft cannot be sent without an attachment that is still being read. */
+  async attach(attachment: Promise<Attachment>): Promise<void> {
     this.#preparing++;
     this.changed();
     try {
-      const ready = await image;
-      this.setImages([...this.images, ready]);
+      const ready = await attachment;
+      this.setAttachments([...this.attachments, ready]);
     } finally {
       this.#preparing--;
       this.changed();
@@ -52,14 +60,23 @@ export class Draft extends Observable {
   }
 
   /** Adds a paragraph after what is there. */
-  add({ text, images = [] }: Omit<Message, 'messageId'>): void {
+  add({ text, attachments = [] }: Omit<Message, 'messageId'>): void {
     this.write(paragraphs(this.text, text));
-    this.setImages([...this.images, ...images]);
+    this.setAttachments([...this.attachments, ...attachments]);
   }
 
   clear(): void {
     this.write('');
-    this.setImages([]);
+    this.setAttachments([]);
+  }
+
+  protected get keys(): string[] {
+    return [this.#textKey, this.#attachmentsKey];
+  }
+
+  protected load(): void {
+    this.text = readText(this.#textKey);
+    if (this.attachmentsAreStored) this.attachments = readList(this.#attachmentsKey);
   }
 }
 

@@ -14,6 +14,27 @@ export class Observable {
   }
 }
 
+/** State that is kept in the browser's storage, where another tab can change it. */
+export abstract class Shared extends Observable {
+  override subscribe(listener: () => void): () => void {
+    const follow = (): void => {
+      this.load();
+      listener();
+    };
+    const unsubscribe = super.subscribe(listener);
+    const onStorage = ({ key }: StorageEvent): unknown => this.keys.includes(key ?? '') && follow();
+    addEventListener('storage', onStorage);
+    return () => {
+      unsubscribe();
+      removeEventListener('storage', onStorage);
+    };
+  }
+
+  protected abstract get keys(): string[];
+
+  protected abstract load(): void;
+}
+
 /** Renders the component again whenever `state` changes. */
 export function useObserved(state: Observable): void {
   const [, render] = useReducer((count: number) => count + 1, 0);

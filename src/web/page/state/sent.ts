@@ -1,8 +1,8 @@
 import type { Message } from '../../protocol/commands.ts';
 import { readList, writeList } from './stored.ts';
 
-/** `isHanded` once the session is known to have had it. `lostImages` if it had some that were not stored. */
-export type SentMessage = Message & { isHanded?: boolean; lostImages?: boolean };
+/** `isHanded` once the session is known to have had it. `lostAttachments` if it had some that were not stored. */
+export type SentMessage = Message & { isHanded?: boolean; lostAttachments?: boolean };
 
 /** What this browser has sent, for as long as it may have to go back into the box. It outlasts a reload. */
 export class Sent {
@@ -32,10 +32,13 @@ export class Sent {
     this.#set(this.all.filter(({ messageId }) => messageId !== id));
   }
 
-  /** Where there is no room for the images, the words are still kept. */
+  /** Another tab's messages stay stored. Where there is no room for the attachments, the words are still kept. */
   #set(messages: SentMessage[]): void {
+    const others = readList<SentMessage>(this.#key).filter(({ messageId }) => !this.find(messageId));
     this.all = messages;
-    const words = messages.map(({ images, ...rest }) => (images?.length ? { ...rest, lostImages: true } : rest));
-    if (!writeList(this.#key, messages)) writeList(this.#key, words);
+    const words = messages.map(({ attachments, ...rest }) =>
+      attachments?.length ? { ...rest, lostAttachments: true } : rest,
+    );
+    if (!writeList(this.#key, [...others, ...messages])) writeList(this.#key, [...others, ...words]);
   }
 }

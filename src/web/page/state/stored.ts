@@ -9,11 +9,11 @@ export function readText(key: string): string {
 /** Whether it was stored. If not, no older value stays in its place. */
 export function writeText(key: string, text: string): boolean {
   const write = (storage: Storage): true => {
-    storage.removeItem(key);
     if (text) storage.setItem(key, text);
+    else storage.removeItem(key);
     return true;
   };
-  return withStorage(write) ?? false;
+  return withStorage(write) ?? withStorage((storage) => void storage.removeItem(key)) ?? false;
 }
 
 export function readList<Item>(key: string): Item[] {

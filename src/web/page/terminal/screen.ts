@@ -40,6 +40,8 @@ export function openScreen(element: HTMLElement, session: RemoteSession, options
   });
   terminal.onData((data) => session.tell({ type: 'terminal-input', data }));
   terminal.onResize((size) => session.tell({ type: 'terminal-resize', size }));
+  const touches = new AbortController();
+  scrollByTouch(element, terminal, touches.signal);
   const observer = new ResizeObserver(() => fit.fit());
   observer.observe(element);
 
@@ -51,7 +53,31 @@ export function openScreen(element: HTMLElement, session: RemoteSession, options
   return () => {
     session.terminal = undefined;
     session.tell({ type: 'terminal-close' });
+    touches.abort();
     observer.disconnect();
     terminal.dispose();
   };
+}
+
+/** xterm.js scrolls only by the wheel. A full-screen Claude scrolls itself, and so is sent the wheel's reports. */
+function scrollByTouch(element: HTMLElement, terminal: Terminal, signal: AbortSignal): void {
+  let lastY = 0;
+  element.addEventListener(
+    'pointerdown',
+    ({ clientY }) => {
+      lastY = clientY;
+    },
+    { signal },
+  );
+  const scroll = ({ pointerType, clientX, clientY }: PointerEvent): void => {
+    const rowHeight = element.clientHeight / terminal.rows;
+    const rows = pointerType === 'touch' ? Math.trunc((lastY - clientY) / rowHeight) : 0;
+    lastY -= rows * rowHeight;
+    if (terminal.modes.mouseTrackingMode === 'none') terminal.scrollLines(rows);
+    else {
+      const wheel = { deltaY: Math.sign(rows), deltaMode: WheelEvent.DOM_DELTA_LINE, clientX, clientY, bubbles: true };
+      for (let left = Math.abs(rows); left > 0; left--) terminal.element?.dispatchEvent(new WheelEvent('wheel', wheel));
+    }
+  };
+  element.addEventListener('pointermove', scroll, { signal });
 }

@@ -1,9 +1,8 @@
-import { statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { trustedFolders } from '../../../claude/install/trust.ts';
 import { listSessions } from '../../../host/client/listing.ts';
-import { realFolder } from '../../../lib/files.ts';
+import { isFolder, realFolder } from '../../../lib/files.ts';
 import { inMainCheckout } from '../../../lib/repository.ts';
 
 /** How many ended sessions lend their folders. */
@@ -22,14 +21,6 @@ export function readFolder(typed: string): string {
   if (typed.startsWith('/') && isFolder(typed)) return realFolder(typed);
   const path = typed.trim().replace(/^(["'])(.*)\1$/, '$2');
   return realFolder(resolve(homedir(), path.replace(/^~(\/+|$)/, '')));
-}
-
-function isFolder(path: string): boolean {
-  try {
-    return statSync(path).isDirectory();
-  } catch {
-    return false;
-  }
 }
 
 /** None if it has been deleted since. */

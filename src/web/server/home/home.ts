@@ -3,16 +3,21 @@ import { checkPrompt } from '../../../claude/keyboard/prompt-text.ts';
 import { stopSession } from '../../../host/client/connect.ts';
 import { renameSession } from '../../../host/client/names.ts';
 import { observeSession } from '../../../host/client/open.ts';
+import { removeSessionWorktree } from '../../../host/client/remove.ts';
 import { startSession } from '../../../host/client/start.ts';
+import { checkoutOf } from '../../../lib/repository.ts';
 import type { SessionOptions } from '../../../model/session.ts';
 import { findConversation } from '../../../store/history.ts';
-import { readPreferences, updatePreferences } from '../../../store/preferences-file.ts';
-import { type HomeCommand, type Message, type NewSession, promptOf } from '../../protocol/commands.ts';
+import { forgetExactly, restoreAnswer } from '../../../store/preferences.ts';
+import { readPreferences } from '../../../store/preferences-file.ts';
+import type { HomeCommand, Message, NewSession } from '../../protocol/commands.ts';
 import type { PageSocket } from '../http/page-socket.ts';
 import { HomeCommandSchema } from '../http/requests.ts';
 import type { Subscriptions } from '../push/subscriptions.ts';
 import type { Directory } from '../sessions/directory.ts';
 import type { Offers } from '../sessions/offers.ts';
+import { FileFinder } from '../workspace/file-finder.ts';
+import { promptOf } from '../workspace/prompt.ts';
 import { offeredFolders, readFolder } from './folders.ts';
 
 export interface HomeContext {
@@ -32,10 +37,16 @@ export function serveHome(page: PageSocket, context: HomeContext): void {
     sent = json;
   });
   page.lifetime.onEnd(unwatch);
-  page.serve(HomeCommandSchema, (command) => perform(command, context));
+  let searching = new AbortController();
+  page.serve(HomeCommandSchema, (command) => {
+    if (command.type !== 'search') return perform(command, context);
+    searching.abort();
+    searching = new AbortController();
+    return context.directory.search(command.search, AbortSignal.any([searching.signal, page.lifetime.signal]));
+  });
 }
 
-async function perform(command: HomeCommand, context: HomeContext): Promise<unknown> {
+async function perform(command: Exclude<HomeCommand, { type: 'search' }>, context: HomeContext): Promise<unknown> {
   const { directory, offers, subscriptions } = context;
   switch (command.type) {
     case 'start':
@@ -45,8 +56,14 @@ async function perform(command: HomeCommand, context: HomeContext): Promise<unkn
       return directory.refresh();
     case 'end-session':
       return stopSession(command.sessionId);
-    case 'search':
-      return directory.search(command.search);
+    case 'remove-worktree':
+      return removeSessionWorktree(command.sessionId).finally(() => directory.refresh());
+    case 'commands':
+      return offers.commands(readFolder(command.folder), undefined);
+    case 'files': {
+      const folder = readFolder(command.folder);
+      return new FileFinder((command.worktree && checkoutOf(folder)?.root) || folder).find(command.search);
+    }
     case 'folders':
       return offeredFolders();
     case 'models':
@@ -54,9 +71,9 @@ async function perform(command: HomeCommand, context: HomeContext): Promise<unkn
     case 'stored-answers':
       return readPreferences();
     case 'forget':
-      return updatePreferences((stored) =>
-        stored.filter(({ question, project }) => question !== command.question || project !== command.project),
-      );
+      return forgetExactly(command.answer);
+    case 'restore':
+      return restoreAnswer(command.answer);
     case 'push-key':
       return subscriptions.keys().publicKey;
     case 'push-on':
@@ -71,12 +88,15 @@ async function perform(command: HomeCommand, context: HomeContext): Promise<unkn
 /** The prompt goes in as any message from the page does, so that it comes back if the folder is not trusted. */
 async function start(asked: NewSession & Message, { options }: HomeContext): Promise<string> {
   const { folder, worktree, name, choices, messageId } = asked;
-  checkPrompt(promptOf(asked));
+  const cwd = readFolder(folder);
+  // A worktree has files of its own, which Claude finds from its top.
+  const prompt = promptOf(asked, worktree ? undefined : cwd);
+  checkPrompt(prompt);
   const id = sessionIdFor(messageId);
   if (await findConversation(id)) return id;
-  await startSession({ ...options, ...choices, id, cwd: readFolder(folder), worktree, name });
+  await startSession({ ...options, ...choices, id, cwd, worktree, isWorktreeFromHead: worktree, name });
   const viewer = await observeSession(id);
-  await viewer.steer(promptOf(asked), messageId).finally(() => viewer.leave());
+  await viewer.steer(prompt, messageId).finally(() => viewer.leave());
   return id;
 }
 

@@ -1,19 +1,21 @@
 import { once } from 'node:events';
+import type { JSONRPCResponse } from 'json-rpc-2.0';
 import type { WebSocket } from 'ws';
 import type { ZodMiniType } from 'zod/mini';
-import { failureOf, TandemError } from '../../../lib/errors.ts';
+import { invalidInput } from '../../../lib/errors.ts';
 import { Lifetime } from '../../../lib/lifetime.ts';
 import { log } from '../../../lib/log.ts';
+import { rpcServer } from '../../../lib/rpc.ts';
 import type { Command } from '../../protocol/commands.ts';
+import { PERFORM } from '../../protocol/commands.ts';
 import { BEAT_MS, type ServerMessage } from '../../protocol/messages.ts';
-import { parseRequest } from './requests.ts';
 
 /** A sleeping phone closes nothing, and until it is given up its view would go on steering Claude's questions. */
 const MAX_UNANSWERED_BEATS = 6;
 /** Terminal output cannot wait for a slow page. Past this the page is cut off, and redraws when it is back. */
 const MAX_BACKLOG_BYTES = 32 * 1024 * 1024;
 
-const CLOSE_CODES = { normal: 1000, goingAway: 1001, badMessage: 1008 };
+const CLOSE_CODES = { normal: 1000, goingAway: 1001 };
 
 /** A browser says the same, `unloaded`, for a reload as for a tab that was closed. */
 export type Departure = 'goodbye' | 'unloaded' | 'dropped';
@@ -42,7 +44,7 @@ export class PageSocket {
   }
 
   /** Resolves once the message has left, or cannot: a sender that waits for it goes at the page's pace. */
-  send(message: ServerMessage): Promise<void> {
+  send(message: ServerMessage | JSONRPCResponse | JSONRPCResponse[]): Promise<void> {
     if (this.#socket.bufferedAmount > MAX_BACKLOG_BYTES) this.#socket.terminate();
     return new Promise((resolve) => this.#socket.send(JSON.stringify(message), () => resolve()));
   }
@@ -57,16 +59,16 @@ export class PageSocket {
   }
 
   serve<Asked extends Command>(schema: ZodMiniType<Asked>, perform: (command: Asked) => Promise<unknown>): void {
-    this.#socket.on('message', (frame) => {
-      const request = parseRequest(String(frame), schema);
-      if (!request) return this.#socket.close(CLOSE_CODES.badMessage, 'Tandem does not understand this message.');
-      perform(request.command).then(
-        (result) => this.send({ type: 'done', id: request.id, result }),
-        (error: unknown) => {
-          if (!(error instanceof TandemError)) log.error(`the page's ${request.command.type} failed`, error);
-          return this.send({ type: 'done', id: request.id, failure: failureOf(error) });
-        },
-      );
+    const server = rpcServer(log.error);
+    server.addMethod(PERFORM, (params: unknown) => {
+      const command = schema.safeParse(params).data;
+      return command
+        ? perform(command)
+        : Promise.reject(invalidInput('Tandem does not understand this command. Reload the page.'));
+    });
+    this.#socket.on('message', async (frame) => {
+      const response = await server.receiveJSON(String(frame));
+      if (response) await this.send(response);
     });
   }
 

@@ -1,30 +1,26 @@
 import * as z from 'zod/mini';
-import { parseJsonIfAny } from '../../../lib/files.ts';
 import { MODES } from '../../../model/session.ts';
-import {
-  type Command,
-  type HomeCommand,
-  IMAGE_LIMITS,
-  type PageRequest,
-  type SessionCommand,
-} from '../../protocol/commands.ts';
+import { BASELINES } from '../../protocol/changes.ts';
+import { ATTACHMENT_LIMITS, type HomeCommand, type SessionCommand } from '../../protocol/commands.ts';
 
 /** Wider and taller than any screen. */
 const MAX_CELLS = 2000;
 
 const cells = z.int().check(z.gte(1), z.lte(MAX_CELLS));
 const size = z.object({ cols: cells, rows: cells });
-const answers = z.array(z.object({ picked: z.array(z.string()), text: z.optional(z.string()) }));
-const baseline = z.enum(['head', 'base']);
+const answer = { picked: z.array(z.string()), text: z.optional(z.string()) };
+const answers = z.array(z.object(answer));
+const baseline = z.enum(BASELINES);
 const choices = z.partial(z.object({ mode: z.enum(MODES), model: z.string(), effort: z.string() }));
-const images = z.array(z.object({ mimeType: z.string(), data: z.string() })).check(z.maxLength(IMAGE_LIMITS.count));
-const message = { messageId: z.string(), text: z.string(), images: z.optional(images) };
+const attachment = z.object({ mimeType: z.string(), data: z.string(), name: z.optional(z.string()) });
+const attachments = z.array(attachment).check(z.maxLength(ATTACHMENT_LIMITS.count));
+const message = { messageId: z.string(), text: z.string(), attachments: z.optional(attachments) };
 
 export const ViewSchema = z.enum(['cards', 'terminal', 'chat']);
 
 const ReplySchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('answers'), answers, remember: z.optional(z.enum(['project', 'global'])) }),
-  z.object({ type: z.literal('in-chat'), answers: z.optional(answers) }),
+  z.object({ type: z.literal('in-chat') }),
   z.object({ type: z.literal('option'), optionId: z.string() }),
   z.object({ type: z.literal('form'), content: z.record(z.string(), z.unknown()) }),
   z.object({ type: z.literal('refuse'), message: z.optional(z.string()) }),
@@ -35,6 +31,7 @@ export const SessionCommandSchema: z.ZodMiniType<SessionCommand> = z.discriminat
   z.object({ type: z.literal('reply'), cardId: z.string(), reply: ReplySchema }),
   z.object({ type: z.literal('choose'), choices }),
   z.object({ type: z.literal('stop-task'), taskId: z.string() }),
+  z.object({ type: z.literal('rewind'), recordId: z.string() }),
   z.object({ type: z.literal('view'), view: ViewSchema }),
   z.object({ type: z.literal('looking'), isLooking: z.boolean() }),
   z.object({ type: z.literal(['cancel', 'resume', 'end', 'terminal-close']) }),
@@ -52,20 +49,15 @@ const pushTarget = z.object({ endpoint: z.string(), keys: z.object({ p256dh: z.s
 export const HomeCommandSchema: z.ZodMiniType<HomeCommand> = z.discriminatedUnion('type', [
   z.object({ type: z.literal('start'), ...newSession, ...message }),
   z.object({ type: z.literal('rename'), sessionId: z.string(), name: z.string() }),
-  z.object({ type: z.literal('end-session'), sessionId: z.string() }),
+  z.object({ type: z.literal(['end-session', 'remove-worktree']), sessionId: z.string() }),
+  z.object({ type: z.literal('commands'), folder: z.string() }),
+  z.object({ type: z.literal('files'), folder: z.string(), worktree: z.boolean(), search: z.string() }),
   z.object({ type: z.literal('search'), search: z.string() }),
   z.object({ type: z.literal(['folders', 'models', 'stored-answers', 'push-key']) }),
-  z.object({ type: z.literal('forget'), question: z.string(), project: z.optional(z.string()) }),
+  z.object({
+    type: z.literal(['forget', 'restore']),
+    answer: z.object({ ...answer, question: z.string(), project: z.optional(z.string()) }),
+  }),
   z.object({ type: z.literal('push-on'), target: pushTarget }),
   z.object({ type: z.literal(['push-off', 'push-is-on']), endpoint: z.string() }),
 ]);
-
-/** The request in a frame, or `undefined` for anything that the page would not send. */
-export function parseRequest<Asked extends Command>(
-  frame: string,
-  command: z.ZodMiniType<Asked>,
-): PageRequest<Asked> | undefined {
-  const request = z.object({ id: z.int(), command: z.unknown() }).safeParse(parseJsonIfAny(frame)).data;
-  const asked = command.safeParse(request?.command).data;
-  return request && asked && { id: request.id, command: asked };
-}

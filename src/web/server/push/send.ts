@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { generateRequestDetails } from 'web-push';
 import { log } from '../../../lib/log.ts';
@@ -13,8 +14,8 @@ const TIMEOUT_MS = 15_000;
 const ATTEMPTS_MS = [0, 5000, 60_000];
 /** The standard wants a contact for the sender. This one says nothing about the user. */
 const CONTACT = 'https://www.npmjs.com/package/tandem-acp';
-/** How a service says that the browser has given the subscription up. */
-const GONE = [404, 410];
+/** How a service says that the browser has given the subscription up, or that it takes nothing from us for it. */
+const REFUSED = [400, 401, 403, 404, 410];
 
 /** Sends a message, encrypted, to every browser that has subscribed. Never fails. */
 export async function sendPush(subscriptions: Subscriptions, message: PushMessage): Promise<void> {
@@ -23,7 +24,7 @@ export async function sendPush(subscriptions: Subscriptions, message: PushMessag
       await sleep(pause);
       if (!subscriptions.has(target.endpoint)) return;
       const status = await post(subscriptions, target, message).catch(() => undefined);
-      if (status && GONE.includes(status)) return subscriptions.remove(target.endpoint);
+      if (status && REFUSED.includes(status)) return subscriptions.remove(target.endpoint);
       if (status && status < 300) return;
       log.info(`the push service at ${new URL(target.endpoint).host} answered ${status ?? 'nothing'}`);
       if (status && status < 500 && status !== 429) return;
@@ -37,6 +38,8 @@ async function post(subscriptions: Subscriptions, target: PushTarget, message: P
     vapidDetails: { subject: CONTACT, ...subscriptions.keys() },
     TTL: KEPT_SECONDS,
     urgency: 'high',
+    // A phone that was off gets only each session's newest.
+    topic: createHash('sha256').update(message.sessionId).digest('base64url').slice(0, 32),
   });
   const signal = AbortSignal.timeout(TIMEOUT_MS);
   const response = await fetch(target.endpoint, {

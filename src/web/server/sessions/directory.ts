@@ -1,23 +1,19 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { listSessions, listStoredSessions, type SessionEntry } from '../../../host/client/listing.ts';
+import { listSessions, listStoredSessions, type SessionEntry, searchSessions } from '../../../host/client/listing.ts';
 import { liveSessionIds } from '../../../host/registry.ts';
 import { identify } from '../../../lib/processes.ts';
 import { inMainCheckout } from '../../../lib/repository.ts';
-import { oneLine } from '../../../lib/text.ts';
 import { Emitter } from '../../../lib/waiting.ts';
-import { cardSummary } from '../../../model/cards.ts';
 import { describeActivity } from '../../../model/outcomes.ts';
-import { fitsSearch, type ListedSession, type SessionListing } from '../../protocol/messages.ts';
+import { peekRecord } from '../../../store/session-record.ts';
+import type { ListedSession, SessionListing } from '../../protocol/messages.ts';
 
 /** Hosts tell only their viewers of a change, and a viewer would keep every session alive. So the list asks. */
 const POLL_MS = 1000;
 /** Ended sessions change when a live one comes or goes, and otherwise only through a plain `claude`. */
 const RECENT_POLL_MS = 15_000;
 const MAX_RECENT = 20;
-/** A search opens each of these, and the server does nothing else meanwhile. */
-const MAX_SEARCHED = 1000;
 const MAX_FOUND = 50;
-const ASKS_LENGTH = 160;
 
 /** Keeps the list of the user's sessions, for as long as a page watches it. It joins none of them. */
 export class Directory {
@@ -25,7 +21,7 @@ export class Directory {
   #watchers = 0;
   #polling = false;
   #recent: { liveIds: string; at: number; entries: SessionEntry[] } | undefined;
-  #searched: { at: number; sessions: ListedSession[] } | undefined;
+  #searched: { at: number; entries: SessionEntry[] } | undefined;
 
   /** Calls `listener` with every look, changed or not. Returns the function that ends that. */
   watch(listener: (listing: SessionListing) => void): () => void {
@@ -40,11 +36,12 @@ export class Directory {
     };
   }
 
-  /** Among the sessions that are not live, also those too old to be listed. */
-  async search(search: string): Promise<ListedSession[]> {
+  /** As `tandem ls --search`, also among the sessions that are too old to be listed. */
+  async search(search: string, signal: AbortSignal): Promise<ListedSession[]> {
     if (!this.#searched || Date.now() - this.#searched.at > RECENT_POLL_MS)
-      this.#searched = { at: Date.now(), sessions: (await listStoredSessions(MAX_SEARCHED)).map(listed) };
-    return this.#searched.sessions.filter((session) => fitsSearch(session, search)).slice(0, MAX_FOUND);
+      this.#searched = { at: Date.now(), entries: await listStoredSessions(Number.POSITIVE_INFINITY) };
+    const { sessions } = await listSessions({ stored: this.#searched.entries });
+    return (await searchSessions(sessions, search, MAX_FOUND, signal)).map(listed);
   }
 
   /** A stored session has changed. */
@@ -69,6 +66,7 @@ export class Directory {
         : undefined;
     const { sessions, problems } = await listSessions({ stored: known ?? MAX_RECENT });
     const others = sessions.filter(({ live }) => !live);
+    if (recent?.liveIds !== liveIds) this.#searched = undefined;
     if (!known) this.#recent = { liveIds, at: Date.now(), entries: others };
     // A row must not move under a thumb each time that its session does something.
     const live = sessions
@@ -78,9 +76,19 @@ export class Directory {
   }
 }
 
-function listed({ id, title, name, cwd, branch, state, updatedAt, live, cutOff }: SessionEntry): ListedSession {
-  const [card] = live?.cards ?? [];
-  const asks = card && oneLine(cardSummary(card), ASKS_LENGTH);
+function listed({
+  id,
+  title,
+  name,
+  cwd,
+  branch,
+  state,
+  updatedAt,
+  live,
+  cutOff,
+  spent,
+  match,
+}: SessionEntry): ListedSession {
   return {
     id,
     title,
@@ -89,7 +97,10 @@ function listed({ id, title, name, cwd, branch, state, updatedAt, live, cutOff }
     project: inMainCheckout(cwd),
     branch,
     state,
-    asks,
+    asks: live?.asks,
+    isUnbegun: live && peekRecord(id).transcripts.length === 0,
+    costUsd: spent?.costUsd,
+    match,
     cutOff: cutOff && `Was ${describeActivity(cutOff)}`,
     usedAt: live ? undefined : Date.parse(updatedAt),
   };

@@ -3,15 +3,16 @@ import type { FeedPosition } from '../../../host/protocol.ts';
 import type { SessionEvent } from '../../../model/events.ts';
 import { isLost } from '../../../model/messages.ts';
 import { type Past, replaySession } from '../../../store/replay.ts';
+import type { Gauges } from '../../protocol/messages.ts';
 import type { PageSocket } from '../http/page-socket.ts';
 import { HistoryTail } from './history-tail.ts';
 
 /** Sends a conversation that has no host. */
-export async function sendStored(page: PageSocket, conversation: Past): Promise<void> {
+export async function sendStored(page: PageSocket, conversation: Past, stored: Gauges | undefined): Promise<void> {
   const history = new HistoryTail();
   for await (const event of replaySession(conversation)) history.add(event);
   await sendHistory(page, history);
-  await page.send({ type: 'loaded' });
+  await page.send({ type: 'loaded', stored });
 }
 
 /** Brings a page up to date with a live session, and gives the position to relay from. */

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { splitClaudeArgs } from '../../../claude/process/arguments.ts';
 import { stopSession } from '../../../host/client/connect.ts';
 import { joinSession, openSession } from '../../../host/client/open.ts';
 import type { Viewer } from '../../../host/client/viewer.ts';
@@ -6,16 +7,20 @@ import type { ViewerIdentity } from '../../../host/protocol.ts';
 import { hasCode, messageOf, TandemError } from '../../../lib/errors.ts';
 import { log } from '../../../lib/log.ts';
 import { Serial } from '../../../lib/waiting.ts';
-import type { SessionOptions, View } from '../../../model/session.ts';
+import type { RewindOutcome } from '../../../model/outcomes.ts';
+import type { SessionOptions, SessionSpec, View } from '../../../model/session.ts';
+import { startingChoices } from '../../../session/control/starting-choices.ts';
 import { findConversation, type StoredConversation } from '../../../store/history.ts';
 import { lastTurnOf } from '../../../store/outcomes.ts';
 import type { Past } from '../../../store/replay.ts';
 import { peekRecord } from '../../../store/session-record.ts';
-import { promptOf, type SessionCommand } from '../../protocol/commands.ts';
+import type { SessionCommand } from '../../protocol/commands.ts';
+import type { Gauges } from '../../protocol/messages.ts';
 import { isLive, type SessionListing } from '../../protocol/messages.ts';
 import type { PageSocket } from '../http/page-socket.ts';
 import { SessionCommandSchema } from '../http/requests.ts';
 import type { Lookers } from '../push/lookers.ts';
+import { promptOf } from '../workspace/prompt.ts';
 import { Workspace } from '../workspace/workspace.ts';
 import type { Directory } from './directory.ts';
 import { hasDied } from './host-death.ts';
@@ -24,6 +29,12 @@ import { catchUp, relay, sendStored } from './relay.ts';
 
 /** A page that is being reloaded is back within this. */
 const RELOAD_MS = 10_000;
+
+const WHY_NOT_REWOUND: Record<Exclude<RewindOutcome, 'rewound'>, string> = {
+  busy: 'Claude is working. Stop it, and then go back.',
+  'background-work': 'Work goes on in the background. Stop that, and then go back.',
+  'not-in-context': 'Claude no longer has this message, as the conversation was compacted or cleared since.',
+};
 
 export interface VisitContext {
   directory: Directory;
@@ -69,7 +80,7 @@ export class Visit {
         await this.#attach(await joinSession(this.#id, this.#identity), cursor);
       } catch (error) {
         if (!hasCode(error, 'not-found', 'host-closing', 'host-lost')) throw error;
-        await sendStored(this.#page, await this.#past());
+        await sendStored(this.#page, await this.#past(), await this.#storedGauges());
         this.#readingOnly = true;
         void this.#tellIfDied();
       }
@@ -120,7 +131,15 @@ export class Visit {
     const { lookers, offers } = this.#context;
     switch (command.type) {
       case 'send':
-        return this.#turns.run(async () => (await this.#joined()).steer(promptOf(command), command.messageId));
+        return this.#turns.run(async () => {
+          const viewer = await this.#joined();
+          return viewer.steer(promptOf(command, viewer.status.cwd), command.messageId);
+        });
+      case 'rewind': {
+        const outcome = await (await this.#turns.run(() => this.#joined())).rewind(command.recordId);
+        if (outcome !== 'rewound') throw new TandemError('unavailable', WHY_NOT_REWOUND[outcome]);
+        return null;
+      }
       case 'resume':
         return this.#turns.run(async () => void (await this.#joined()));
       case 'reply':
@@ -130,7 +149,7 @@ export class Visit {
       case 'stop-task':
         return this.#live().stopTask(command.taskId);
       case 'choose':
-        return this.#live().choose(command.choices);
+        return this.#turns.run(async () => (await this.#joined()).choose(command.choices));
       case 'view':
         this.#view = command.view;
         return this.#viewer?.setView(command.view);
@@ -143,9 +162,9 @@ export class Visit {
       case 'files':
         return (await this.#workspace()).findFiles(command.search);
       case 'changes':
-        return (await this.#workspace()).changes(command.baseline);
+        return (await this.#workspace('own')).changes(command.baseline);
       case 'file-diff':
-        return (await this.#workspace()).fileDiff(command.baseline, command.path);
+        return (await this.#workspace('own')).fileDiff(command.baseline, command.path);
       case 'terminal-open':
         return this.#live().openTerminal(command.size, {
           output: (data) => void this.#page.send({ type: 'terminal-output', data }),
@@ -160,26 +179,37 @@ export class Visit {
     }
   }
 
-  async #workspace(): Promise<Workspace> {
-    const folder = this.#viewer?.status.cwd ?? (await this.#conversation()).workingFolder;
-    if (this.#lastWorkspace?.folder !== folder) this.#lastWorkspace = new Workspace(folder);
+  /** A session whose worktree has gone goes on in the main checkout, whose changes are not its `own`. */
+  async #workspace(which?: 'own'): Promise<Workspace> {
+    const stored = this.#viewer ? await findConversation(this.#id) : await this.#conversation();
+    if (which && stored?.hasLostWorktree)
+      throw new TandemError('not-found', "This session's worktree has been removed, and its changes with it.");
+    const folder = this.#viewer?.status.cwd ?? stored?.workingFolder ?? '';
+    if (this.#lastWorkspace?.folder !== folder)
+      this.#lastWorkspace = new Workspace(folder, (root) => peekRecord(this.#id).startCommits?.[root]);
     return this.#lastWorkspace;
+  }
+
+  /** How an ended session would go on. */
+  async #storedGauges(): Promise<Gauges | undefined> {
+    const stored = await findConversation(this.#id);
+    if (!stored) return undefined;
+    const { choices, context } = peekRecord(this.#id);
+    const spec = this.#specFor(stored.cwd);
+    const { shown } = startingChoices(spec, splitClaudeArgs(spec.claudeArgs, spec.cwd), stored, choices);
+    return { ...shown, usage: context, spent: stored.spent };
+  }
+
+  /** No editor holds a session that the page resumes, and its work must go on while the phone sleeps. */
+  #specFor(cwd: string): SessionSpec {
+    return { ...this.#context.options, keepAlive: true, hasStandingArgs: true, id: this.#id, cwd, start: 'on-demand' };
   }
 
   /** Resumes the session if it has ended. */
   async #joined(): Promise<Viewer> {
     if (this.#viewer) return this.#viewer;
     const { cwd } = await this.#conversation();
-    // No editor holds this session, and its work must go on while the phone sleeps.
-    const spec = {
-      ...this.#context.options,
-      keepAlive: true,
-      hasStandingArgs: true,
-      id: this.#id,
-      cwd,
-      start: 'on-demand',
-    } as const;
-    return this.#attach(await openSession(spec, this.#identity));
+    return this.#attach(await openSession(this.#specFor(cwd), this.#identity));
   }
 
   /** A session that has no conversation may have a message that it never sent. */

@@ -33,7 +33,7 @@ export function parseDiff(patch: string): FileDiff {
     .flatMap((file) => file.hunks)
     .map(({ oldStart, newStart, lines }) => ({
       start: { old: oldStart, new: newStart },
-      lines: lines.filter((line) => !line.startsWith('\\')),
+      lines,
     }));
   if (hunks.length > 0) return { hunks };
   if (/^Binary files /m.test(patch)) return BINARY;

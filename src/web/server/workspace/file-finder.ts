@@ -1,7 +1,8 @@
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { go } from 'fuzzysort';
-import type { Git } from './git.ts';
+import { isInOwnWorktree } from '../../../claude/install/worktree.ts';
+import { Git } from '../../../lib/git.ts';
 
 const MAX_FOUND = 20;
 /** One listing serves the keystrokes of one mention. */
@@ -16,9 +17,9 @@ export class FileFinder {
   readonly #git: Git;
   #listing: { at: number; paths: Promise<string[]> } | undefined;
 
-  constructor(folder: string, git: Git) {
+  constructor(folder: string) {
     this.#folder = folder;
-    this.#git = git;
+    this.#git = new Git(folder);
   }
 
   async find(search: string): Promise<string[]> {
@@ -30,8 +31,13 @@ export class FileFinder {
   }
 
   async #list(): Promise<string[]> {
-    const known = await this.#git.files('--cached', '--others').catch(() => []);
-    return known.length > 0 ? [...new Set(known)] : walk(this.#folder);
+    const [known, deleted] = await Promise.all([
+      this.#git.files('--cached', '--others'),
+      this.#git.files('--deleted'),
+    ]).catch(() => [[], []]);
+    const paths = new Set(known?.filter((path) => !isInOwnWorktree(path)));
+    for (const path of deleted ?? []) paths.delete(path);
+    return paths.size > 0 ? [...paths] : walk(this.#folder);
   }
 }
 

@@ -1,11 +1,14 @@
-import { lstat, realpath } from 'node:fs/promises';
+import { lstat } from 'node:fs/promises';
 import { join } from 'node:path';
+import { isInOwnWorktree } from '../../../claude/install/worktree.ts';
 import { TandemError } from '../../../lib/errors.ts';
+import { isFolder, realFolder } from '../../../lib/files.ts';
+import { Git } from '../../../lib/git.ts';
+import { checkoutOf, projectCheckout } from '../../../lib/repository.ts';
 import type { Baseline, ChangedFile, ChangeList, FileDiff } from '../../protocol/changes.ts';
 import { resolveBaseline } from './baseline.ts';
 import { parseDiff, parseSummaries } from './diff-output.ts';
 import { FileFinder } from './file-finder.ts';
-import { Git } from './git.ts';
 import { MAX_DIFF_BYTES, newFileDiff, TOO_LARGE } from './new-file.ts';
 
 /** Past this it is a folder of dependencies that nobody has ignored yet. */
@@ -18,32 +21,37 @@ interface Look {
   untracked: Set<string>;
 }
 
-/** A session's folder, as the page may read it. A path from the page counts only if it was listed here. */
+/** A session's repository, as the page may read it. A path from the page counts only if it was listed here. */
 export class Workspace {
   readonly folder: string;
+  readonly #root: string;
+  readonly #startCommit: () => string | undefined;
   readonly #git: Git;
   readonly #finder: FileFinder;
   readonly #looks = new Map<Baseline, Look>();
 
-  constructor(folder: string) {
+  /** `startCommit` gives the commit at which the session began in a work tree. */
+  constructor(folder: string, startCommit: (root: string) => string | undefined = () => undefined) {
     this.folder = folder;
-    this.#git = new Git(folder);
-    this.#finder = new FileFinder(folder, this.#git);
+    this.#root = projectCheckout(folder)?.root ?? realFolder(folder);
+    this.#startCommit = () => startCommit(checkoutOf(folder)?.root ?? folder);
+    this.#git = new Git(this.#root);
+    this.#finder = new FileFinder(folder);
   }
 
   async findFiles(search: string): Promise<string[]> {
-    await this.#realFolder();
+    this.#assertExists();
     return this.#finder.find(search);
   }
 
   async changes(baseline: Baseline): Promise<ChangeList> {
-    await this.#realFolder();
+    this.#assertExists();
     const reason = await this.#git.whyUnusable();
     if (reason) return { type: 'no-git', folder: this.folder, reason };
-    const { id: commit, description } = await resolveBaseline(this.#git, baseline);
+    const { id: commit, description } = await resolveBaseline(this.#git, baseline, this.#startCommit());
     const tracked = parseSummaries(await this.#git.diff(commit, ['--raw', '--numstat', '-z']));
     // A file that was only taken out of the index is in both lists.
-    const untracked = new Set(await this.#git.files('--others'));
+    const untracked = new Set((await this.#git.files('--others')).filter((path) => !isInOwnWorktree(path)));
     for (const { path } of tracked) untracked.delete(path);
 
     const files: ChangedFile[] = [];
@@ -56,6 +64,7 @@ export class Workspace {
     return {
       type: 'git',
       folder: this.folder,
+      root: this.#root === realFolder(this.folder) ? undefined : this.#root,
       against: description,
       files,
       unlisted: tracked.length + untracked.size - files.length,
@@ -67,7 +76,7 @@ export class Workspace {
     const look = this.#looks.get(baseline);
     const file = look?.files.get(path);
     if (!look || !file) throw new TandemError('not-found', 'This file is not among the changes.');
-    if (look.untracked.has(path)) return newFileDiff(await this.#realFolder(), path);
+    if (look.untracked.has(path)) return newFileDiff(this.#root, path);
     const patch = await this.#git.diff(look.commit, ['--patch'], [file.oldPath ?? path, path]);
     return patch.length > MAX_DIFF_BYTES ? TOO_LARGE : parseDiff(patch);
   }
@@ -76,18 +85,16 @@ export class Workspace {
   async #describeNew(path: string, known: ChangedFile | undefined): Promise<ChangedFile> {
     const stamp = await this.#stamp('new', path);
     if (known?.stamp === stamp) return known;
-    const { hunks } = await newFileDiff(await this.#realFolder(), path);
+    const { hunks } = await newFileDiff(this.#root, path);
     return { path, kind: 'added', added: hunks[0]?.lines.length ?? 0, removed: 0, stamp };
   }
 
   async #stamp(commit: string, path: string): Promise<string> {
-    const facts = await lstat(join(this.folder, path)).catch(() => undefined);
+    const facts = await lstat(join(this.#root, path)).catch(() => undefined);
     return `${commit}:${facts?.size}:${facts?.ctimeMs}`;
   }
 
-  #realFolder(): Promise<string> {
-    return realpath(this.folder).catch(() => {
-      throw new TandemError('not-found', `The session's folder, ${this.folder}, is gone.`);
-    });
+  #assertExists(): void {
+    if (!isFolder(this.folder)) throw new TandemError('not-found', `The session's folder, ${this.folder}, is gone.`);
   }
 }

@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
-import { hasCode, messageOf, TandemError } from '../../../lib/errors.ts';
-import { asFields, asText } from '../../../lib/fields.ts';
+import { hasCode, messageOf, TandemError } from './errors.ts';
+import { asFields, asText } from './fields.ts';
 
 // A repository's configuration can name programs for git to run, and Claude or a download can have written it. Looking
 // at a diff is no consent to run them, so every way there is closed here.
@@ -24,7 +24,7 @@ const ENVIRONMENT = {
   LC_ALL: 'C',
 };
 
-/** Git for reading one folder: it runs no other program, takes no lock and writes nothing. */
+/** Git in one folder. It runs no other program, and takes no lock to read. */
 export class Git {
   readonly #folder: string;
 
@@ -50,13 +50,35 @@ export class Git {
     );
   }
 
+  /** A line for each path that differs from the last commit, and with `--ignored` for each that is ignored. */
+  async status(...options: string[]): Promise<string[]> {
+    const format = ['--porcelain', '-z', '--no-renames', '--untracked-files=normal', '--ignore-submodules=dirty'];
+    return (await this.run(['status', ...format, ...options], await this.#noFilters())).split('\0').filter(Boolean);
+  }
+
+  /** Empty where there is no such commit. */
+  async commitOf(name: string): Promise<string> {
+    return (await this.run(['rev-parse', '--verify', '--quiet', `${name}^{commit}`])).trim();
+  }
+
   /** The paths from `ls-files`, without those that are ignored. */
-  async files(...which: ('--cached' | '--others')[]): Promise<string[]> {
+  async files(...which: ('--cached' | '--others' | '--deleted')[]): Promise<string[]> {
     return (await this.run(['ls-files', '-z', '--exclude-standard', ...which])).split('\0').filter(Boolean);
   }
 
+  /** For a command that changes the repository, of which no failure passes for an empty answer. */
+  async change(args: string[]): Promise<void> {
+    await this.#execute(args, await this.#noFilters());
+  }
+
   /** Only for a command that reads no file of the work tree. Exit code 1 is git's "none found", and gives ''. */
-  async run(args: string[], settings: string[] = []): Promise<string> {
+  run(args: string[], settings: string[] = []): Promise<string> {
+    return this.#execute(args, settings).catch((error: Error) =>
+      hasCode(error.cause, '1') ? '' : Promise.reject(error),
+    );
+  }
+
+  async #execute(args: string[], settings: string[]): Promise<string> {
     const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith('GIT_'));
     const options = [...SETTINGS, ...settings].flatMap((setting) => ['-c', setting]);
     try {
@@ -69,7 +91,6 @@ export class Git {
       });
       return stdout;
     } catch (error) {
-      if (hasCode(error, '1')) return '';
       throw new TandemError('unavailable', failureText(error), { cause: error });
     }
   }
@@ -92,5 +113,5 @@ function failureText(error: unknown): string {
   if (hasCode(error, 'ERR_CHILD_PROCESS_STDIO_MAXBUFFER')) return 'This is too large to show.';
   const { killed, stderr } = asFields(error);
   if (killed) return `Git gave no answer in ${TIMEOUT_MS / 1000} seconds.`;
-  return `Git says: ${/^fatal: (.*)/m.exec(asText(stderr))?.[1] ?? messageOf(error)}`;
+  return `Git says: ${/^(?:fatal|error): (.*)/m.exec(asText(stderr))?.[1] ?? messageOf(error)}`;
 }

@@ -1,5 +1,6 @@
 import { invalidInput } from '../../../lib/errors.ts';
-import { IMAGE_LIMITS, type Image } from '../../protocol/commands.ts';
+import type { Attachment } from '../../protocol/commands.ts';
+import { ATTACHMENT_LIMITS, IMAGE_LIMITS } from '../../protocol/commands.ts';
 
 /** More than any phone's camera makes. Decoding a larger one can take the whole tab down. */
 const MAX_FILE_MB = 30;
@@ -7,8 +8,19 @@ const MAX_FILE_MB = 30;
 const MAX_PNG_BYTES = 1_000_000;
 const JPEG_QUALITIES = [0.85, 0.6, 0.3];
 
+/** What a browser can draw, and Claude is better shown than given as a file. */
+const IMAGE_TYPES = /^image\/(png|jpeg|gif|webp|avif|bmp|hei[cf])$/;
+
+export async function readAttachment(file: File): Promise<Attachment> {
+  if (IMAGE_TYPES.test(file.type)) return prepareImage(file);
+  const { megabytes } = ATTACHMENT_LIMITS;
+  if (file.size > megabytes * 1024 * 1024)
+    throw invalidInput(`${file.name} is too large: the limit is ${megabytes} MB.`);
+  return { ...(await encoded(file)), name: file.name };
+}
+
 /** An image within Claude's limits. It is always drawn anew, which also leaves a photo's place and time behind. */
-export async function prepareImage(file: File): Promise<Image> {
+async function prepareImage(file: File): Promise<Attachment> {
   const name = file.name || 'This';
   if (file.size > MAX_FILE_MB * 1024 * 1024)
     throw invalidInput(`${name} is too large: the limit for an image is ${MAX_FILE_MB} MB.`);
@@ -19,10 +31,10 @@ export async function prepareImage(file: File): Promise<Image> {
   bitmap.close();
 
   const png = file.type === 'image/jpeg' ? undefined : await encode(canvas, 'image/png');
-  if (png && png.size <= MAX_PNG_BYTES) return imageOf(png);
+  if (png && png.size <= MAX_PNG_BYTES) return encoded(png);
   for (const quality of JPEG_QUALITIES) {
     const jpeg = await encode(canvas, 'image/jpeg', quality);
-    if (jpeg && jpeg.size <= IMAGE_LIMITS.bytes) return imageOf(jpeg);
+    if (jpeg && jpeg.size <= IMAGE_LIMITS.bytes) return encoded(jpeg);
   }
   throw invalidInput(`${name} could not be made small enough for Claude.`);
 }
@@ -45,7 +57,7 @@ function encode(canvas: HTMLCanvasElement, type: string, quality?: number): Prom
   return new Promise((resolve) => canvas.toBlob(resolve, type, quality));
 }
 
-function imageOf(blob: Blob): Promise<Image> {
+function encoded(blob: Blob): Promise<Attachment> {
   return new Promise((resolve, reject) => {
     const reader = new FileReader();
     reader.onload = () => resolve({ mimeType: blob.type, data: String(reader.result).split(',')[1] ?? '' });
