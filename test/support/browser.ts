@@ -11,6 +11,12 @@ import { PATIENCE_MS, until } from './until.ts';
 vi.setConfig({ testTimeout: 300_000 });
 
 export const PHONE = { viewport: { width: 390, height: 800 }, isMobile: true, hasTouch: true };
+/** A phone with its browser's bars showing, a small one, and one with its keyboard up. */
+export const SMALL_PHONES = [
+  [390, 720],
+  [375, 560],
+  [390, 400],
+].map(([width = 0, height = 0]) => ({ size: `${width}×${height}`, device: { ...PHONE, viewport: { width, height } } }));
 export const DESKTOP = { viewport: { width: 1280, height: 800 } };
 
 /** For `browserTest.each`. Every story runs at both sizes in the thorough run, and otherwise at this one. */
@@ -49,6 +55,7 @@ export async function openPage(url: URL | string, options: BrowserContextOptions
   const context = await (await launched.browser).newContext(options);
   const page = await context.newPage();
   const problems: string[] = [];
+  page.setDefaultTimeout(PATIENCE_MS);
   page.on('pageerror', (error) => problems.push(`${error.stack}`));
   page.on('console', (message) => /Content Security Policy/i.test(message.text()) && problems.push(message.text()));
   page.on('request', (request) => {
@@ -83,7 +90,7 @@ export function card(page: Page, kind: string) {
 
 /** A tap on a phone, and a click at a desk. */
 export async function press(locator: Locator) {
-  await (locator.page().viewportSize()?.width === PHONE.viewport.width ? locator.tap() : locator.click());
+  await (locator.page().viewportSize()?.width === DESKTOP.viewport.width ? locator.click() : locator.tap());
 }
 
 export function messageBox(page: Page) {
@@ -112,6 +119,25 @@ export async function inSight(page: Page, locator: Locator) {
   return !!box && !!frame && box.y >= frame.y && box.y + box.height <= frame.y + frame.height;
 }
 
+/** Whether all of it is within the window. */
+export async function onScreen(locator: Locator) {
+  const box = await locator.boundingBox();
+  return !!box && box.y >= 0 && box.y + box.height <= (locator.page().viewportSize()?.height ?? 0);
+}
+
+/** Presses a button that asks for confirmation, and gives what it asked. */
+export async function confirming(locator: Locator, answer: 'accept' | 'dismiss' = 'accept') {
+  const asked = locator
+    .page()
+    .waitForEvent('dialog')
+    .then(async (dialog) => {
+      await dialog[answer]();
+      return dialog.message();
+    });
+  await press(locator);
+  return asked;
+}
+
 export function overflowsSideways(page: Page) {
   return page.evaluate(() =>
     [document.documentElement, ...document.querySelectorAll('.viewport, .sheet, .session-groups')].some(
@@ -130,7 +156,7 @@ export async function review(page: Page, name: string) {
   for (const colorScheme of ['dark', 'light'] as const) {
     await page.emulateMedia({ colorScheme });
     const folder = process.env.TANDEM_SCREENSHOTS;
-    const file = `${name}-${page.viewportSize()?.width}-${colorScheme}.png`;
+    const file = `${name}-${page.viewportSize()?.width}x${page.viewportSize()?.height}-${colorScheme}.png`;
     if (folder) await page.screenshot({ path: join(folder, file), animations: 'disabled' });
     const { violations } = await page.evaluate<axe.AxeResults>(`
       for (const fade of document.getAnimations()) if (fade instanceof CSSTransition) fade.finish();

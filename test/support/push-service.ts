@@ -5,11 +5,11 @@ import type { AddressInfo } from 'node:net';
 import { buffer } from 'node:stream/consumers';
 import type { Scene } from './scene.ts';
 
-/** A browser's push service on loopback, with the browser's keys. Its path `/gone` is a subscription that has lapsed. */
+/** A browser's push service on loopback, with the browser's keys. Its path `/gone` refuses. */
 export async function pushService(world: Scene) {
   const browserKeys = createECDH('prime256v1');
   const [publicKey, secret] = [browserKeys.generateKeys(), randomBytes(16)];
-  const received: { text: string; signedBy: string | undefined }[] = [];
+  const received: { text: string; signedBy: string | undefined; topic: unknown }[] = [];
 
   /** RFC 8291, written apart from the library that encrypts. */
   const decrypt = (body: Buffer) => {
@@ -28,8 +28,12 @@ export async function pushService(world: Scene) {
   const server = createServer(async (request, response) => {
     const body = await buffer(request);
     if (request.url !== '/gone')
-      received.push({ text: decrypt(body), signedBy: signer(request.headers.authorization) });
-    response.writeHead(request.url === '/gone' ? 410 : 201).end();
+      received.push({
+        text: decrypt(body),
+        signedBy: signer(request.headers.authorization),
+        topic: request.headers.topic,
+      });
+    response.writeHead(request.url === '/gone' ? 403 : 201).end();
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   world.onEnd(() => server.close());

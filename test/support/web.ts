@@ -5,6 +5,7 @@ import { onTestFinished } from 'vitest';
 import { type ClientOptions, WebSocket } from 'ws';
 import { TANDEM } from './paths.ts';
 import type { Scene } from './scene.ts';
+import { ok } from './shell.ts';
 import { until } from './until.ts';
 
 /** Runs `tandem web` until it is stopped or the scene ends. */
@@ -78,4 +79,10 @@ export async function serveWebThroughTunnel(world: Scene) {
       for (const { page, server } of links) server.pipe(page);
     },
   };
+}
+
+/** Starts a session in the background, and gives its address on a page. */
+export async function startOnPage(world: Scene, ...args: string[]) {
+  const id = await ok(world, 'start', ...args);
+  return `${(await serveWeb(world)).url}#${id}`;
 }

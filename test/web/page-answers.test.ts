@@ -230,7 +230,7 @@ browserTest.each(sizes('desk'))(
     await button(listed, 'Forget').click({ trial: true });
     expect(await stored()).toHaveLength(1);
     await press(button(listed, 'Forget'));
-    await listed.getByText(/None yet/).waitFor();
+    await eventually(() => button(listed, 'Forget').count()).toBe(0);
     expect(await stored()).toEqual([]);
   },
 );

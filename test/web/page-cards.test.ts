@@ -136,7 +136,7 @@ browserTest('permissions, a plan and a form are answered from the keyboard and b
   await form.getByRole('radio', { name: 'us' }).check();
   expect(world.lastResult()).toMatchObject({ isError: true, text: expect.stringContaining('One file is enough') });
   expect(world.read('unwanted.txt')).toBeUndefined();
-  await form.getByRole('spinbutton', { name: 'Replicas' }).fill('3');
+  await form.getByRole('textbox', { name: 'Replicas' }).fill('3');
   await form.getByRole('radio', { name: 'No' }).check();
   await form.getByRole('textbox', { name: 'Contact' }).fill('nobody');
   await page.keyboard.press('Enter');

@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
+import { fitsSearch } from '../../src/model/session-name.ts';
 import { Stillness } from '../../src/web/page/cards/stillness.ts';
 import { complete, mentionAt, suggestCommands, suggestFile } from '../../src/web/page/composer/mentions.ts';
 import { hunksOf, numberedLines } from '../../src/web/page/content/hunks.ts';
 import { asOnTerminal } from '../../src/web/page/content/terminal-output.ts';
 import { folderName } from '../../src/web/page/controls/folder-names.ts';
 import { Timeline } from '../../src/web/page/remote/timeline.ts';
-import { fitsSearch } from '../../src/web/protocol/messages.ts';
 import { permissionCard } from '../support/sample-cards.ts';
 
 test.each([

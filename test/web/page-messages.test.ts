@@ -209,14 +209,14 @@ browserTest.each(sizes())(
     await page.keyboard.type('with these');
 
     await page
-      .getByLabel('Attach images')
+      .getByLabel('Attach images or files')
       .setInputFiles([
         await picture(page, 4000, 1000),
-        { name: 'notes.pdf', mimeType: 'application/pdf', buffer: Buffer.from('%PDF-1.7') },
+        { name: 'notes.png', mimeType: 'image/png', buffer: Buffer.from('%PDF-1.7') },
       ]);
     await page
       .getByRole('alert')
-      .getByText(/notes.pdf is not an image/)
+      .getByText(/notes.png is not an image/)
       .waitFor();
     await page.getByLabel('Take a photo').setInputFiles(await picture(page, 30, 20));
     await thumbnails.nth(1).waitFor();

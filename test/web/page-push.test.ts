@@ -37,8 +37,8 @@ async function flipSwitch(page: Page, checked: boolean) {
 async function fallAsleepOn(url: URL, sessionId: string) {
   const { ws, messages, outcome } = socket(url, `/session${url.search}&id=${sessionId}`, { autoPong: false });
   expect(await outcome).toBe('open');
-  ws.send(JSON.stringify({ id: 1, command: { type: 'looking', isLooking: true } }));
-  expect(await until(() => messages.find(({ type }) => type === 'done'))).toEqual({ type: 'done', id: 1 });
+  ws.send(JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'perform', params: { type: 'looking', isLooking: true } }));
+  expect(await until(() => messages.find(({ id }) => id === 1))).toEqual({ jsonrpc: '2.0', id: 1, result: null });
 }
 
 browserTest.each(sizes())(
@@ -111,6 +111,13 @@ browserTest.each(sizes())(
     await worker.evaluate(`registration.getNotifications().then(([notification]) =>
     dispatchEvent(new NotificationEvent('notificationclick', { notification })))`);
     expect(await card(page, 'Question').getAttribute('data-card')).toBe(cardId);
+    // An iPhone opens a closed app at its start address.
+    await page.goto('about:blank');
+    await worker.evaluate(`registration.showNotification('Choose', { tag: '${unwatched.id}/${cardId}' }).then(() => registration.getNotifications()).then(([notification]) =>
+    dispatchEvent(new NotificationEvent('notificationclick', { notification })))`);
+    await until(() => worker.evaluate(`caches.match('/tap').then(Boolean)`), 'the tap to be left for the page');
+    await page.goto(String(web.url));
+    expect(await card(page, 'Question').getAttribute('data-card')).toBe(cardId);
     const manifest = await devtools.send('Page.getAppManifest');
     expect(manifest.errors).toEqual([]);
     expect(JSON.parse(manifest.data ?? '')).toMatchObject({ start_url: `/${web.url.search}`, display: 'standalone' });
@@ -123,6 +130,11 @@ browserTest.each(sizes())(
       ]),
     );
 
+    expect(new Set(service.received.map(({ topic }) => topic)).size).toBe(3);
+    await other.goto(`${web.url}#settings`);
+    await other.getByText(/The push service has refused/).waitFor();
+    await other.goto('about:blank');
+
     await web.stop();
     const restarted = await serveWeb(world, []);
     await page.goto(`${web.url}#settings`);
@@ -131,6 +143,17 @@ browserTest.each(sizes())(
     expect(endpoints()).toEqual([]);
     await flipSwitch(page, true);
     expect(await page.evaluate(() => localStorage.getItem('key'))).toBe(key);
+    await page.addInitScript((json) => {
+      PushManager.prototype.getSubscription = async () => ({ endpoint: json.endpoint, toJSON: () => json }) as never;
+    }, service.target('/changed'));
+    await page.reload();
+    await until(
+      () => String(endpoints()) === service.target('/changed').endpoint,
+      'the changed subscription to be renewed',
+    );
+    await worker.evaluate(`dispatchEvent(Object.assign(new ExtendableEvent('pushsubscriptionchange'), {
+      newSubscription: { toJSON: () => (${JSON.stringify(service.target('/by-worker'))}) }, waitUntil() {} }))`);
+    await until(() => endpoints().length === 2, 'the worker to renew it too');
     await restarted.stop();
     const renewed = await serveWeb(world, ['--new-token']);
     expect(endpoints()).toEqual([]);

@@ -102,14 +102,19 @@ test.each([
   expect(stderr).toMatch(message);
 });
 
-test('an unknown session or a malformed message costs only that socket', async () => {
+test('an unknown session or a malformed message gets an error, and costs nothing else', async () => {
   const { url } = await serveWeb(await scene());
   const list = socket(url, `/list${url.search}`);
-  for (const frame of ['not JSON', '{"id":1,"command":{"type":"choose","choices":{"mode":"reckless"}}}']) {
+  for (const frame of [
+    'not JSON',
+    '{"jsonrpc":"2.0","id":1,"method":"perform","params":{"type":"choose","choices":{"mode":"reckless"}}}',
+  ]) {
     const visit = socket(url, `/session${url.search}&id=../nothing`);
     await until(() => visit.messages.some(({ type }) => type === 'failed'));
     visit.ws.send(frame);
-    expect((await once(visit.ws, 'close'))[0]).toBe(1008);
+    expect(JSON.stringify(await until(() => visit.messages.find(({ error }) => error)))).toMatch(
+      /Parse error|does not understand/,
+    );
   }
   const { listing } = await until(() => list.messages.find(({ type }) => type === 'list'));
   expect(listing).toEqual({ sessions: [], problems: [] });

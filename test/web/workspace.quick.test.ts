@@ -64,7 +64,7 @@ test('each kind of change is listed with its diff, whatever the file is called',
     [`modified ${odd} +1 -1`]: '-1|+2',
     'renamed after +0 -0': 'No line has changed.',
     'added blob +0 -0': 'This is a binary file.',
-    'modified edited +1 -1': ' one| |-two|+-- three',
+    'modified edited +1 -1': ' one| |-two|\\ No newline at end of file|+-- three',
     'added empty +0 -0': 'This file is empty.',
     'deleted gone +0 -1': '-x',
     'added new/file +1 -0': '+n',
@@ -83,7 +83,7 @@ test("the branch's base is where it left main, and a repository without a commit
   expect(await look(folder)).toEqual({ 'modified first +1 -1': '-1|+2' });
   expect(await look(folder, 'base')).toEqual({ 'added committed +1 -0': '+c', 'modified first +1 -1': '-1|+2' });
   git(folder, 'branch', '-D', 'main');
-  await expect(look(folder, 'base')).rejects.toThrow(/has no base/);
+  await expect(look(folder, 'base')).rejects.toThrow(/has left no other/);
 
   const unborn = write(temporaryFolder(), { staged: 's\n' });
   git(unborn, 'init');
@@ -91,19 +91,20 @@ test("the branch's base is where it left main, and a repository without a commit
   expect(await look(unborn)).toEqual({ 'added staged +1 -0': '+s' });
 });
 
-test("nothing outside the session's folder is listed, read or found", async () => {
+test("nothing outside the session's repository is listed or read, and nothing outside its folder is found", async () => {
+  const outside = write(temporaryFolder(), { secret: 'hidden\n' });
   const root = repository({ secret: 'old\n', 'app/inside': 'old\n' });
-  write(root, { secret: 'hidden\n', 'other/new-secret': 'hidden\n', 'app/inside': 'new\n' });
+  write(root, { 'app/inside': 'new\n' });
   const folder = join(root, 'app');
-  symlinkSync('../secret', join(folder, 'link'));
-  symlinkSync('../other', join(folder, 'door'));
+  symlinkSync(join(outside, 'secret'), join(folder, 'link'));
+  symlinkSync(outside, join(folder, 'door'));
   expect(await look(folder)).toEqual({
-    'added door +0 -0': 'This is a link to ../other',
-    'modified inside +1 -1': '-old|+new',
-    'added link +0 -0': 'This is a link to ../secret',
+    'added app/door +0 -0': `This is a link to ${outside}`,
+    'modified app/inside +1 -1': '-old|+new',
+    'added app/link +0 -0': `This is a link to ${outside}/secret`,
   });
   const workspace = new Workspace(folder);
-  for (const path of ['../secret', join(root, 'secret'), 'door/new-secret', ':/secret', '.'])
+  for (const path of ['secret', join(outside, 'secret'), 'app/door/secret', ':/secret', '.'])
     await expect(workspace.fileDiff('head', path), path).rejects.toThrow(/not among the changes/);
   expect(await workspace.findFiles('secret')).toEqual([]);
 

@@ -42,7 +42,7 @@ export function useAttaching(draft: Draft): Attaching {
     tray: <Tray draft={draft} problems={draft.isOverLimit ? [OVER_THE_LIMIT] : problems} />,
     buttons: (
       <>
-        <Picker icon="attach" label="Attach files" onFiles={attach} />
+        <Picker icon="attach" label="Attach images or files" onFiles={attach} />
         <Picker icon="camera" label="Take a photo" onFiles={attach} />
       </>
     ),

@@ -16,12 +16,7 @@ export function EntryView({ entry, onGoBack }: { entry: Entry; onGoBack(entry: U
     () => (
       <div class={`entry ${entry.type}-entry`}>
         {entry.type === 'user' && entry.recordId && (
-          <button
-            type="button"
-            class="icon-button"
-            aria-label="Go back to this message"
-            onClick={() => onGoBack(entry)}
-          >
+          <button type="button" class="icon-button" aria-label="Go back and edit" onClick={() => onGoBack(entry)}>
             <Icon name="edit" />
           </button>
         )}

@@ -78,7 +78,7 @@ export function NewSessionScreen(): VNode {
         )}
         <Switch
           label="In a worktree"
-          about="A copy on a branch of its own, from the commit that this folder is on, without its uncommitted changes. Claude starts at the top of the repository."
+          about="A copy on a branch of its own, from the commit that is checked out there, without uncommitted changes. Claude starts at the top of the repository."
           isOn={worktree}
           onChange={(isOn) => change({ worktree: isOn })}
         />

@@ -1,24 +1,33 @@
 import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { type AddressInfo, createServer } from 'node:net';
 import type { Scene } from '../support/scene.ts';
 import { until } from '../support/until.ts';
 
 /** The key under which WebDriver gives an element's id. */
 const ELEMENT = 'element-6066-11e4-a52e-4f735466cecf';
 
-/** A headless Firefox in the scene's home, which ends with the scene. Elements are named by XPath. */
-export async function openFirefox(world: Scene) {
-  const env = { PATH: process.env.PATH, HOME: world.home.home, TMPDIR: world.home.env.TMPDIR };
-  const driver = spawn('geckodriver', ['--port', '0', '--websocket-port', '0'], {
-    env,
-    stdio: ['ignore', 'pipe', 'ignore'],
-  });
-  let printed = '';
-  driver.stdout.on('data', (data) => (printed += data));
-  driver.on('error', () => {
-    console.error('geckodriver and firefox have to be on PATH.');
+const DRIVERS = {
+  firefox: {
+    command: 'geckodriver',
+    args: ['--websocket-port=0'],
+    options: { 'moz:firefoxOptions': { args: ['-headless'] } },
+  },
+  webkit: { command: 'WebKitWebDriver', args: [], options: {} },
+};
+
+/** A browser in the scene's home, which ends with the scene. Elements are named by XPath. */
+export async function openBrowser(world: Scene, engine: keyof typeof DRIVERS) {
+  const { command, args, options } = DRIVERS[engine];
+  const { PATH, DISPLAY, XAUTHORITY } = process.env;
+  const env = { PATH, DISPLAY, XAUTHORITY, HOME: world.home.home, TMPDIR: world.home.env.TMPDIR };
+  const port = await freePort();
+  spawn(command, [`--port=${port}`, ...args], { env, stdio: 'ignore' }).on('error', () => {
+    console.error(`${command} and its browser have to be on PATH.`);
     process.exitCode = 1;
   });
-  let base = `http://${await until(() => /Listening on (\S+)/.exec(printed)?.[1], 'geckodriver')}/session`;
+  await until(() => fetch(`http://127.0.0.1:${port}/status`).catch(() => undefined), command);
+  let base = `http://127.0.0.1:${port}/session`;
 
   const call = async (path: string, body?: object) => {
     const response = await fetch(
@@ -31,9 +40,9 @@ export async function openFirefox(world: Scene) {
   };
   // All but loopback goes to the scripted model, which refuses it.
   const refuser = new URL(world.model.url).host;
-  const proxy = { proxyType: 'manual', httpProxy: refuser, sslProxy: refuser };
+  const proxy = { proxyType: 'manual', httpProxy: refuser, sslProxy: refuser, noProxy: ['127.0.0.1'] };
   const { sessionId, capabilities } = await call('', {
-    capabilities: { alwaysMatch: { proxy, 'moz:firefoxOptions': { args: ['-headless'] } } },
+    capabilities: { alwaysMatch: { proxy, ...options } },
   });
   base += `/${sessionId}`;
   await call('/window/rect', { width: 390, height: 880 });
@@ -50,4 +59,12 @@ export async function openFirefox(world: Scene) {
     run: (script: string) => call('/execute/sync', { script, args: [] }),
     screenshot: async () => Buffer.from(await call('/screenshot'), 'base64'),
   };
+}
+
+async function freePort() {
+  const server = createServer();
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const { port } = server.address() as AddressInfo;
+  await once(server.close(), 'close');
+  return port;
 }
