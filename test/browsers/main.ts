@@ -56,6 +56,10 @@ await inScene(script, {}, async (world) => {
   await browser.click(button('Go there'));
   await browser.type(labelled('Attach images or files'), join(PROJECT_ROOT, 'src/web/page/icon.png'));
   await browser.find(button('Remove image 1'));
+  const colours = `const [image, canvas] = [document.querySelector('.thumbnail img'), document.createElement('canvas').getContext('2d')];
+    canvas.drawImage(image, 0, 0, 20, 20);
+    return new Set(canvas.getImageData(0, 0, 20, 20).data).size`;
+  await until(async () => (await browser.run(colours)) > 2, 'the attached image to show');
   await look('message');
   await browser.click(button('Send'));
   const steered = await until(() => world.model.requests[3]);

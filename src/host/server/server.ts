@@ -26,6 +26,11 @@ const WARM_UP_AFTER_MS = 500;
 
 const STOPPED: Failure = { code: 'host-lost', message: 'The session was stopped. Send a message to go on with it.' };
 
+const STOPPED_UNBEGUN: Failure = {
+  code: 'host-lost',
+  message: 'The session was stopped before it had a conversation.',
+};
+
 /** Becomes the session's host for as long as `lifetime` lasts. False if the session has one. */
 export async function hostSession(spec: SessionSpec, lifetime: Lifetime): Promise<boolean> {
   const files = hostFiles(spec.id);
@@ -68,7 +73,10 @@ export async function hostSession(spec: SessionSpec, lifetime: Lifetime): Promis
   const swept = sweep();
   lifetime.onEnd(() => {
     const isAsked = isUnwanted || existsSync(files.stopRequest);
-    session.close((isAsked ? undefined : progress.noteCutOff()) ?? STOPPED);
+    session.close(
+      (isAsked ? undefined : progress.noteCutOff()) ??
+        (record.current.transcripts.length > 0 ? STOPPED : STOPPED_UNBEGUN),
+    );
     return swept;
   });
   // Whatever keeps Claude from starting now is reported to the first prompt.

@@ -65,7 +65,7 @@ export function register(on: On): void {
     const { turnId, index, agentId, effort } = step;
     report({ type: 'step', stepId: `${turnId}:${index}`, agentId, effort: effort?.toString() }, 'quiet');
     // The host counts cost by differences, and a resumed conversation does not begin at nothing.
-    if (index === 0 && !agentId) void reportMeasure($, 'quiet');
+    void reportMeasure($, 'quiet');
     let isFirst = !agentId;
     const stream = next(step);
     for await (const chunk of stream) {

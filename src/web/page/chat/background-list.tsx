@@ -34,8 +34,9 @@ function Row({ task: { id, kind, title }, session }: { task: BackgroundTask; ses
   };
   return (
     <li class="background-task">
-      <small>{KIND_NAMES[kind]}</small>
-      <span title={title}>{printable(title)}</span>
+      <span>
+        <small>{KIND_NAMES[kind]}</small> {printable(title)}
+      </span>
       <button type="button" class="quiet" aria-label={`Stop ${title}`} disabled={isStopping} onClick={stop}>
         {isStopping ? 'Stopping…' : 'Stop'}
       </button>
