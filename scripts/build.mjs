@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
-import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { build } from 'esbuild';
 import { COMMAND_BUNDLE } from './command-bundle.mjs';
 
@@ -27,6 +28,8 @@ execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', '--project', 
   stdio: 'inherit',
 });
 
+keepOnlyReachable('dist/types', 'dist/types/testing/index.d.ts');
+
 const notices = [...bundledPackages].sort().map(noticeFor);
 writeFileSync(
   'dist/THIRD-PARTY-NOTICES.txt',
@@ -41,14 +44,40 @@ async function bundle(options) {
   }
 }
 
+/** The compiler declares every module that the testing kit runs, and its users need only those that its types name. */
+function keepOnlyReachable(folder, entry) {
+  const kept = new Map([[entry, '']]);
+  for (const path of kept.keys()) {
+    kept.set(path, readFileSync(path, 'utf8'));
+    for (const [, target] of kept.get(path).matchAll(/(?:from |import\()['"](\.[^'"]+)\.ts['"]/g)) {
+      const next = join(dirname(path), `${target}.d.ts`);
+      if (!kept.has(next)) kept.set(next, '');
+    }
+  }
+  rmSync(folder, { recursive: true });
+  for (const [path, content] of kept) {
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, content);
+  }
+}
+
 function noticeFor(folder) {
-  const { name, version, license } = JSON.parse(readFileSync(`${folder}/package.json`, 'utf8'));
+  const { name, version, license, author, repository } = JSON.parse(readFileSync(`${folder}/package.json`, 'utf8'));
   // The xterm.js project has one licence, and some of its packages ship without the file.
   const source = name.startsWith('@xterm/') ? 'node_modules/@xterm/xterm' : folder;
   const files = readdirSync(source).filter((file) => /^(licen[cs]e|notice|copying)/i.test(file));
-  // These parts of web-push name their licence only in their manifests.
-  if (['http_ece', 'proxy-agent-negotiate'].includes(name)) return `${name} ${version} (${license})`;
-  if (files.length === 0) throw new Error(`${name} is bundled, but has no licence file to pass on.`);
   const texts = files.map((file) => readFileSync(`${source}/${file}`, 'utf8').trim());
+  // Some packages name their licence and its holder only in their manifests.
+  if (texts.length === 0 && license === 'MIT' && author)
+    texts.push(
+      readFileSync('LICENSE', 'utf8')
+        .trim()
+        .replace(/^Copyright .*/m, `Copyright (c) ${author.name ?? author}`),
+    );
+  if (texts.length === 0) throw new Error(`${name} is bundled, but has no licence text to pass on.`);
+  if (license.startsWith('MPL'))
+    texts.unshift(
+      `Its source, unchanged, is the npm package ${name}@${version}, and is at ${repository.url.replace(/^git\+/, '')}`,
+    );
   return [`${name} ${version} (${license})`, ...texts].join('\n\n');
 }

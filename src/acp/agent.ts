@@ -1,13 +1,17 @@
-import { type AgentApp, agent } from '@agentclientprotocol/sdk/unstable';
+import {
+  type AgentApp,
+  type AuthMethod,
+  agent,
+  type InitializeRequest,
+  type InitializeResponse,
+} from '@agentclientprotocol/sdk/unstable';
 import * as z from 'zod/mini';
-import manifest from '../../package.json' with { type: 'json' };
-import { logOut } from '../claude/process/account.ts';
+import { ACCOUNTS, type Account, logOut } from '../claude/process/account.ts';
 import { invalidInput } from '../lib/errors.ts';
 import type { SessionOptions } from '../model/session.ts';
 import type { ShowMenu } from './cards/buttons.ts';
 import { type Client, clientFrom } from './client.ts';
 import { isWithdrawal, parseParams, respond } from './errors.ts';
-import { greeting } from './greeting.ts';
 import { paseoLaunch } from './paseo/launch.ts';
 import { promptFrom, SteeringRequest } from './sessions/prompt.ts';
 import { Sessions } from './sessions/sessions.ts';
@@ -30,6 +34,18 @@ const OfSession = z.object({ sessionId: z.string() });
 const Rename = z.extend(OfSession, { title: z.string() });
 const Rewind = z.extend(OfSession, { cursorId: z.string() });
 const StopTask = z.extend(OfSession, { asyncTaskId: z.string() });
+
+import manifest from '../../package.json' with { type: 'json' };
+
+const PROTOCOL_VERSION = 1;
+
+/** JetBrains AIR offers to edit a message only to an agent that says so in its own terms. */
+const AIR_CAPABILITIES = { jetbrains: { air: { version: 1, capabilities: ['sessionRewind'] } } };
+
+const LOGINS: Record<Account, { id: string; name: string; description: string }> = {
+  claudeai: { id: 'claude-ai-login', name: 'Claude subscription', description: 'Sign in with your Claude account' },
+  console: { id: 'console-login', name: 'Anthropic Console', description: 'Sign in for API usage billing' },
+};
 
 /** Routes each ACP method to the session that it is for. */
 export function createAgent(options: SessionOptions, showMenu: ShowMenu): Agent {
@@ -66,7 +82,7 @@ export function createAgent(options: SessionOptions, showMenu: ShowMenu): Agent 
     .onRequest('session/set_title', ({ params }) => respond(() => sessions.rename(params.sessionId, params.title)))
     .onRequest('session/archive', ({ params }) => respond(() => sessions.archive(params.sessionId, true)))
     .onRequest('session/unarchive', ({ params }) => respond(() => sessions.archive(params.sessionId, false)))
-    // The same three, under the names that the official adapter gives them.
+    // These three methods again, under the names that the official adapter gives them.
     .onRequest(
       '_session/rename',
       unchecked,
@@ -132,4 +148,42 @@ function extension<Params>(
 /** Every method that we advertise runs in a terminal, and the protocol sends none of those here. */
 function authenticate(): never {
   throw invalidInput('Signing in is Claude Code\'s own flow. Run "claude auth login" in a terminal.');
+}
+
+/** The response to `initialize`: all that we can do for this client. */
+export function greeting({ clientCapabilities }: InitializeRequest): InitializeResponse {
+  const hasTerminal = clientCapabilities?.auth?.terminal || clientCapabilities?._meta?.['terminal-auth'] === true;
+  return {
+    protocolVersion: PROTOCOL_VERSION,
+    agentInfo: { name: manifest.name, title: 'Tandem', version: manifest.version },
+    agentCapabilities: {
+      loadSession: true,
+      promptCapabilities: { image: true, embeddedContext: true },
+      mcpCapabilities: { http: true, sse: true },
+      sessionCapabilities: {
+        list: {},
+        resume: {},
+        fork: {},
+        close: {},
+        delete: {},
+        archive: {},
+        title: {},
+        additionalDirectories: {},
+        systemPrompt: { mode: { override: {} } },
+      },
+      auth: { logout: {}, status: {} },
+      quota: {},
+      _meta: { claudeCode: { promptQueueing: true } },
+    },
+    authMethods: hasTerminal ? ACCOUNTS.map(terminalLogin) : [],
+    _meta: { steering: { supported: true }, ...(clientCapabilities?._meta?.jetbrains ? AIR_CAPABILITIES : {}) },
+  };
+}
+
+function terminalLogin(account: Account): AuthMethod {
+  const login = LOGINS[account];
+  const args = [`--login=${account}`];
+  // Clients from before terminal login was in the protocol want the whole command.
+  const whole = { command: process.execPath, args: [...process.argv.slice(1), ...args], label: login.name };
+  return { type: 'terminal', ...login, args, _meta: { 'terminal-auth': whole } };
 }

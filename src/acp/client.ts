@@ -9,7 +9,7 @@ export interface Abilities {
   compaction: boolean;
   plans: boolean;
   subagents: boolean;
-  /** It tells a subagent's message chunks from the others by their `parentToolUseId`. */
+  /** The client tells a subagent's message chunks from the others by their `parentToolUseId`. */
   subagentChunks: boolean;
   toggles: boolean;
   terminalOutput: boolean;

@@ -17,7 +17,7 @@ export const STEERING_MS = 2000;
 
 /** Any wait has its card within 2 s. This leaves time to raise it. */
 export const CARD_LIMIT_MS = 1850;
-/** But a question's or a plan's text matters most, and each ends its message. */
+/** A question's or a plan's card waits longer, as its text matters most, and each ends its message. */
 export const EXPLAINED_CARD_LIMIT_MS = 60_000;
 
 // The mod
@@ -106,7 +106,7 @@ export const SESSION_END_LIMIT_MS = 60_000;
 
 /** The first run after an update reads a few hundred megabytes from disk. */
 export const VERSION_TIMEOUT_MS = 15_000;
-/** It takes 0.2 s, but the first run after an update reads a few hundred megabytes from disk. */
+/** Listing models and commands takes 0.2 s, but the first run after an update reads a few hundred megabytes from disk. */
 export const QUERY_TIMEOUT_MS = 20_000;
 /** Leaves time for a keychain that is slow to open. */
 export const AUTH_STATUS_TIMEOUT_MS = 15_000;
@@ -115,9 +115,7 @@ export const LOGOUT_TIMEOUT_MS = 30_000;
 
 // Subagents and background tasks
 
-/** Its parent's file can be written first, and then the rest of its own follows, with the mod's word of it. */
+/** A subagent's parent's file can be written first, and then the rest of its own follows, with the mod's word of it. */
 export const LAST_RECORDS_MS = 600;
 /** The call that started a teammate or a workflow is written within this time, or there is none. */
 export const LAUNCH_RECORD_MS = 500;
-/** A task's stop is recorded in a fraction of this. */
-export const TASK_STOP_MS = 10_000;

@@ -71,7 +71,7 @@ export function backgroundCommands(program: Command): void {
     .description('stop the turn, and return once it has stopped')
     .argument(...SESSION)
     .addHelpText('after', '\nExample:\n  tandem cancel login')
-    .action(async (session: string | undefined) => (await import('../terminal/background/cancel.ts')).cancel(session));
+    .action(async (session: string | undefined) => (await import('../terminal/sessions/manage.ts')).cancel(session));
 
   program
     .command('rename')
@@ -80,6 +80,6 @@ export function backgroundCommands(program: Command): void {
     .argument('<name>', 'the new name, which "claude --resume" knows too')
     .addHelpText('after', '\nExample:\n  tandem rename 3f2a login')
     .action(async (session: string, name: string) =>
-      (await import('../terminal/sessions/rename.ts')).rename(session, name),
+      (await import('../terminal/sessions/manage.ts')).rename(session, name),
     );
 }

@@ -65,7 +65,7 @@ export function permitCommands(program: Command): void {
     .option('--all', 'end every live session')
     .addHelpText('after', '\nExample:\n  tandem stop 3f2a')
     .action(async (session: string | undefined, flags: { all?: boolean }) =>
-      (await import('../terminal/sessions/stop.ts')).stop(session, flags),
+      (await import('../terminal/sessions/manage.ts')).stop(session, flags),
     );
 
   program
@@ -74,6 +74,6 @@ export function permitCommands(program: Command): void {
     .argument('<session...>', 'names or ids')
     .addHelpText('after', '\nThe conversation stays.\n\nExample:\n  tandem rm login docs')
     .action(async (sessions: string[]) => {
-      process.exitCode = await (await import('../terminal/sessions/stop.ts')).remove(sessions);
+      process.exitCode = await (await import('../terminal/sessions/manage.ts')).remove(sessions);
     });
 }

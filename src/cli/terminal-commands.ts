@@ -49,7 +49,7 @@ export function terminalCommands(program: Command): void {
       const { options, operands } = readTargetOptions(command);
       // The parser leaves our own `--` in place when it follows a flag that it does not know.
       const claudeArgs = [...operands.filter((word) => word !== '--'), ...options.claudeArgs];
-      process.exitCode = await (await import('../terminal/attach/run.ts')).run({ ...options, claudeArgs });
+      process.exitCode = await (await import('../terminal/attach/attach.ts')).run({ ...options, claudeArgs });
     });
 
   program

@@ -30,7 +30,7 @@ export interface Snapshot {
   viewerId: string;
   status: SessionStatus;
   cards: Card[];
-  /** Those on their way, and the last few others. */
+  /** The messages on their way, and the last few others. */
   messages: Message[];
   /** Unset until a Claude with the mod has listed them. */
   commands?: SlashCommand[];
@@ -42,7 +42,7 @@ export interface Snapshot {
 }
 
 export interface LiveSession extends SessionStatus {
-  /** The host's. */
+  /** The host's process id. */
   pid: number;
   viewers: number;
   cards: Card[];
@@ -50,7 +50,7 @@ export interface LiveSession extends SessionStatus {
   asks?: string;
   /** When something last happened, as ISO 8601. */
   updatedAt: string;
-  /** Unset if it went well. */
+  /** Unset if the last turn went well. */
   lastTurn?: LastTurn;
   /** Claude Code's folder for its account. */
   configFolder: string;
@@ -65,7 +65,7 @@ export interface LiveSession extends SessionStatus {
 export type Delivery = 'sent' | 'queued';
 
 /** A message, under an id of its sender's. The session takes each id once. */
-export interface Sending {
+export interface OutgoingMessage {
   id: string;
   prompt: Prompt;
 }
@@ -78,7 +78,7 @@ export interface HostMethods {
   /** Like `join`, but the connection does not count as a viewer. */
   observe(): Snapshot;
   /** Like `prompt`, but it settles no card, and the session stays alive for it. Fails if Claude did not take it. */
-  send(params: Sending): Delivery;
+  send(params: OutgoingMessage): Delivery;
   /** Like `cancel`, but resolves once the turn has stopped. */
   stopTurn(): null;
   /** Resolves once the transcript has what viewers have been shown. */
@@ -90,7 +90,7 @@ export interface HostMethods {
    * Resolves with the outcome once Claude has the reply; fails with `already-answered` for the loser of a race.
    * The winner's `next` messages go ahead of all that is queued.
    */
-  reply(params: { cardId: string; reply: Reply; next?: Sending[] }): string;
+  reply(params: { cardId: string; reply: Reply; next?: OutgoingMessage[] }): string;
   /** How a card was closed, or null if it has not been. With `wait`, a card that is open is waited for. */
   outcome(params: { cardId: string; wait: boolean }): string | null;
 
@@ -109,9 +109,9 @@ export interface HostMethods {
   leave(): null;
 
   /** Queues a message for a turn of its own. */
-  prompt(params: Sending): null;
+  prompt(params: OutgoingMessage): null;
   /** Sends a message into the running turn, or begins one. */
-  steer(params: Sending): 'injected' | 'startedNewTurn';
+  steer(params: OutgoingMessage): 'injected' | 'startedNewTurn';
   cancel(): null;
   /** Stops one of the status's `background` tasks, and resolves once it has stopped. */
   stopTask(params: { id: string }): null;

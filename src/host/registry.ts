@@ -4,9 +4,8 @@ import { sessionEndDueAt } from '../claude/hooks/session-end.ts';
 import { claudeIdOf } from '../claude/transcript/file/locations.ts';
 import { TandemError } from '../lib/errors.ts';
 import { asFields, asText, isRecord } from '../lib/fields.ts';
-import { namesIn, readJsonIfAny } from '../lib/files.ts';
+import { namesIn, readJsonIfAny, statePath } from '../lib/files.ts';
 import { lockOwner } from '../lib/lock.ts';
-import { statePath } from '../lib/paths.ts';
 import { isSessionId } from '../model/session.ts';
 import { transcriptsOf } from '../store/session-record.ts';
 import { PROTOCOL_VERSION } from './protocol.ts';
@@ -82,6 +81,6 @@ export function assertSameProtocol(sessionId: string): void {
   throw new TandemError(
     'unavailable',
     `Session ${sessionId} was started by ${which} Tandem (protocol ${info.version}; this one speaks ${PROTOCOL_VERSION}). ` +
-      `Use that version, or end it with "tandem stop ${sessionId}" and load it again.`,
+      `End it with "tandem stop ${sessionId}", and load it again.`,
   );
 }

@@ -8,6 +8,7 @@ import {
   statSync,
   writeFileSync,
 } from 'node:fs';
+import { homedir } from 'node:os';
 import { dirname, resolve } from 'node:path';
 import { hasCode, messageOf, TandemError } from './errors.ts';
 
@@ -78,4 +79,14 @@ export function isFolder(path: string): boolean {
 /** A file's size in bytes, or 0 where it is missing. */
 export function sizeOf(path: string): number {
   return statSync(path, { throwIfNoEntry: false })?.size ?? 0;
+}
+
+/** A path in Tandem's state folder. It depends on no other variable, as editors and shells differ in theirs. */
+export function statePath(...parts: string[]): string {
+  return resolve(process.env.TANDEM_HOME || resolve(homedir(), '.tandem'), ...parts);
+}
+
+/** A path in the installed package. Every bundled module lies directly in `dist`. */
+export function packagePath(...parts: string[]): string {
+  return resolve(import.meta.dirname, '..', ...parts);
 }

@@ -7,8 +7,7 @@ import { identify, isRunning, type ProcessIdentity } from './processes.ts';
 
 // A lock is a folder with one file, named after its owner. Renaming onto a folder works only while that is empty,
 // and a dead owner is removed by name, so two processes that both find it dead cannot both win.
-// No library: a host of an earlier release holds this very lock, and `proper-lockfile` takes an owner for dead once it
-// has not run for some seconds, as after the machine has slept.
+// No library: `proper-lockfile` takes an owner for dead once it has not run for some seconds, as after the machine has slept.
 
 const TIDYING = '@tidying';
 

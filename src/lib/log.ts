@@ -1,7 +1,6 @@
 import { appendFileSync, mkdirSync, readdirSync, renameSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { sizeOf } from './files.ts';
-import { statePath } from './paths.ts';
+import { sizeOf, statePath } from './files.ts';
 
 /** A log and its one predecessor stay under twice this. */
 const MAX_LOG_BYTES = 1024 * 1024;

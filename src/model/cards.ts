@@ -62,7 +62,7 @@ export interface DialogCard extends CardBase {
   kind: 'dialog';
   /** The screen's own words, to be shown verbatim. */
   text: string;
-  /** It asks whether to trust a folder. */
+  /** The dialog asks whether to trust a folder. */
   isTrust?: boolean;
 }
 

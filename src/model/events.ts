@@ -35,11 +35,11 @@ export type ConversationEvent =
       stored?: { callId: string; answers: StoredAnswer[] };
       /** The card whose accepted reply did not count after all. */
       lostReplyTo?: string;
-      /** It tells of a request that is being made again, and is no longer so once anything else has come. */
+      /** The notice tells of a request that is being retried, and is outdated by any later output. */
       isRetry?: true;
-      /** It tells that Tandem's mod is missing, and why. */
+      /** The notice tells that Tandem's mod is missing, and why. */
       isModAbsent?: true;
-      /** It is shown also where the hook ran in a subagent. */
+      /** The notice tells of a failed hook, and is shown also for a subagent's. */
       isHookFailure?: boolean;
       /** Claude will ask in plain text, so the session waits for a message once the turn has ended. */
       awaitsMessage?: boolean;

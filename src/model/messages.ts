@@ -1,7 +1,7 @@
 import type { Failure } from '../lib/errors.ts';
 
 /** Why Claude does not have a message, or may not. */
-export type Setback =
+export type LossReason =
   | { type: 'cancelled' }
   /** `words` are Claude Code's own, as when a hook blocks the message or it names no command. */
   | { type: 'rejected'; words: string }
@@ -15,16 +15,16 @@ export type MessageState =
   | { state: 'queued' }
   /** Claude Code has it, in its input box or its own queue. */
   | { state: 'typed' }
-  /** It is part of the conversation. A cancel before any reply can still return it. */
+  /** The message is part of the conversation. A cancel before any reply can still return it. */
   | { state: 'taken' }
-  | { state: 'returned'; setback: Setback }
-  /** It was typed, and nothing says what came of it. It can still be taken. */
-  | { state: 'unknown'; setback: Setback };
+  | { state: 'returned'; setback: LossReason }
+  /** The message was typed, and nothing says what came of it. It can still be taken. */
+  | { state: 'unknown'; setback: LossReason };
 
 /** `id` is its sender's. Sending one id twice is harmless. `text` is for a person to read. */
 export type Message = { id: string; text: string; viewerId?: string } & MessageState;
 
-export type LostMessage = Extract<Message, { setback: Setback }>;
+export type LostMessage = Extract<Message, { setback: LossReason }>;
 
 export function isOnItsWay({ state }: MessageState): boolean {
   return state === 'queued' || state === 'typed';

@@ -2,7 +2,7 @@
 
 import type { Failure } from '../lib/errors.ts';
 import { oneLine } from '../lib/text.ts';
-import { isLost, type LostMessage, type Message, type Setback } from './messages.ts';
+import { isLost, type LossReason, type LostMessage, type Message } from './messages.ts';
 import { type Answer, describeAnswers, plainlyQuoted } from './questions.ts';
 
 /** Enough of a message for its writer to know it again. */
@@ -119,7 +119,7 @@ export function describeCardOutcome(outcome: CardOutcome): string {
   }
 }
 
-/** For the message's sender, who knows which one it is. */
+/** A lost message's fate, for its sender, who needs no quote. */
 export function describeLoss({ state, setback }: LostMessage): string {
   const lead =
     state === 'returned'
@@ -128,12 +128,12 @@ export function describeLoss({ state, setback }: LostMessage): string {
   return `${lead} ${describeSetback(setback)}`;
 }
 
-/** For any other viewer. */
-export function describeLostMessage(message: LostMessage): string {
+/** A lost message's fate with a quote of it, for a viewer that did not send it. */
+function describeLostMessage(message: LostMessage): string {
   return `${describeLoss(message)}\nIt read: ${oneLine(message.text, QUOTED_MESSAGE_LENGTH)}`;
 }
 
-/** For a list under the reason. */
+/** A lost message as one line of a list. */
 export function describeUnsent({ state, text }: LostMessage): string {
   return `${state === 'returned' ? 'Not sent' : 'Perhaps not sent'}: ${oneLine(text, QUOTED_MESSAGE_LENGTH)}`;
 }
@@ -149,7 +149,7 @@ export function lostWithHost(message: Message): LostMessage {
   return { ...message, state: message.state === 'queued' ? 'returned' : 'unknown', setback: { type: 'failed', error } };
 }
 
-function describeSetback(setback: Setback): string {
+function describeSetback(setback: LossReason): string {
   if (setback.type === 'cancelled') return 'Stopped before Claude took it up.';
   if (setback.type === 'passed-over') return 'Claude Code did not take it.';
   return setback.type === 'rejected' ? oneLine(setback.words, QUOTED_MESSAGE_LENGTH) : setback.error.message;

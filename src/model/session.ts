@@ -12,6 +12,10 @@ export const MODE_LABELS: Record<Mode, { name: string; description: string }> = 
   bypassPermissions: { name: 'Bypass Permissions', description: 'Runs everything without asking' },
 };
 
+export interface OfferedCommand extends SlashCommand {
+  argumentHint: string;
+}
+
 export function isMode(value: unknown): value is Mode {
   return MODES.some((mode) => mode === value);
 }
@@ -75,7 +79,7 @@ export interface SessionStatus extends Choices {
   /** Where Claude works, which is a worktree once it has entered one. */
   cwd: string;
   branch?: string;
-  /** The one that the user gave. It is then the title too. */
+  /** The name that the user gave, which is then the title too. */
   name?: string;
   title: string;
   state: 'idle' | 'working' | 'waiting';
@@ -145,4 +149,15 @@ export interface SessionSpec extends SessionOptions, Choices {
 /** An id becomes part of file names, so nothing else passes. */
 export function isSessionId(value: string): boolean {
   return /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i.test(value);
+}
+
+/** The prefix by which a message names a session. */
+export function shortSessionId(id: string): string {
+  return id.slice(0, 8);
+}
+
+/** The running Claude's own list, which has no hints, or the catalog's while there is none. */
+export function offeredCommands(live: SlashCommand[] | undefined, catalog: OfferedCommand[]): OfferedCommand[] {
+  const hints = new Map(catalog.map(({ name, argumentHint }) => [name, argumentHint]));
+  return live?.map((command) => ({ ...command, argumentHint: hints.get(command.name) ?? '' })) ?? catalog;
 }

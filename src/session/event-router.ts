@@ -14,8 +14,8 @@ import type { EventLog } from './state/event-log.ts';
 import type { OpenCards } from './state/open-cards.ts';
 import type { Spending } from './state/spending.ts';
 import type { Status } from './state/status.ts';
+import { folderStatus } from './state/status.ts';
 import type { Transcripts } from './state/transcripts.ts';
-import { whereabouts } from './state/whereabouts.ts';
 import type { Messages } from './turn/messages.ts';
 import type { Turns } from './turn/turns.ts';
 
@@ -26,7 +26,7 @@ const WHY_NO_MOD: Record<ModAbsence, string> = {
   lost: 'it has stopped',
 };
 
-interface Uses {
+interface Dependencies {
   setup: SessionSetup;
   eventLog: EventLog;
   status: Status;
@@ -45,15 +45,15 @@ interface Uses {
 /** Gives each of Claude's events to the part that owns what it tells of. */
 export class EventRouter {
   commands: SlashCommand[] | undefined;
-  readonly #uses: Uses;
+  readonly #deps: Dependencies;
   #hasToldOfMod = false;
 
-  constructor(uses: Uses) {
-    this.#uses = uses;
+  constructor(deps: Dependencies) {
+    this.#deps = deps;
   }
 
   take(event: ClaudeEvent): void {
-    const { setup, eventLog, status, cards, transcripts, messages, turns, modeAndModel, naming, sender } = this.#uses;
+    const { setup, eventLog, status, cards, transcripts, messages, turns, modeAndModel, naming, sender } = this.#deps;
     if (['text', 'thought', 'tool', 'compaction', 'wait-began'].includes(event.type)) messages.takeCommand();
     switch (event.type) {
       case 'user':
@@ -89,16 +89,16 @@ export class EventRouter {
       case 'spent':
         if (turns.current) turns.current.tokens = addTokens(turns.current.tokens, event.tokens);
         if (event.contextUsed) status.noteContext({ contextUsed: event.contextUsed });
-        this.#uses.spending.addTokens(totalOf(event.tokens));
+        this.#deps.spending.addTokens(totalOf(event.tokens));
         break;
       case 'cost':
-        this.#uses.spending.noteCost(event.conversationId, event.usd);
+        this.#deps.spending.noteCost(event.conversationId, event.usd);
         break;
       case 'context-size':
         status.noteContext({ contextSize: event.tokens });
         break;
       case 'wait-began':
-        cards.raise(this.#uses.answering.withStoredAnswers(event.card));
+        cards.raise(this.#deps.answering.withStoredAnswers(event.card));
         break;
       case 'wait-explained':
         cards.explain(event.cardId, event.explanation, event.isWhole);
@@ -134,7 +134,7 @@ export class EventRouter {
         modeAndModel.noteSpeed(event.isFast);
         break;
       case 'moved':
-        status.update(whereabouts(setup.spec, event.folder));
+        status.update(folderStatus(setup.spec, event.folder));
         this.#keep(() => setup.noteFolder(event.folder));
         break;
       case 'granted':
@@ -161,16 +161,16 @@ export class EventRouter {
     try {
       save();
     } catch (error) {
-      this.#uses.eventLog.notice('warning', messageOf(error));
+      this.#deps.eventLog.notice('warning', messageOf(error));
     }
   }
 
   get #mayBeTerminals(): boolean {
-    return this.#uses.runner.claude?.process.keyboard.strokes !== 0;
+    return this.#deps.runner.claude?.process.keyboard.strokes !== 0;
   }
 
   #rejected(words: string, isUnknownCommand: boolean): void {
-    const { messages, sender } = this.#uses;
+    const { messages, sender } = this.#deps;
     const id = messages.rejectedBy(words, this.#mayBeTerminals);
     if (id && !(isUnknownCommand && sender.resendAsText(id)))
       messages.tell(id, { type: 'returned', setback: { type: 'rejected', words } });
@@ -180,6 +180,6 @@ export class EventRouter {
     if (this.#hasToldOfMod) return;
     this.#hasToldOfMod = true;
     const text = `Tandem runs without its mod, because ${WHY_NO_MOD[cause]}. Text comes a message at a time, cost shows only once Claude has exited, and stopping one task or rewinding needs "tandem attach".`;
-    this.#uses.eventLog.add({ type: 'notice', level: 'info', text, isModAbsent: true });
+    this.#deps.eventLog.add({ type: 'notice', level: 'info', text, isModAbsent: true });
   }
 }

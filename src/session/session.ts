@@ -20,15 +20,14 @@ import { EventRouter } from './event-router.ts';
 import { EventLog } from './state/event-log.ts';
 import { OpenCards } from './state/open-cards.ts';
 import { Spending } from './state/spending.ts';
-import { Status } from './state/status.ts';
+import { folderStatus, initialFolderStatus, Status } from './state/status.ts';
 import { Transcripts } from './state/transcripts.ts';
 import { Viewers } from './state/viewers.ts';
-import { firstWhereabouts, whereabouts } from './state/whereabouts.ts';
 import { Messages, type Request } from './turn/messages.ts';
 import { Turns } from './turn/turns.ts';
 
 /** What a session has from the process that hosts it. */
-export interface Hosting {
+export interface HostContext {
   /** For files that last as long as that process. */
   folder: string;
   record: RecordKeeper;
@@ -50,7 +49,7 @@ export class Session {
   readonly naming: Naming;
   readonly answering: Answering;
   readonly router: EventRouter;
-  /** What it had when it last ran and has no longer, in words. */
+  /** What the session had when it last ran and has no longer, in words. */
   readonly losses: string[];
   /** Claude has opened the conversation of the session with this id, and has been ended. */
   readonly handedOver = new Emitter<string>();
@@ -60,16 +59,16 @@ export class Session {
   #isHandingOver = false;
 
   /** Each part is made after all that it uses. */
-  constructor(asked: SessionSpec, stored: StoredConversation | undefined, hosting: Hosting) {
+  constructor(asked: SessionSpec, stored: StoredConversation | undefined, host: HostContext) {
     const { eventLog, viewers, cards, messages, turns } = this;
-    const { folder, record } = hosting;
+    const { folder, record } = host;
     const setup = new SessionSetup(asked, record, stored);
     const { spec } = setup;
     const given = splitClaudeArgs(spec.claudeArgs, spec.cwd);
     const choices = startingChoices(spec, given, stored, record.current.choices);
     const labels = { name: stored ? stored.name : given.name, title: stored?.title ?? '' };
     const status = new Status(
-      { id: spec.id, ...firstWhereabouts(spec, stored), ...labels, ...choices.shown },
+      { id: spec.id, ...initialFolderStatus(spec, stored), ...labels, ...choices.shown },
       eventLog,
     );
     const transcripts = new Transcripts(record, stored?.transcripts ?? [], eventLog);
@@ -101,7 +100,7 @@ export class Session {
     this.naming = naming;
     this.#sender = sender;
     this.#transcripts = transcripts;
-    this.#ownerOf = (path) => hosting.ownerOf(claudeIdOf(path), given.showsPicker && !transcripts.isRemembered);
+    this.#ownerOf = (path) => host.ownerOf(claudeIdOf(path), given.showsPicker && !transcripts.isRemembered);
     this.answering = new Answering({ spec, eventLog, viewers, cards, status, messages, turns, runner, sender });
     this.router = new EventRouter({
       setup,
@@ -209,7 +208,7 @@ export class Session {
     this.naming.noteTurnEnd();
     this.modeAndModel.applySoon();
     // The turn may have changed the branch.
-    status.update(whereabouts(spec, status.current.cwd));
+    status.update(folderStatus(spec, status.current.cwd));
   }
 
   /** Claude's own picker offers conversations that other sessions have, and two Claudes must not write one. */

@@ -1,7 +1,6 @@
 import { createHash } from 'node:crypto';
 import * as z from 'zod/mini';
-import { readJsonIfAny } from '../lib/files.ts';
-import { statePath } from '../lib/paths.ts';
+import { readJsonIfAny, statePath } from '../lib/files.ts';
 import type { SessionEvent } from '../model/events.ts';
 import type { StopReason } from '../model/outcomes.ts';
 

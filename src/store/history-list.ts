@@ -1,10 +1,11 @@
-import { statSync } from 'node:fs';
+import { rmSync, statSync } from 'node:fs';
 import { claudeIdOf, configFolderOf, listTranscripts } from '../claude/transcript/file/locations.ts';
 import { mayBeNamed, summarize, type TranscriptSummary } from '../claude/transcript/summary.ts';
 import { invalidInput } from '../lib/errors.ts';
-import { realFolder } from '../lib/files.ts';
+import { namesIn, realFolder, statePath, writePrivateFile } from '../lib/files.ts';
+import { inMainCheckout, inWorktrees } from '../lib/git/repository.ts';
 import { log } from '../lib/log.ts';
-import { inMainCheckout, inWorktrees } from '../lib/repository.ts';
+import { isSessionId } from '../model/session.ts';
 import type { Spent } from '../model/tokens.ts';
 import { totalSpent, workingFolder } from './history.ts';
 import { peekRecord, recordedIds } from './session-record.ts';
@@ -57,6 +58,8 @@ interface Candidate {
 
 /** The first page's view of the disk serves the later ones, so that paging costs one scan and skips nothing. */
 let lastScan: { folder?: string; candidates: Candidate[] } | undefined;
+
+// An archived session is one that an editor has put out of sight. An empty file of its name says so.
 
 /** Stored conversations, newest first. Only those on the page are opened. */
 export async function listConversations({
@@ -143,4 +146,15 @@ function unlessUnreadable<T>(read: () => T): T | undefined {
     log.error('a conversation is left out of the list', error);
     return undefined;
   }
+}
+
+export function archivedSessionIds(): Set<string> {
+  return new Set(namesIn(statePath('archived')));
+}
+
+export function setArchived(sessionId: string, isArchived: boolean): void {
+  if (!isSessionId(sessionId)) return;
+  const path = statePath('archived', sessionId);
+  if (isArchived) writePrivateFile(path, '');
+  else rmSync(path, { force: true });
 }

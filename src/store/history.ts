@@ -1,15 +1,19 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { copyTranscript, removeTranscript } from '../claude/transcript/file/copy-and-remove.ts';
-import { runningClaudes } from '../claude/transcript/file/holders.ts';
-import { claudeIdOf, configFolderOf, projectFolder, transcriptIn } from '../claude/transcript/file/locations.ts';
+import {
+  claudeIdOf,
+  configFolderOf,
+  projectFolder,
+  runningClaudes,
+  transcriptIn,
+} from '../claude/transcript/file/locations.ts';
 import type { Worktree } from '../claude/transcript/summary.ts';
 import { summarize, type TranscriptSummary } from '../claude/transcript/summary.ts';
 import { TandemError } from '../lib/errors.ts';
 import { realFolder } from '../lib/files.ts';
 import { processesWith } from '../lib/processes.ts';
-import { isSessionId } from '../model/session.ts';
-import { shortSessionId } from '../model/session-id.ts';
+import { isSessionId, shortSessionId } from '../model/session.ts';
 import type { Spent } from '../model/tokens.ts';
 import { fullerCount, sumSpent } from '../model/tokens.ts';
 import { forgetSession } from './outcomes.ts';
@@ -23,7 +27,7 @@ export interface TranscriptSpan {
 }
 
 export interface StoredConversation {
-  /** The session's. */
+  /** The session's id. */
   id: string;
   /** Where to resume it. Claude goes back into its worktree from there. */
   cwd: string;
@@ -39,7 +43,7 @@ export interface StoredConversation {
   transcripts: TranscriptSpan[];
   title: string;
   spent: Spent;
-  /** The last that Claude Code made for it, which may be gone. */
+  /** The last worktree that Claude Code made for it, which may be gone. */
   worktree?: Worktree;
   /** Its last work was done in a worktree that has been removed since. */
   hasLostWorktree: boolean;

@@ -1,8 +1,7 @@
 import { appendFileSync, rmSync } from 'node:fs';
 import * as z from 'zod/mini';
 import { readLines } from '../claude/transcript/file/lines.ts';
-import { makePrivateFolder, parseJsonIfAny } from '../lib/files.ts';
-import { statePath } from '../lib/paths.ts';
+import { makePrivateFolder, parseJsonIfAny, statePath } from '../lib/files.ts';
 import type { SessionEvent } from '../model/events.ts';
 import { cutOff, type LastTurn, lostWithHost } from '../model/outcomes.ts';
 import { readFormat1Outcomes } from './format-1.ts';
@@ -16,7 +15,7 @@ const version = z.literal(FORMAT_VERSION);
 const storedOutcome = z.object({
   version,
   event: z.custom<SessionEvent>((event) => z.object({ type: z.string() }).safeParse(event).success),
-  /** It is shown after the call with this id. Without one, it is shown at its time. */
+  /** The outcome is shown after the call with this id. Without one, it is shown at its time. */
   place: z.optional(z.string()),
   /** In milliseconds since the epoch. */
   at: z.number(),

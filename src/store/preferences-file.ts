@@ -3,9 +3,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { decodeText } from '../lib/decode.ts';
 import { hasCode, messageOf, TandemError } from '../lib/errors.ts';
 import { isRecord } from '../lib/fields.ts';
-import { writePrivateFile } from '../lib/files.ts';
+import { statePath, writePrivateFile } from '../lib/files.ts';
 import { tryLock } from '../lib/lock.ts';
-import { statePath } from '../lib/paths.ts';
 import type { Answer } from '../model/questions.ts';
 
 const FORMAT_VERSION = 1;

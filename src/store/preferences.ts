@@ -1,6 +1,6 @@
 import { invalidInput, messageOf } from '../lib/errors.ts';
 import { realFolder } from '../lib/files.ts';
-import { projectCheckout } from '../lib/repository.ts';
+import { projectCheckout } from '../lib/git/repository.ts';
 import type { PreferenceScope } from '../model/cards.ts';
 import { type Answer, answerText, isSameAnswer, plainlyQuoted, type Question } from '../model/questions.ts';
 import { foldQuestion, pickedBy, piecesOf } from '../model/replies/matching.ts';
@@ -60,7 +60,7 @@ export function forgetExactly(answer: Preference): Promise<void> {
   });
 }
 
-/** Undoes that. */
+/** Stores a forgotten answer again, and throws rather than replace a newer one. */
 export function restoreAnswer(answer: Preference): Promise<void> {
   return updatePreferences((stored) => {
     const held = stored.find((each) => isFor(each, answer.question, answer.project));

@@ -1,4 +1,4 @@
-import { withInput } from '../claude/tools/describe.ts';
+import { withInput } from '../claude/tools/tools.ts';
 import { replayTranscript } from '../claude/transcript/replay.ts';
 import type { SessionEvent } from '../model/events.ts';
 import { isLost, type Message } from '../model/messages.ts';

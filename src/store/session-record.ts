@@ -6,8 +6,7 @@ import { claudeIdOf, findTranscript } from '../claude/transcript/file/locations.
 import { summarize } from '../claude/transcript/summary.ts';
 import { TandemError } from '../lib/errors.ts';
 import { asFields } from '../lib/fields.ts';
-import { namesIn, readJsonIfAny, writePrivateFile } from '../lib/files.ts';
-import { statePath } from '../lib/paths.ts';
+import { namesIn, readJsonIfAny, statePath, writePrivateFile } from '../lib/files.ts';
 import type { LostMessage, Message } from '../model/messages.ts';
 import type { Activity, LastTurn, TurnOutcome } from '../model/outcomes.ts';
 import type { Usage } from '../model/session.ts';
@@ -33,7 +32,7 @@ export interface SessionRecord {
   context?: Pick<Usage, 'contextUsed' | 'contextSize'>;
   /** The commit that each of its work trees was on when the session first came there, by the tree's top folder. Empty for none. */
   startCommits?: Record<string, string>;
-  /** Unset if it went well. */
+  /** Unset if the last turn went well. */
   lastTurn?: LastTurn;
   /** What is under way. With no host it has been cut off, and `isTold` if the outcomes say so. */
   work?: { activity: Activity; messages: Message[]; isTold?: boolean };
@@ -109,7 +108,7 @@ export function readRecord(sessionId: string): SessionRecord {
   );
 }
 
-/** For those who only look: a conversation can be listed and read without its record. */
+/** Reads a record and never throws, as a conversation can be listed and read without its record. */
 export function peekRecord(sessionId: string): SessionRecord {
   try {
     return readRecord(sessionId);

@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { unlockWorktree } from '../claude/install/worktree.ts';
 import { TandemError } from '../lib/errors.ts';
-import { Git } from '../lib/git.ts';
-import { checkoutOf } from '../lib/repository.ts';
+import { Git } from '../lib/git/git.ts';
+import { checkoutOf } from '../lib/git/repository.ts';
 import { shellQuote } from '../lib/text.ts';
 import type { StoredConversation } from './history.ts';
 

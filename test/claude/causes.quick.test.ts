@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { OwnPrompts } from '../../src/claude/hooks/own-prompts.ts';
+import { OwnPrompts } from '../../src/claude/hooks/events.ts';
 import { TranscriptDecoder } from '../../src/claude/transcript/decode/decoder.ts';
 import { outline } from '../support/recordings.ts';
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { askClaudeVersion, isSupported, OLDEST_SUPPORTED } from '../../src/claude/install/version.ts';
+import { askClaudeVersion, isSupported, OLDEST_SUPPORTED } from '../../src/claude/install/locate.ts';
 import { opensSession, parseInvocation } from '../../src/claude/process/invocation.ts';
 import { BOTH_CLAUDES, CLAUDE, scene } from '../support/index.ts';
 

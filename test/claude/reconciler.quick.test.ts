@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
-import { type TextFacts, textState } from '../../src/claude/inferred/text-state.ts';
+import { type TextFacts, textState } from '../../src/claude/inferred/displayed-text.ts';
 import type { ClaudeEvent } from '../../src/claude/stream/events.ts';
 import { Reconciler, type Wait } from '../../src/claude/waits/reconciler.ts';
 import type { Card } from '../../src/model/cards.ts';

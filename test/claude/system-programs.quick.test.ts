@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { systemProgram } from '../../src/claude/install/system-programs.ts';
+import { systemProgram } from '../../src/claude/install/locate.ts';
 import { temporaryFolder } from '../support/temporary-folder.ts';
 
 test("a program that is not in /bin runs from a script with no PATH, and a wrapper does not replace the system's", () => {

@@ -202,7 +202,7 @@ describe('a subagent', () => {
     expect(turn).toContainEqual({ type: 'turn-over', subagents: 1 });
     const end = append(lines.slice(notification).join(''));
     expect(calls(end)).toMatchObject([{ id: parent?.id, status: 'completed' }]);
-    expect(end).toContainEqual({ type: 'task-ended', taskId: agentId });
+    expect(end).toContainEqual({ type: 'task-reported', taskId: agentId });
   });
 
   test('of an earlier run does not repeat itself when it is woken', () => {

@@ -1,5 +1,5 @@
 import { afterEach, expect, test, vi } from 'vitest';
-import { afterAwake } from '../../src/lib/clock.ts';
+import { afterAwake } from '../../src/lib/waiting.ts';
 
 afterEach(() => void vi.useRealTimers());
 

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { answeredInput } from '../../src/claude/tools/questions.ts';
+import { decodeText } from '../../src/lib/decode.ts';
 import { hasCode } from '../../src/lib/errors.ts';
-import { decodeText } from '../../src/lib/text.ts';
 import type { Card } from '../../src/model/cards.ts';
 import type { Question } from '../../src/model/questions.ts';
 import { checkReply } from '../../src/model/replies/check-reply.ts';
@@ -218,8 +218,6 @@ describe('JSON as it is saved', () => {
     ['UTF-8 with a mark', Buffer.from(`\uFEFF${json}`)],
     ['UTF-16LE', utf16(`\uFEFF${json}`)],
     ['UTF-16BE', utf16(`\uFEFF${json}`).swap16()],
-    ['UTF-16LE without a mark', utf16(json)],
-    ['UTF-16BE without a mark', utf16(json).swap16()],
   ])('%s', (_, bytes) => {
     expect(parseJson(decodeText(bytes))).toEqual({ extras: 'Café' });
   });

@@ -11,6 +11,7 @@ const FILES = sourcesIn('src');
  */
 const ORDER: Record<string, string> = {
   src: 'lib model claude store session host acp+terminal+web testing cli',
+  'src/lib': '* git',
   'src/model': '* replies',
   'src/claude': 'timing.ts install screen+tools keyboard+transcript hooks process stream inferred+mod+waits run',
   'src/claude/mod': 'protocol.ts *+module',

@@ -4,8 +4,7 @@ import type { SessionEvent } from '../../src/model/events.ts';
 import { isOnItsWay, type MessageState } from '../../src/model/messages.ts';
 import { CANCELLED, END_TURN } from '../../src/model/outcomes.ts';
 import { EventLog } from '../../src/session/state/event-log.ts';
-import { advance, type Signal } from '../../src/session/turn/lifecycle.ts';
-import { Messages } from '../../src/session/turn/messages.ts';
+import { advance, Messages, type Signal } from '../../src/session/turn/messages.ts';
 import { Turns } from '../../src/session/turn/turns.ts';
 
 const DIED = { error: { code: 'claude-failed', message: 'Killed' } } as const;
@@ -20,7 +19,7 @@ function session() {
     messages,
     events,
     request,
-    turns: new Turns(eventLog, messages),
+    turns: new Turns(eventLog, messages, () => undefined),
     type(id: string) {
       messages.add(request(id));
       messages.noteTyped(id, id, false);

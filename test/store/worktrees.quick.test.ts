@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { isTrusted } from '../../src/claude/install/trust.ts';
 import { newWorktreeName } from '../../src/claude/install/worktree.ts';
-import { branchOf, inMainCheckout, inWorktrees } from '../../src/lib/repository.ts';
+import { branchOf, inMainCheckout, inWorktrees } from '../../src/lib/git/repository.ts';
 import { forgetAnswer, rememberAnswers, storedAnswers } from '../../src/store/preferences.ts';
 import { updatePreferences } from '../../src/store/preferences-file.ts';
 import { git, makeRepository } from '../support/shell.ts';

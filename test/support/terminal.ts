@@ -1,6 +1,6 @@
 import headless from '@xterm/headless';
 import { spawn } from 'node-pty';
-import { loadCharacterWidths } from '../../src/claude/screen/character-widths.ts';
+import { loadCharacterWidths } from '../../src/claude/screen/emulator.ts';
 import { until } from './until.ts';
 
 const CharacterWidths = await loadCharacterWidths();

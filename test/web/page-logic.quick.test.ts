@@ -1,10 +1,9 @@
 import { expect, test } from 'vitest';
-import { fitsSearch } from '../../src/model/session-name.ts';
-import { Stillness } from '../../src/web/page/cards/stillness.ts';
+import { fitsSearch, shortestName } from '../../src/model/session-name.ts';
+import { Stillness } from '../../src/web/page/cards/tap-guard.tsx';
 import { complete, mentionAt, suggestCommands, suggestFile } from '../../src/web/page/composer/mentions.ts';
 import { hunksOf, numberedLines } from '../../src/web/page/content/hunks.ts';
 import { asOnTerminal } from '../../src/web/page/content/terminal-output.ts';
-import { folderName } from '../../src/web/page/controls/folder-names.ts';
 import { Timeline } from '../../src/web/page/remote/timeline.ts';
 import { permissionCard } from '../support/sample-cards.ts';
 
@@ -25,7 +24,7 @@ test.each([
 test('folders of one name show as much of their paths as tells them apart', () => {
   const folders = ['/work/shop/api', '/work/blog/api', '/home/shop/api', '/work/notes', '/api', '/'];
   const names = ['work/shop/api', 'blog/api', 'home/shop/api', 'notes', '/api', '/'];
-  expect(folders.map((folder) => folderName(folder, folders))).toEqual(names);
+  expect(folders.map((folder) => shortestName(folder, folders))).toEqual(names);
 });
 
 test("a diff's lines have their numbers in the file, or none where those are unknown", () => {

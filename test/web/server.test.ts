@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { renderUnicodeCompact } from 'uqr';
 import { expect, test } from 'vitest';
 import { WebSocket } from 'ws';
-import { HistoryTail } from '../../src/web/server/sessions/history-tail.ts';
+import { HistoryTail } from '../../src/web/server/sessions/relay.ts';
 import { scene, until } from '../support/index.ts';
 import { serveWeb, socket } from '../support/web.ts';
 

@@ -61,7 +61,7 @@ export async function showAndJudge<Result>(
       return pressedIn(given)?.kind === 'reject_once' ? 'refusal' : 'answer';
     },
   );
-  // That outcome says that the turn is cancelled, and CodeCompanion's Cancel sends nothing more. A question needs no
+  // The outcome `cancelled` says that the turn is cancelled, and CodeCompanion's Cancel sends nothing more. A question needs no
   // such end, as Claude can ask it in text.
   if (response?.outcome.outcome === 'cancelled' && card.kind !== 'question' && !signal.aborted && turn.isRunning())
     turn.cancel();

@@ -72,7 +72,7 @@ function questionButtons(
   ];
 }
 
-/** It has no `kind`, which Paseo would list in place of the question. */
+/** A question's call has no `kind`, which Paseo would list in place of the question. */
 function questionCall(card: QuestionCard, question: Question, round: number): ToolCall {
   const number = card.questions.indexOf(question) + 1;
   const position = card.questions.length > 1 ? ` (${number} of ${card.questions.length})` : '';

@@ -12,7 +12,7 @@ import { OpenCards } from '../cards/open-cards.ts';
 import { type Client, sendUpdates } from '../client.ts';
 import { Conversation, planUpdate } from '../updates/conversation.ts';
 import { type Pickers, pickersFor } from '../updates/pickers.ts';
-import { type Surroundings, statusUpdates, surroundings } from '../updates/status.ts';
+import { type SessionInfo, sessionInfo, statusUpdates } from '../updates/status.ts';
 import { Subagents } from '../updates/subagents.ts';
 import type { Offers } from './offers.ts';
 
@@ -30,7 +30,7 @@ export class Presenter {
   readonly #conversation: Conversation;
   #status: SessionStatus | undefined;
   #liveCommands: SlashCommand[] | undefined;
-  #shown: Partial<Surroundings> = {};
+  #shown: Partial<SessionInfo> = {};
   #tokens: Tokens | undefined;
 
   constructor(sessionId: string, client: Client, showMenu: ShowMenu, offers: Pick<Offers, 'catalog'>, turn: OwnTurn) {
@@ -66,7 +66,7 @@ export class Presenter {
     if (!status) return;
     const before = this.#shown;
     const offered = { catalog: this.#offers.catalog, liveCommands: this.#liveCommands };
-    const after = surroundings(status, offered, this.#client.can);
+    const after = sessionInfo(status, offered, this.#client.can);
     this.#status = status;
     if (status.usage) this.#client.account.noteUsage(status.usage);
     this.#shown = after;

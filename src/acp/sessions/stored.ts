@@ -4,9 +4,8 @@ import { type Location, locate } from '../../host/client/locate.ts';
 import { invalidInput, TandemError } from '../../lib/errors.ts';
 import { quoted } from '../../lib/text.ts';
 import { isSessionId } from '../../model/session.ts';
-import { archivedSessionIds, setArchived } from '../../store/archive.ts';
 import { deleteConversation } from '../../store/history.ts';
-import { listConversations } from '../../store/history-list.ts';
+import { archivedSessionIds, listConversations, setArchived } from '../../store/history-list.ts';
 import { absolutePath } from './spec.ts';
 
 const ARCHIVE_FILTERS = new Map([

@@ -1,32 +1,32 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { AvailableCommand, Usage as PromptUsage, SessionUpdate } from '@agentclientprotocol/sdk/unstable';
 import type { Catalog, CatalogCommand } from '../../claude/install/catalog.ts';
-import { offeredCommands } from '../../model/commands.ts';
 import type { SessionStatus, SlashCommand, Usage } from '../../model/session.ts';
+import { offeredCommands } from '../../model/session.ts';
 import { type Tokens, totalOf } from '../../model/tokens.ts';
 import type { Abilities } from '../client.ts';
 import { type Pickers, pickersFor } from './pickers.ts';
 
 /** What a client shows around the conversation. */
-export interface Surroundings extends Pickers, Pick<SessionStatus, 'title' | 'usage' | 'background'> {
+export interface SessionInfo extends Pickers, Pick<SessionStatus, 'title' | 'usage' | 'background'> {
   commands?: CatalogCommand[];
   costUsd?: number;
 }
 
-export function surroundings(
+export function sessionInfo(
   status: SessionStatus,
   { catalog, liveCommands }: { catalog?: Catalog; liveCommands?: SlashCommand[] },
   can: Abilities,
-): Surroundings {
+): SessionInfo {
   const { title, usage, background } = status;
   const commands = (liveCommands ?? catalog) && offeredCommands(liveCommands, catalog?.commands ?? []);
   return { ...pickersFor(status, catalog, can), title, usage, background, commands, costUsd: status.spent?.costUsd };
 }
 
 /** An update for each part that differs from what the client has. */
-export function statusUpdates(before: Partial<Surroundings>, after: Surroundings): SessionUpdate[] {
+export function statusUpdates(before: Partial<SessionInfo>, after: SessionInfo): SessionUpdate[] {
   const { modes, configOptions, commands, title, usage, background = [] } = after;
-  const changed = (part: keyof Surroundings): boolean => !isDeepStrictEqual(before[part], after[part]);
+  const changed = (part: keyof SessionInfo): boolean => !isDeepStrictEqual(before[part], after[part]);
   const updates: SessionUpdate[] = [];
   if (before.modes?.currentModeId !== modes.currentModeId)
     updates.push({ sessionUpdate: 'current_mode_update', currentModeId: modes.currentModeId });

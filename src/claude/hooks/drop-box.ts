@@ -4,7 +4,7 @@ import { makePrivateFolder, namesIn, readJsonIfAny } from '../../lib/files.ts';
 import type { Lifetime } from '../../lib/lifetime.ts';
 import { log } from '../../lib/log.ts';
 import { shellQuote } from '../../lib/text.ts';
-import { systemProgram } from '../install/system-programs.ts';
+import { systemProgram } from '../install/locate.ts';
 
 /** A folder for the hooks that Claude gives only to a command. A Node process for each would delay the start by 40 ms and more. */
 export class DropBox {

@@ -1,7 +1,7 @@
 import type { PermissionUpdate } from '../tools/suggestions.ts';
+import { roleOf } from '../tools/tools.ts';
 import { type ApiErrorKind, apiErrorKind } from '../transcript/decode/entries.ts';
-import { OwnPrompts } from './own-prompts.ts';
-import type { Hook } from './payloads.ts';
+import type { Hook, HookOf } from './payloads.ts';
 import { addContext, type HookReply, passThrough } from './replies.ts';
 
 /** A call as a hook describes it. */
@@ -12,22 +12,22 @@ export interface Attempt {
   agentId: string | undefined;
 }
 
-/** The reply that tells the model these things beside what happened. With none it is no opinion. */
-type Noting = (notes: string[]) => HookReply;
+/** Makes the reply that adds these notes to the model's context. With none it is no opinion. */
+type ContextReply = (notes: string[]) => HookReply;
 
 /** What a hook says, in Tandem's terms. */
 export type HookEvent =
   | { type: 'started'; by: 'launch' | 'clear' | 'resume' }
   /** `isOwn` if Claude prompts itself. */
-  | { type: 'prompted'; prompt: string; isOwn: boolean; noting: Noting }
+  | { type: 'prompted'; prompt: string; isOwn: boolean; replyWith: ContextReply }
   /** `isLast` comes when the message's stream has ended, in whatever way. */
   | { type: 'streamed'; messageId: string; index: number; text: string; isLast: boolean }
   | { type: 'call-announced'; id: string; attempt: Attempt }
-  /** It does not say which call it is about. */
+  /** PermissionRequest, which does not say which call it is about. */
   | { type: 'call-asks'; attempt: Attempt; suggestions: PermissionUpdate[]; agentType?: string }
-  | { type: 'call-ended'; id: string; input?: Attempt['input']; response: unknown; noting: Noting }
+  | { type: 'call-ended'; id: string; input?: Attempt['input']; response: unknown; replyWith: ContextReply }
   /** All calls of a message have their results, and the next request follows. */
-  | { type: 'calls-ended'; ids: string[]; agentId?: string; noting: Noting }
+  | { type: 'calls-ended'; ids: string[]; agentId?: string; replyWith: ContextReply }
   | { type: 'form-asked'; server: string; message: string; url?: string; schema: Record<string, unknown> }
   | { type: 'subagent-started'; agentId: string }
   | { type: 'compacting' }
@@ -35,6 +35,12 @@ export type HookEvent =
   | { type: 'failed'; kind: ApiErrorKind; message?: string; isUsageLimit: boolean };
 
 export type HookEventOf<Type extends HookEvent['type']> = Extract<HookEvent, { type: Type }>;
+
+/** How Claude Code's own prompts begin, for as long as it does not name their `source`. */
+const OWN_OPENING =
+  /^\s*(<(task-notification|cross-session-message|agent-message|teammate-message|channel)[ >]|Your \S+ usage limit has reset\. Continue )/;
+/** A Stop hook has only the beginning of a long scheduled prompt. */
+const CUT_MARK = /…? ?\[\+\d+ chars\]$/;
 
 /** Reads one session's hooks, in the order in which they come. */
 export class HookReader {
@@ -69,11 +75,11 @@ function inAnyAgent(hook: Hook): HookEvent | undefined {
         id: hook.tool_use_id,
         input: hook.tool_input,
         response: hook.tool_response,
-        noting: notingAt(hook.hook_event_name),
+        replyWith: contextReplyFor(hook.hook_event_name),
       };
     case 'PostToolBatch': {
       const ids = hook.tool_calls.map(({ tool_use_id }) => tool_use_id);
-      return { type: 'calls-ended', ids, agentId, noting: notingAt(hook.hook_event_name) };
+      return { type: 'calls-ended', ids, agentId, replyWith: contextReplyFor(hook.hook_event_name) };
     }
     case 'Elicitation': {
       const { mcp_server_name: server, message, url, requested_schema: schema } = hook;
@@ -101,7 +107,7 @@ function inMainConversation(hook: Hook, ownPrompts: OwnPrompts): HookEvent | und
         type: 'prompted',
         prompt,
         isOwn: ownPrompts.isSelfStarted(hook),
-        noting: notingAt(hook.hook_event_name),
+        replyWith: contextReplyFor(hook.hook_event_name),
       };
     }
     case 'MessageDisplay':
@@ -123,6 +129,41 @@ function inMainConversation(hook: Hook, ownPrompts: OwnPrompts): HookEvent | und
   }
 }
 
-function notingAt(event: Parameters<typeof addContext>[0]): Noting {
+function contextReplyFor(event: Parameters<typeof addContext>[0]): ContextReply {
   return (notes) => (notes.length > 0 ? addContext(event, notes.join('\n')) : passThrough());
+}
+
+/** The folder that Claude works in, where this hook tells. Other hooks follow each `cd` of its shell. */
+export function folderNamedBy(hook: Hook): string | undefined {
+  if (hook.agent_id) return undefined;
+  // A Claude that resumes in a worktree at first names the folder that it was started in.
+  if (hook.hook_event_name === 'SessionStart') return hook.source === 'startup' ? hook.cwd : undefined;
+  const hasMoved =
+    hook.hook_event_name === 'PostToolBatch' &&
+    hook.tool_calls.some(({ tool_name }) => roleOf(tool_name) === 'changes-folder');
+  return hasMoved ? hook.cwd : undefined;
+}
+
+/** The reply, which also renames the session if this hook can. Unlike `/rename`, that needs no input box. */
+export function renaming(hook: Hook, reply: HookReply, sessionTitle: string): HookReply {
+  if (hook.hook_event_name !== 'UserPromptSubmit') return reply;
+  return { hookSpecificOutput: { ...reply.hookSpecificOutput, hookEventName: 'UserPromptSubmit', sessionTitle } };
+}
+
+/** Tells the prompts that Claude gives itself from a person's. */
+export class OwnPrompts {
+  #scheduled: string[] = [];
+
+  /** A scheduled prompt arrives looking as if it were typed, but the Stop before it has listed it. */
+  noteSchedules({ session_crons }: Pick<HookOf<'Stop'>, 'session_crons'>): void {
+    this.#scheduled = session_crons.map(({ prompt }) => prompt);
+  }
+
+  /** A schedule that was stored before Claude's first turn is not known here. Its record is the last word. */
+  isSelfStarted({ prompt, source }: Pick<HookOf<'UserPromptSubmit'>, 'prompt' | 'source'>): boolean {
+    if (source) return source !== 'user' && source !== 'sdk';
+    const isScheduled = (listed: string): boolean =>
+      CUT_MARK.test(listed) ? prompt.startsWith(listed.replace(CUT_MARK, '')) : prompt === listed;
+    return OWN_OPENING.test(prompt) || this.#scheduled.some(isScheduled);
+  }
 }

@@ -6,7 +6,7 @@ import { SESSION_END_LIMIT_MS } from '../timing.ts';
 
 // Claude Code runs the user's SessionEnd hooks as it exits, and waits for as long as the slowest may take.
 
-/** What the user knows them as. */
+/** What the user knows the SessionEnd hooks as. */
 export const EXIT_HOOKS = 'SessionEnd hooks';
 
 const DUE_FILE = 'exit-due';

@@ -1,16 +1,14 @@
-import { awakeNow } from '../../lib/clock.ts';
+import { awakeNow } from '../../lib/waiting.ts';
 import type { Card } from '../../model/cards.ts';
 import { CANCELLED, END_TURN, REWOUND, wasCutShort } from '../../model/outcomes.ts';
 import type { HookEvent } from '../hooks/events.ts';
-import type { Emit } from '../stream/events.ts';
+import type { Emit, Source, TextBefore } from '../stream/events.ts';
 import type { Output } from '../stream/output.ts';
-import type { Source, TextBefore } from '../stream/source.ts';
 import type { Work } from '../stream/work.ts';
 import { apiErrorOutcome, type TranscriptMarker } from '../transcript/decode/entries.ts';
-import { DisplayedText } from './displayed-text.ts';
-import { textState } from './text-state.ts';
+import { DisplayedText, textState } from './displayed-text.ts';
 
-interface Uses {
+interface Dependencies {
   output: Output;
   work: Work;
   emit: Emit;
@@ -22,16 +20,16 @@ interface Uses {
 
 /** Works out from hooks and the transcript what the mod would have told. Text comes a message at a time. */
 export class InferredSource implements Source {
-  readonly #uses: Uses;
+  readonly #deps: Dependencies;
   readonly #displayed = new DisplayedText();
   /** A prompt that comes now is only queued. */
   #isInTurn = false;
   /** A turn has begun whose prompt is not recorded yet, so what a record says of an end is about the one before. */
   #awaitsPrompt = false;
 
-  constructor(uses: Uses) {
-    const { output, work } = uses;
-    this.#uses = uses;
+  constructor(deps: Dependencies) {
+    const { output, work } = deps;
+    this.#deps = deps;
     work.ended.on((outcome) => {
       // On a full disk this is all that there is of the reply.
       if (!wasCutShort(outcome) && this.#isInTurn) this.#displayed.showIn(output);
@@ -48,7 +46,7 @@ export class InferredSource implements Source {
   }
 
   noteHook(event: HookEvent): void {
-    const { work } = this.#uses;
+    const { work } = this.#deps;
     switch (event.type) {
       case 'prompted':
         this.#prompted(event.prompt, event.isOwn);
@@ -78,7 +76,7 @@ export class InferredSource implements Source {
   }
 
   noteMarker(marker: TranscriptMarker): void {
-    const { output, work, emit, isMoreComing } = this.#uses;
+    const { output, work, emit, isMoreComing } = this.#deps;
     switch (marker.type) {
       case 'self-started':
         this.#awaitsPrompt = false;
@@ -117,7 +115,7 @@ export class InferredSource implements Source {
   }
 
   awaitText(kind: Card['kind'], agentId?: string): TextBefore {
-    const { output } = this.#uses;
+    const { output } = this.#deps;
     const since = awakeNow();
     return (callIds) => {
       output.read();
@@ -131,7 +129,7 @@ export class InferredSource implements Source {
   }
 
   #prompted(text: string, isOwn: boolean): void {
-    const { output, work, emit, mayBlockPrompts } = this.#uses;
+    const { output, work, emit, mayBlockPrompts } = this.#deps;
     const beginsTurn = !this.#isInTurn;
     // What was written before this prompt is about an earlier turn.
     output.read();

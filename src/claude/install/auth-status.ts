@@ -6,7 +6,7 @@ import { AUTH_STATUS_TIMEOUT_MS } from '../timing.ts';
 
 export interface AuthStatus {
   loggedIn: boolean;
-  /** Such as `api_key`. Never the credential itself. */
+  /** How the user signs in, such as `api_key`. Never the credential itself. */
   method: string;
   /** For a person to read. */
   account: { label: string; email?: string; organization?: string };
@@ -14,7 +14,7 @@ export interface AuthStatus {
 
 /** What `claude auth status` says, if it can be read. It calls no model, so a revoked login still counts as one. */
 export async function readAuthStatus(path: string, env: NodeJS.ProcessEnv): Promise<AuthStatus | undefined> {
-  // It runs outside the working folder, whose settings the user may not trust. It exits 1 where there is no login.
+  // The command runs outside the working folder, whose settings the user may not trust. It exits 1 where there is no login.
   const stdout = await new Promise<string>((resolve) => {
     execFile(
       path,

@@ -1,10 +1,21 @@
-import { createHash } from 'node:crypto';
+import { spawn } from 'node:child_process';
+import { createHash, randomUUID } from 'node:crypto';
+import { createInterface } from 'node:readline';
 import * as z from 'zod/mini';
+import { messageOf, TandemError } from '../../lib/errors.ts';
 import { asFields, asFieldsList, asText, asTexts, type Fields } from '../../lib/fields.ts';
-import { makePrivateFolder, readJsonIfAny, realFolder, writePrivateFile } from '../../lib/files.ts';
+import {
+  makePrivateFolder,
+  parseJsonIfAny,
+  readJsonIfAny,
+  realFolder,
+  statePath,
+  writePrivateFile,
+} from '../../lib/files.ts';
 import { log } from '../../lib/log.ts';
-import { statePath } from '../../lib/paths.ts';
-import { queryClaude } from './catalog-query.ts';
+import { loginEnvironment } from '../../lib/processes.ts';
+import { pending } from '../../lib/waiting.ts';
+import { QUERY_TIMEOUT_MS } from '../timing.ts';
 import { claudeConfigFolder, locateClaude } from './locate.ts';
 import { isOffered, TERMINAL_COMMANDS } from './slash-commands.ts';
 import { isTrusted } from './trust.ts';
@@ -52,6 +63,19 @@ const UNOFFERED_COMMANDS = /^(workflow-launch-exec|auto-mode-setup|focus)$/;
 
 /** Questions that Claude Code has yet to answer, by their cache file. */
 const underWay = new Map<string, Promise<Catalog>>();
+
+/** A run that calls no model, starts no MCP server unasked, runs no hook and leaves no conversation. */
+const QUERY_ARGUMENTS = [
+  ...['-p', '--input-format', 'stream-json', '--output-format', 'stream-json', '--verbose'],
+  ...['--no-session-persistence', '--strict-mcp-config', '--settings', '{"disableAllHooks":true}'],
+];
+
+export interface Query {
+  claudePath: string;
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+  args: string[];
+}
 
 /** The last catalog for this folder, or else the one from an empty folder. Show it, and refresh with `loadCatalog`. */
 export function cachedCatalog(options: CatalogOptions): Catalog | undefined {
@@ -137,4 +161,36 @@ function readCache(path: string): Catalog | undefined {
 function cachePath({ claudePath, env }: Installation, project: string | undefined): string {
   const key = JSON.stringify([claudePath, claudeConfigFolder(env), project]);
   return statePath('catalog', `${createHash('sha256').update(key).digest('hex').slice(0, 32)}.json`);
+}
+
+/** What Claude Code says of itself when a program connects. */
+async function queryClaude({ claudePath, cwd, env, args }: Query): Promise<Fields> {
+  // This Claude exits at the end of its input, and so also if this process is killed.
+  const child = spawn(claudePath, [...QUERY_ARGUMENTS, ...args], {
+    cwd,
+    env: loginEnvironment(env),
+    timeout: QUERY_TIMEOUT_MS,
+    killSignal: 'SIGKILL',
+    stdio: ['pipe', 'pipe', 'ignore'],
+  });
+  child.stdin.on('error', () => undefined);
+  const ended = new Promise<string>((resolve) =>
+    child.on('error', (error) => resolve(messageOf(error))).on('close', () => resolve('it gave no answer')),
+  );
+  const answer = pending<Fields>();
+  createInterface({ input: child.stdout }).on('line', (line) => {
+    const { type, response } = asFields(parseJsonIfAny(line));
+    if (type !== 'control_response') return;
+    if (asFields(response).subtype === 'success') answer.resolve(asFields(asFields(response).response));
+    else child.stdin.end();
+  });
+  const request = { type: 'control_request', request_id: randomUUID(), request: { subtype: 'initialize' } };
+  child.stdin.write(`${JSON.stringify(request)}\n`);
+  const outcome = await Promise.race([answer.promise, ended]);
+  child.stdin.end();
+  if (typeof outcome !== 'string') return outcome;
+  throw new TandemError(
+    'claude-failed',
+    `Cannot list Claude Code's models and commands: ${outcome}. Run "tandem doctor".`,
+  );
 }

@@ -1,7 +1,7 @@
 import { join, sep } from 'node:path';
 import { realFolder } from '../../lib/files.ts';
+import { checkoutOf } from '../../lib/git/repository.ts';
 import { log } from '../../lib/log.ts';
-import { checkoutOf } from '../../lib/repository.ts';
 import { claudeConfigFolder } from './locate.ts';
 
 /** Whether this built-in makes Claude Code read its commands anew. */

@@ -3,8 +3,8 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { asFields, asText, isRecord } from '../../lib/fields.ts';
 import { namesIn, readJsonIfAny, realFolder } from '../../lib/files.ts';
+import { checkoutOf } from '../../lib/git/repository.ts';
 import { platform } from '../../lib/platform.ts';
-import { checkoutOf } from '../../lib/repository.ts';
 import { type Choices, isMode, type Mode } from '../../model/session.ts';
 import { claudeConfigFolder } from './locate.ts';
 

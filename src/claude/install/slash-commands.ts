@@ -9,7 +9,7 @@ export const TERMINAL_COMMANDS: { name: string; description: string }[] = [
 ];
 
 const ONLY_IN_A_TERMINAL = ['login', 'logout'];
-/** They end the process, or act on a terminal that an editor does not have. */
+/** Commands that end the process, or act on a terminal that an editor does not have. */
 const POINTLESS_ELSEWHERE = ['exit', 'quit', 'terminal-setup', 'vim', 'tui', 'color', 'heapdump'];
 
 export function isOffered(name: string): boolean {

@@ -1,8 +1,8 @@
 import { dirname } from 'node:path';
 import { asFields, type Fields } from '../../lib/fields.ts';
 import { readJsonIfAny, realFolder } from '../../lib/files.ts';
+import { checkoutOf } from '../../lib/git/repository.ts';
 import { platform } from '../../lib/platform.ts';
-import { checkoutOf } from '../../lib/repository.ts';
 import { claudeStateFile } from './locate.ts';
 
 /** Whether the user has told Claude Code to trust this folder, or one around it in the same repository or its worktrees. */

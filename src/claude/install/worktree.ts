@@ -3,9 +3,9 @@ import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { invalidInput } from '../../lib/errors.ts';
 import { asFields } from '../../lib/fields.ts';
+import { checkoutOf } from '../../lib/git/repository.ts';
 import { isRunning } from '../../lib/processes.ts';
-import { checkoutOf } from '../../lib/repository.ts';
-import { shortSessionId } from '../../model/session-id.ts';
+import { shortSessionId } from '../../model/session.ts';
 import { readSettings } from './settings.ts';
 
 /** Claude Code takes 64 characters, and an id may have to follow. */

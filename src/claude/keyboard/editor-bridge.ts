@@ -3,8 +3,7 @@ import { join } from 'node:path';
 import { readJsonIfAny, writePrivateFile } from '../../lib/files.ts';
 import { identify } from '../../lib/processes.ts';
 import { shellQuote } from '../../lib/text.ts';
-import { isExecutable } from '../install/locate.ts';
-import { systemProgram } from '../install/system-programs.ts';
+import { isExecutable, systemProgram } from '../install/locate.ts';
 
 /**
  * A script that stands in for `VISUAL`. It swaps the text of Claude's input box for one that we offer, which is the

@@ -31,7 +31,7 @@ const UNMENTIONABLE = /["#\n]/;
 
 interface LinkedFile {
   path: string;
-  /** Such as `3` or `3-7`. */
+  /** The lines meant, such as `3` or `3-7`. */
   lines?: string;
 }
 

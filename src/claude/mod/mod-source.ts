@@ -4,9 +4,8 @@ import { Serial } from '../../lib/waiting.ts';
 import { CANCELLED, END_TURN, type TurnOutcome } from '../../model/outcomes.ts';
 import { totalOf } from '../../model/tokens.ts';
 import type { HookEvent } from '../hooks/events.ts';
-import type { Emit } from '../stream/events.ts';
+import type { Emit, Source, TextBefore } from '../stream/events.ts';
 import type { Output } from '../stream/output.ts';
-import type { Source, TextBefore } from '../stream/source.ts';
 import type { Work } from '../stream/work.ts';
 import { RECORD_STALLED_MS, REPORT_DUE_MS } from '../timing.ts';
 import { tokensIn } from '../transcript/decode/decoder.ts';
@@ -18,7 +17,7 @@ import type { Report } from './protocol.ts';
 type ReportOf<Type extends Report['type']> = Extract<Report, { type: Type }>;
 type ApiError = Extract<TranscriptMarker, { type: 'api-error' }>;
 
-interface Uses {
+interface Dependencies {
   link: ModLink;
   output: Output;
   work: Work;
@@ -38,7 +37,7 @@ interface Step {
  * reports wait for that, and the transcript is never read past a reply that the mod has yet to tell of.
  */
 export class ModSource implements Source {
-  readonly #uses: Uses;
+  readonly #deps: Dependencies;
   readonly #inOrder = new Serial();
   /** By agent. */
   readonly #steps = new Map<string | undefined, Step>();
@@ -50,8 +49,8 @@ export class ModSource implements Source {
   #failure: TurnOutcome | undefined;
   #awaitsSummary = false;
 
-  constructor(uses: Uses) {
-    this.#uses = uses;
+  constructor(deps: Dependencies) {
+    this.#deps = deps;
   }
 
   take(report: Report): void {
@@ -60,7 +59,7 @@ export class ModSource implements Source {
 
   /** Resolves once all that had happened by now has gone out. */
   async sync(): Promise<void> {
-    await this.#uses.link.order('sync', null).catch(() => undefined);
+    await this.#deps.link.order('sync', null).catch(() => undefined);
     await this.#inOrder.run(() => undefined);
   }
 
@@ -82,11 +81,11 @@ export class ModSource implements Source {
     if (marker.type !== 'api-error') return;
     this.#error = marker;
     // After a stream that failed, Claude goes on with the calls that it had.
-    if (this.#uses.output.calls.at('held', 'released', 'asking', 'allowed').length > 0) this.#tellError();
+    if (this.#deps.output.calls.at('held', 'released', 'asking', 'allowed').length > 0) this.#tellError();
   }
 
   awaitText(): TextBefore {
-    const { calls } = this.#uses.output;
+    const { calls } = this.#deps.output;
     let isSynced = false;
     const isOut = (callIds: string[] | undefined): unknown => callIds?.length && callIds.every((id) => calls.get(id));
     const asking = setTimeout(async () => {
@@ -100,7 +99,7 @@ export class ModSource implements Source {
   }
 
   async #handle(report: Report): Promise<void> {
-    const { output, emit } = this.#uses;
+    const { output, emit } = this.#deps;
     const { agentId } = report;
     if (report.type === 'step-end') {
       const tokens = tokensIn(report.usage);
@@ -129,13 +128,13 @@ export class ModSource implements Source {
 
   /** A subagent's news wait until the call that started it is known. */
   async #isShown(agentId: string): Promise<boolean> {
-    const subagents = this.#uses.output.follower?.subagents;
+    const subagents = this.#deps.output.follower?.subagents;
     if (!subagents?.isFollowed(agentId)) return false;
     return this.#await(() => subagents.ifDue(agentId));
   }
 
   async #beginStep({ stepId, agentId, effort }: ReportOf<'step'>): Promise<void> {
-    const { output, work, emit } = this.#uses;
+    const { output, work, emit } = this.#deps;
     await this.#awaitResults(agentId);
     this.#steps.set(agentId, { id: stepId, results: [] });
     output.discard(agentId);
@@ -146,7 +145,7 @@ export class ModSource implements Source {
   }
 
   #stream({ kind, block, text, at, agentId }: ReportOf<'piece'>): void {
-    const { output } = this.#uses;
+    const { output } = this.#deps;
     const piece = { messageId: `${this.#steps.get(agentId)?.id}:${block}`, text, at };
     const parentId = agentId && output.follower?.subagents.ifDue(agentId)?.parentId;
     if (!agentId) output.stream(kind, piece);
@@ -154,7 +153,7 @@ export class ModSource implements Source {
   }
 
   async #takeRow({ uuid, agentId, role, content }: ReportOf<'row'>): Promise<void> {
-    const { output, work } = this.#uses;
+    const { output, work } = this.#deps;
     if (role === 'user') work.tell({ type: 'submitted' });
     this.#unreported.delete(uuid);
     const message = { id: this.#steps.get(agentId)?.id, content };
@@ -175,7 +174,7 @@ export class ModSource implements Source {
   }
 
   async #endTurn({ reason }: ReportOf<'turn-end'>): Promise<void> {
-    const { output, work, isMoreComing } = this.#uses;
+    const { output, work, isMoreComing } = this.#deps;
     await this.#awaitResults(undefined);
     // What a Stop hook has complained of is only in the summary, just before the turn's last record.
     await this.#await(() => !this.#awaitsSummary);
@@ -196,7 +195,7 @@ export class ModSource implements Source {
 
   /** For an error that does not end the work, and so is no outcome. */
   #tellError(): void {
-    if (this.#error) this.#uses.emit({ type: 'notice', level: 'warning', text: this.#error.message });
+    if (this.#error) this.#deps.emit({ type: 'notice', level: 'warning', text: this.#error.message });
     this.#error = undefined;
   }
 
@@ -205,14 +204,14 @@ export class ModSource implements Source {
   }
 
   async #awaitRecord(uuid: string, agentId?: string): Promise<void> {
-    const { output } = this.#uses;
+    const { output } = this.#deps;
     output.read();
     // The main conversation may be held up for this very subagent's last rows.
     await this.#await(() => (agentId || output.follower?.isThrough) && output.follower?.tailOf(agentId)?.has(uuid));
   }
 
   async #await(isThere: () => unknown): Promise<boolean> {
-    const { output } = this.#uses;
+    const { output } = this.#deps;
     const length = (): number | undefined => output.follower?.tailOf()?.bytes;
     if (isThere()) return true;
     if (this.#stalledAt === length()) return false;
@@ -230,6 +229,6 @@ export class ModSource implements Source {
     if (!this.#unreported.has(uuid)) return;
     await this.sync();
     this.#unreported.set(uuid, true);
-    this.#uses.output.read();
+    this.#deps.output.read();
   }
 }

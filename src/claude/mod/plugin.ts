@@ -1,7 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { writePrivateFile } from '../../lib/files.ts';
-import { packagePath } from '../../lib/paths.ts';
+import { packagePath, writePrivateFile } from '../../lib/files.ts';
 import { isAtLeast } from '../../lib/text.ts';
 
 /** The oldest Claude Code known to have every event that the module names. An older one prints an error for it. */

@@ -6,9 +6,8 @@ import { promisify } from 'node:util';
 import { invalidInput, messageOf, TandemError } from '../../lib/errors.ts';
 import { loginEnvironment } from '../../lib/processes.ts';
 import { quoted } from '../../lib/text.ts';
-import { claudeConfigFolder, locateClaude } from '../install/locate.ts';
+import { claudeConfigFolder, locateClaude, runPlainClaude } from '../install/locate.ts';
 import { LOGOUT_TIMEOUT_MS } from '../timing.ts';
-import { runPlainClaude } from './run-unwrapped.ts';
 
 /** The kinds of account, each named as its flag of `claude auth login`. */
 export const ACCOUNTS = ['claudeai', 'console'] as const;

@@ -23,7 +23,7 @@ export interface ClaudeArguments {
   worktree?: string | true;
   /** For Claude's first start only: they say which conversation it opens. */
   resumeArgs: string[];
-  /** They leave the choice of the conversation to a person. */
+  /** The arguments leave the choice of the conversation to a person. */
   showsPicker: boolean;
   /** For the first start only. It has to go last and after `--`, or a flag before it may take it for a value. */
   prompt?: string;
@@ -73,7 +73,7 @@ export function splitClaudeArgs(args: string[], cwd: string): ClaudeArguments {
     else (RESUME_FLAGS.includes(flag.name) ? split.resumeArgs : split.rest).push(...flag.words);
   }
   split.settingSources = has('--restricted') ? '' : flags.findLast(({ name }) => name === '--setting-sources')?.value;
-  // It wins over --permission-mode, in either order.
+  // --dangerously-skip-permissions wins over --permission-mode, in either order.
   if (skipsPermissions) split.choices.mode = 'bypassPermissions';
   return split;
 }

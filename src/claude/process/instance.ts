@@ -13,7 +13,7 @@ import { EditorBridge } from '../keyboard/editor-bridge.ts';
 import { Keyboard } from '../keyboard/keyboard.ts';
 import { Input } from '../keyboard/prompt-input.ts';
 import { ClaudeTerminal, type Exit } from '../screen/terminal.ts';
-import { temporaryFolder } from '../transcript/file/temporary-folder.ts';
+import { temporaryFolder } from '../transcript/file/locations.ts';
 import { argumentsFor, promptEditor, settingsFor, UNWATCHED_DEFAULTS, usersEditor } from './launch.ts';
 import { endOrphans, markDescendants, noteClaudePid } from './orphans.ts';
 import { firstRunSettings } from './preflight.ts';

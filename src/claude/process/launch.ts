@@ -12,7 +12,7 @@ import { mergeSettings, type Settings } from '../install/settings.ts';
 /** A card has no timeout, but a hook must have one. Timers overflow at 24 days. */
 const HOOK_TIMEOUT_SECONDS = 20 * 24 * 60 * 60;
 
-/** They tell a Claude that it runs inside another, or tell a Tandem that Paseo launched it. */
+/** Variables that tell a Claude that it runs inside another, or tell a Tandem that Paseo launched it. */
 const NOT_INHERITED = [
   'CLAUDECODE',
   'CLAUDE_CODE_ENTRYPOINT',
@@ -61,7 +61,7 @@ export function promptEditor(named: string | undefined, env: NodeJS.ProcessEnv):
   return WAITING_FORMS.get(editor) ?? editor;
 }
 
-/** Ours beside `given`, the user's own `--settings`. Claude merges the result with their settings files. */
+/** Tandem's settings beside `given`, the user's own `--settings`. Claude merges the result with their settings files. */
 export function settingsFor(given: Settings, effective: Settings, wiring: Wiring): Settings {
   const { hooks, dropBox, editorCommand, sessionEndMs, attachmentFolder } = wiring;
   const all = { ...asFields(given.hooks) };

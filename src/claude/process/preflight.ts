@@ -1,9 +1,10 @@
 import { TandemError } from '../../lib/errors.ts';
 import { asFields, asTexts, isRecord } from '../../lib/fields.ts';
 import { readJsonIfAny } from '../../lib/files.ts';
-import type { Mode } from '../../model/session.ts';
+import type { Mode, SessionSpec } from '../../model/session.ts';
 import { claudeStateFile } from '../install/locate.ts';
 import { readSettings, type Settings, type SettingsFlags } from '../install/settings.ts';
+import { splitClaudeArgs } from './arguments.ts';
 import { type Flag, HOOKLESS_FLAGS, parseInvocation } from './invocation.ts';
 
 /** How Claude Code is about to be started. */
@@ -45,7 +46,7 @@ export function findObstacle(launch: Launch): TandemError | undefined {
   return problem ? new TandemError('unavailable', problem) : undefined;
 }
 
-/** The same for a policy that is in no file, and that only Claude Code can tell of. */
+/** The obstacle in a policy that is in no file, and that only Claude Code can tell of. */
 export function policyObstacle(strictPluginOnlyCustomization: unknown): TandemError | undefined {
   if (!keepsHooksToPlugins(strictPluginOnlyCustomization)) return undefined;
   const source = { place: 'the managed settings', isManaged: true, settings: {} };
@@ -145,4 +146,13 @@ function isOn(value = ''): boolean {
 
 function explain(what: string, { place, isManaged }: Source, effect: string): string {
   return `${what} in ${place} ${effect}. ${isManaged ? 'Ask your administrator about it.' : 'Remove it there.'}`;
+}
+
+/** Whether a budget, or a hook of the user's or of a plugin, may keep a prompt from the model after Claude has taken it in. */
+export function mayBlockPrompts({ cwd, claudeArgs }: SessionSpec, env: NodeJS.ProcessEnv): boolean {
+  const given = splitClaudeArgs(claudeArgs, cwd);
+  const { hooks, enabledPlugins } = readSettings(cwd, env, given).merged;
+  const hasPlugins = Object.values(asFields(enabledPlugins)).some(Boolean);
+  if (given.limits.budgetUsd) return true;
+  return 'UserPromptSubmit' in asFields(hooks) || hasPlugins || given.rest.some((word) => word.startsWith('--plugin-'));
 }

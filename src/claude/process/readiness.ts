@@ -1,6 +1,6 @@
 import { TandemError } from '../../lib/errors.ts';
 import { oneLine } from '../../lib/text.ts';
-import { isSupported, OLDEST_SUPPORTED } from '../install/version.ts';
+import { isSupported, OLDEST_SUPPORTED } from '../install/locate.ts';
 import type { Dialog } from '../screen/read-dialog.ts';
 import type { Exit } from '../screen/terminal.ts';
 import { FIRST_SCREEN_MS, SESSION_START_MS } from '../timing.ts';

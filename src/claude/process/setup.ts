@@ -25,7 +25,7 @@ export interface Setup
   leftOut: LeftOut[];
 }
 
-/** They hold for one start, or are stored as choices. */
+/** Flags that hold for one start, or are stored as choices. */
 const NOT_KEPT = [
   ...RESUME_FLAGS,
   ...['--session-id', '--name', '--worktree', '--file', '--allow-account-switch'],

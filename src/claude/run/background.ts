@@ -6,7 +6,7 @@ import type { Calls } from '../stream/calls.ts';
 import type { Emit } from '../stream/events.ts';
 import { asBackgroundTask, MAX_TITLE_CHARACTERS, RunningTasks } from '../stream/running-tasks.ts';
 
-interface Uses {
+interface Dependencies {
   link: ModLink;
   calls: Pick<Calls, 'fail'>;
   emit: Emit;
@@ -14,13 +14,13 @@ interface Uses {
 
 /** One Claude's background commands, subagents and schedules: lists them, and stops a task on request. */
 export class Background {
-  readonly #uses: Uses;
+  readonly #deps: Dependencies;
   readonly #tasks = new RunningTasks();
   #schedules: string[] = [];
   #goesOnAtReset = false;
 
-  constructor(uses: Uses) {
-    this.#uses = uses;
+  constructor(deps: Dependencies) {
+    this.#deps = deps;
   }
 
   get hasCommands(): boolean {
@@ -56,7 +56,7 @@ export class Background {
 
   /** Resolves once the task has ended. */
   async stop(id: string): Promise<void> {
-    const { link, calls } = this.#uses;
+    const { link, calls } = this.#deps;
     const task = this.#tasks.all.find((running) => running.id === id);
     if (!task) throw noSuchTask(id);
     if (!link.isUp)
@@ -73,7 +73,7 @@ export class Background {
     const tasks = this.#tasks.all.map(asBackgroundTask);
     const scheduled = [...this.#schedules, ...(this.#goesOnAtReset ? ['Going on when the usage limit resets'] : [])];
     const facts = { background: tasks[0] && tasks, scheduled: scheduled.length > 0 ? scheduled : undefined };
-    this.#uses.emit({ type: 'status', facts });
+    this.#deps.emit({ type: 'status', facts });
   }
 }
 

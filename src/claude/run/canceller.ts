@@ -1,26 +1,26 @@
-import { awakeNow } from '../../lib/clock.ts';
 import { log } from '../../lib/log.ts';
-import { interrupt } from '../keyboard/interrupt.ts';
-import { KEYS } from '../keyboard/keys.ts';
+import { awakeNow } from '../../lib/waiting.ts';
+import { boundKeys, KEYS } from '../keyboard/keys.ts';
 import { dismissAll } from '../keyboard/work-dialog.ts';
 import type { ClaudeProcess } from '../process/instance.ts';
 import type { Observation } from '../screen/observation.ts';
+import type { ClaudeTerminal } from '../screen/terminal.ts';
 import { isDismissable, showsAutomaticContinue } from '../screen/waiting.ts';
 import type { Work } from '../stream/work.ts';
-import { INTERRUPT_GAP_MS, REFUSAL_MS, UNSTOPPABLE_MS } from '../timing.ts';
-import type { Sending } from './sending.ts';
+import { HALF_DRAWN_MS, INTERRUPT_GAP_MS, REFUSAL_MS, UNSTOPPABLE_MS } from '../timing.ts';
+import type { PromptSubmitter } from './prompt-submitter.ts';
 
-interface Uses {
+interface Dependencies {
   process: ClaudeProcess;
   work: Work;
-  sending: Pick<Sending, 'mayHaveQueued' | 'dropQueued'>;
+  submitter: Pick<PromptSubmitter, 'mayHaveQueued' | 'dropQueued'>;
   /** Ends the process. */
   kill(): void;
 }
 
 /** Stops Claude when the user cancels. No key is safe everywhere, so each look picks its own. */
 export class Canceller {
-  readonly #uses: Uses;
+  readonly #deps: Dependencies;
   #notBefore = 0;
   #cancel: { at: number; hasDroppedQueue: boolean } | undefined;
   /** Since the user's cancel nothing new has been asked of Claude, so it must not go on by itself either. */
@@ -28,14 +28,14 @@ export class Canceller {
   /** Claude may then be set to go on when the limit resets, which a short terminal has no room to show. */
   #hasHitLimit = false;
 
-  constructor(uses: Uses) {
-    this.#uses = uses;
-    uses.work.began.on(() => {
+  constructor(deps: Dependencies) {
+    this.#deps = deps;
+    deps.work.began.on(() => {
       this.#cancel = undefined;
       this.#mustStayStopped = false;
       this.#hasHitLimit = false;
     });
-    uses.process.keyboard.typed.on(() => {
+    deps.process.keyboard.typed.on(() => {
       this.#mustStayStopped = false;
     });
   }
@@ -46,11 +46,11 @@ export class Canceller {
 
   keepStopped(): void {
     this.#mustStayStopped = true;
-    this.#uses.process.terminal.changed.emit();
+    this.#deps.process.terminal.changed.emit();
   }
 
   observe(observation: Observation): void {
-    const { process, work, kill } = this.#uses;
+    const { process, work, kill } = this.#deps;
     const { state } = work;
     if (!work.isOn && observation.activity === 'idle' && this.#mustStayStopped) this.#callOffContinue();
     if (state.phase !== 'cancelling' || observation.activity === 'idle') return;
@@ -63,14 +63,14 @@ export class Canceller {
   }
 
   async #interrupt(observation: Observation, cancel: { hasDroppedQueue: boolean }): Promise<void> {
-    const { process, work, sending } = this.#uses;
+    const { process, work, submitter } = this.#deps;
     const { keyboard, terminal } = process;
     if (isDismissable(observation)) {
       work.tell({ type: 'interrupted' });
       await keyboard.borrow(() => dismissAll(terminal));
-    } else if (sending.mayHaveQueued && !cancel.hasDroppedQueue) {
+    } else if (submitter.mayHaveQueued && !cancel.hasDroppedQueue) {
       cancel.hasDroppedQueue = true;
-      await sending.dropQueued();
+      await submitter.dropQueued();
     } else if (observation.activity === 'busy') {
       this.#pause(INTERRUPT_GAP_MS);
       work.tell({ type: 'interrupted' });
@@ -79,7 +79,7 @@ export class Canceller {
   }
 
   #callOffContinue(): void {
-    const { keyboard, terminal } = this.#uses.process;
+    const { keyboard, terminal } = this.#deps.process;
     if (keyboard.isBorrowed || awakeNow() < this.#notBefore) return;
     if (!this.#hasHitLimit && !showsAutomaticContinue(terminal.screen.frame())) return;
     this.#hasHitLimit = false;
@@ -89,5 +89,27 @@ export class Canceller {
 
   #pause(ms: number): void {
     this.#notBefore = Math.max(this.#notBefore, awakeNow() + ms);
+  }
+}
+
+/**
+ * Tells a busy Claude to stop, with whichever keys the user's bindings leave for that. Calls must be a second apart: a
+ * second Ctrl+C sooner than that exits Claude, and a second Esc opens Rewind.
+ */
+export async function interrupt(terminal: ClaudeTerminal): Promise<void> {
+  const [anything, turn, agents] = (['interrupt', 'cancel', 'stopAgents'] as const).map((action) =>
+    boundKeys(action, terminal.configFolder),
+  );
+  if (anything) return terminal.press(anything);
+  const wait = { timeoutMs: HALF_DRAWN_MS };
+  if (turn === KEYS.escape && terminal.look().box?.isInserting) {
+    terminal.press(turn);
+    await terminal.until(({ box }) => !box?.isInserting, wait);
+  }
+  if (turn && terminal.look().activity === 'busy') terminal.press(turn);
+  // A background subagent ignores that key. Its own asks to be pressed twice.
+  for (let presses = 0; agents && presses < 2; presses++) {
+    if (await terminal.until(({ activity }) => activity !== 'busy', wait)) return;
+    terminal.press(agents);
   }
 }

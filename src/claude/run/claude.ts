@@ -11,8 +11,8 @@ import { ModSource } from '../mod/mod-source.ts';
 import { refusesPlugin } from '../mod/plugin.ts';
 import type { ClaudeArguments } from '../process/arguments.ts';
 import type { ClaudeProcess } from '../process/instance.ts';
+import { mayBlockPrompts } from '../process/preflight.ts';
 import { becomeReady, explainExit } from '../process/readiness.ts';
-import { mayBlockPrompts } from '../process/users-hooks.ts';
 import type { Exit } from '../screen/terminal.ts';
 import type { ClaudeEvent, Emit, ModAbsence } from '../stream/events.ts';
 import { LiveOutput } from '../stream/live-output.ts';
@@ -26,8 +26,8 @@ import { Canceller } from './canceller.ts';
 import { type HookOwner, HookRouter } from './hook-router.ts';
 import { Limits } from './limits.ts';
 import { awaitMcpServers } from './mcp-servers.ts';
+import { PromptSubmitter } from './prompt-submitter.ts';
 import { ScreenWatcher } from './screen-watcher.ts';
-import { Sending } from './sending.ts';
 import { Sources } from './sources.ts';
 
 /** The session that a Claude works for: it takes the events, and is asked the few things that only it knows. */
@@ -53,15 +53,15 @@ export class Claude {
   readonly process: ClaudeProcess;
   readonly launchedWith: Choices;
   readonly background: Background;
-  readonly sending: Sending;
+  readonly submitter: PromptSubmitter;
   readonly hooks: HookRouter;
   /** Resolves after its last event, once nothing of it is left. */
   readonly ended: Promise<Exit>;
-  /** It was ended from here, and so has not failed. */
+  /** Tandem has ended this Claude, which so has not failed. */
   wasStopped = false;
-  /** It has once had its input box, its mod and its MCP servers. */
+  /** This Claude has once had its input box, its mod and its MCP servers. */
   wasReady = false;
-  /** It would not start with the mod, which a policy forbids. */
+  /** This Claude would not start with the mod, which a policy forbids. */
   hasRefusedMod = false;
   readonly #spec: SessionSpec;
   readonly #owner: Owner;
@@ -104,9 +104,9 @@ export class Claude {
     });
     const waits = new Waits({ spec, process, owner, output, work, emit, awaitText: sources.awaitText.bind(sources) });
     const background = new Background({ link, calls: output.calls, emit });
-    const sending = new Sending({ input: process.input, output, work });
-    const canceller = new Canceller({ process, work, sending, kill: () => void this.stop() });
-    new ScreenWatcher({ process, owner, work, sending, canceller, background, waits, emit });
+    const submitter = new PromptSubmitter({ input: process.input, output, work });
+    const canceller = new Canceller({ process, work, submitter, kill: () => void this.stop() });
+    new ScreenWatcher({ process, owner, work, submitter, canceller, background, waits, emit });
 
     this.hooks = new HookRouter({
       process,
@@ -116,7 +116,7 @@ export class Claude {
       liveOutput,
       background,
       work,
-      sending,
+      submitter,
       canceller,
       waits,
       limits: new Limits(limits, sources, owner.costUsd),
@@ -125,7 +125,7 @@ export class Claude {
     this.process = process;
     this.launchedWith = launchedWith;
     this.background = background;
-    this.sending = sending;
+    this.submitter = submitter;
     this.#spec = spec;
     this.#owner = owner;
     this.#link = link;
@@ -249,7 +249,7 @@ export class Claude {
   #noteMarker(marker: TranscriptMarker): void {
     const work = this.#work;
     this.#sources.noteMarker(marker);
-    if (marker.type === 'task-over') this.background.noteEnd(marker.taskId);
+    if (marker.type === 'task-finished') this.background.noteEnd(marker.taskId);
     else if (marker.type === 'title') this.#emit({ type: 'titled', title: marker.title });
     else if (marker.type === 'moved' && marker.folder) this.#emit(marker);
     else if (marker.type === 'command-over' && work.isCommand) work.tell({ type: 'stop', outcome: END_TURN });

@@ -2,8 +2,15 @@ import { log } from '../../lib/log.ts';
 import { END_TURN } from '../../model/outcomes.ts';
 import type { StoredAnswer } from '../../model/questions.ts';
 import { MODE_LABELS, type Mode } from '../../model/session.ts';
-import { type Attempt, type HookEvent, type HookEventOf, HookReader, transcriptNamedBy } from '../hooks/events.ts';
-import { folderNamedBy, renaming } from '../hooks/labels.ts';
+import {
+  type Attempt,
+  folderNamedBy,
+  type HookEvent,
+  type HookEventOf,
+  HookReader,
+  renaming,
+  transcriptNamedBy,
+} from '../hooks/events.ts';
 import type { Hook } from '../hooks/payloads.ts';
 import { askAboutCall, blockPrompt, denyCall, type HookReply, passThrough, stopTurn } from '../hooks/replies.ts';
 import type { ClaudeProcess } from '../process/instance.ts';
@@ -11,16 +18,13 @@ import type { Emit } from '../stream/events.ts';
 import type { LiveOutput } from '../stream/live-output.ts';
 import type { Output } from '../stream/output.ts';
 import type { Work } from '../stream/work.ts';
-import { describeCall } from '../tools/describe.ts';
-import { isQuestionTool } from '../tools/questions.ts';
-import { askedFor, hasLiveOutput } from '../tools/roles.ts';
-import { isTaskTool } from '../tools/tasks.ts';
+import { askedFor, describeCall, isQuestionTool, isTaskTool, roleOf } from '../tools/tools.ts';
 import { LIMIT_REACHED } from '../transcript/decode/notices.ts';
 import type { Waits } from '../waits/waits.ts';
 import type { Background } from './background.ts';
 import type { Canceller } from './canceller.ts';
 import type { Limits } from './limits.ts';
-import type { Sending } from './sending.ts';
+import type { PromptSubmitter } from './prompt-submitter.ts';
 import type { Sources } from './sources.ts';
 
 /** What a session decides while one of Claude's hooks waits. */
@@ -35,7 +39,7 @@ export interface HookOwner {
   takeNewName(): string | undefined;
 }
 
-interface Uses {
+interface Dependencies {
   process: ClaudeProcess;
   owner: HookOwner;
   sources: Sources;
@@ -43,7 +47,7 @@ interface Uses {
   liveOutput: LiveOutput;
   background: Pick<Background, 'noteHook'>;
   work: Work;
-  sending: Sending;
+  submitter: PromptSubmitter;
   canceller: Pick<Canceller, 'noteUsageLimit'>;
   waits: Waits;
   limits: Limits;
@@ -52,22 +56,22 @@ interface Uses {
 
 /** Gives what each of Claude's hooks says to the part that it concerns, and answers it. */
 export class HookRouter {
-  readonly #uses: Uses;
+  readonly #deps: Dependencies;
   readonly #reader = new HookReader();
 
-  constructor(uses: Uses) {
-    this.#uses = uses;
+  constructor(deps: Dependencies) {
+    this.#deps = deps;
   }
 
   handle(hook: Hook, hungUp: AbortSignal): HookReply | Promise<HookReply> {
-    const { sources, output, background, sending, limits, owner } = this.#uses;
+    const { sources, output, background, submitter, limits, owner } = this.#deps;
     const event = this.#reader.read(hook);
     if (event?.type === 'streamed') sources.noteHook(event);
     if (!event || event.type === 'streamed') return passThrough();
     log.info(`hook: ${event.type}`);
     log.text('hook', () => JSON.stringify(hook));
-    this.#noteSurroundings(hook, event);
-    if (event.type === 'prompted' && !event.isOwn) sending.noteAnnounced(event.prompt);
+    this.#noteSessionFacts(hook, event);
+    if (event.type === 'prompted' && !event.isOwn) submitter.noteAnnounced(event.prompt);
     // A turn's last record counts only after the hook that says it stops.
     sources.noteHook(event);
     output.read();
@@ -81,8 +85,8 @@ export class HookRouter {
       : reply;
   }
 
-  #noteSurroundings(hook: Hook, event: HookEvent): void {
-    const { output, sources, emit } = this.#uses;
+  #noteSessionFacts(hook: Hook, event: HookEvent): void {
+    const { output, sources, emit } = this.#deps;
     const [folder, path] = [folderNamedBy(hook), transcriptNamedBy(hook)];
     if (folder) emit({ type: 'moved', folder });
     const isAnother = !!path && output.follow(path);
@@ -95,7 +99,7 @@ export class HookRouter {
   }
 
   #route(event: HookEvent, hungUp: AbortSignal): HookReply | Promise<HookReply> | undefined {
-    const { waits, output, canceller } = this.#uses;
+    const { waits, output, canceller } = this.#deps;
     switch (event.type) {
       case 'call-announced':
         return this.#beforeCall(event);
@@ -122,17 +126,17 @@ export class HookRouter {
     return undefined;
   }
 
-  #prompted({ prompt, isOwn, noting }: HookEventOf<'prompted'>): HookReply {
-    const { process, waits, work, sending } = this.#uses;
+  #prompted({ prompt, isOwn, replyWith }: HookEventOf<'prompted'>): HookReply {
+    const { process, waits, work, submitter } = this.#deps;
     if (isOwn) return passThrough();
     if (!work.isOn) work.tell({ type: 'submitted' });
     work.isCommand = false;
     process.input.noteAccepted();
-    return noting([...waits.notes.takePartingWords(), ...sending.takeContext(prompt)]);
+    return replyWith([...waits.notes.takePartingWords(), ...submitter.takeContext(prompt)]);
   }
 
   async #beforeCall({ id, attempt }: HookEventOf<'call-announced'>): Promise<HookReply> {
-    const { process, owner, output, liveOutput, work } = this.#uses;
+    const { process, owner, output, liveOutput, work } = this.#deps;
     const { calls, follower } = output;
     if (work.phase === 'cancelling') return denyCall('The user cancelled the turn.');
     calls.announce(id, attempt);
@@ -142,14 +146,15 @@ export class HookRouter {
     const stored = used && { callId: id, answers: used };
     if (text) calls.noticeAt(id, { type: 'notice', level: 'info', text, stored, awaitsMessage });
     await owner.applyMode(false);
-    if (hasLiveOutput(attempt) && follower) liveOutput.watch(id, follower.path, process.env);
+    if (roleOf(attempt.name) === 'has-live-output' && !attempt.input.run_in_background && follower)
+      liveOutput.watch(id, follower.path, process.env);
     calls.advance(id, 'released');
     return this.#heldToMode(id, attempt) ?? reply;
   }
 
   /** No key reaches the mode while a dialog is up, so until then the hook stands in for a stricter one. */
   #heldToMode(id: string, attempt: Attempt): HookReply | undefined {
-    const { chosen, inForce } = this.#uses.owner.stricterMode() ?? {};
+    const { chosen, inForce } = this.#deps.owner.stricterMode() ?? {};
     if (!chosen || askedFor(attempt) !== 'permission' || isQuestionTool(attempt.name) || isTaskTool(attempt.name))
       return undefined;
     const { kind } = describeCall({ ...attempt, id, cwd: '/' });
@@ -159,29 +164,29 @@ export class HookRouter {
     return chosen === 'dontAsk' || (chosen === 'plan' && !onlyReads) ? denyCall(reason) : askAboutCall(reason);
   }
 
-  #afterCall({ id, input, response, noting }: HookEventOf<'call-ended'>): HookReply {
-    const { waits, output } = this.#uses;
+  #afterCall({ id, input, response, replyWith }: HookEventOf<'call-ended'>): HookReply {
+    const { waits, output } = this.#deps;
     waits.ran(id, response);
     if (input) output.calls.noteInput(id, input);
     output.calls.advance(id, 'over');
-    return noting(waits.notes.takeAfterCall(id));
+    return replyWith(waits.notes.takeAfterCall(id));
   }
 
-  async #afterCalls({ ids, agentId, noting }: HookEventOf<'calls-ended'>): Promise<HookReply> {
-    const { output, sending, owner, waits, limits, work } = this.#uses;
+  async #afterCalls({ ids, agentId, replyWith }: HookEventOf<'calls-ended'>): Promise<HookReply> {
+    const { output, submitter, owner, waits, limits, work } = this.#deps;
     for (const id of ids) output.calls.advance(id, 'over');
     const message = await limits.afterCalls(agentId !== undefined);
     if (message) {
       work.stop({ error: { code: 'claude-failed', message } });
       return stopTurn(LIMIT_REACHED);
     }
-    if (!agentId) await sending.awaitQueued();
+    if (!agentId) await submitter.awaitQueued();
     await owner.applyMode(!agentId);
-    return noting(ids.flatMap((id) => waits.notes.takeAfterCall(id)));
+    return replyWith(ids.flatMap((id) => waits.notes.takeAfterCall(id)));
   }
 
   #cleared(): void {
-    const { waits, output, work, emit } = this.#uses;
+    const { waits, output, work, emit } = this.#deps;
     waits.notes.takePartingWords();
     emit({ type: 'tasks', tasks: [] });
     output.say('The conversation was cleared.');

@@ -1,5 +1,5 @@
-import { awakeNow } from '../../lib/clock.ts';
 import { log } from '../../lib/log.ts';
+import { awakeNow } from '../../lib/waiting.ts';
 import type { Mode } from '../../model/session.ts';
 import type { ClaudeProcess } from '../process/instance.ts';
 import type { Observation } from '../screen/observation.ts';
@@ -11,16 +11,16 @@ import { FRAME_MS, STATUS_LAG_MS, UNANNOUNCED_WORK_MS } from '../timing.ts';
 import type { Waits } from '../waits/waits.ts';
 import type { Background } from './background.ts';
 import type { Canceller } from './canceller.ts';
-import type { Sending } from './sending.ts';
+import type { PromptSubmitter } from './prompt-submitter.ts';
 
 /** A card can stay open for hours, and a reply to it brings a look of its own. */
 const WHILE_WAITING_MS = 250;
 
-interface Uses {
+interface Dependencies {
   process: ClaudeProcess;
   owner: { isPromptWaiting(): boolean };
   work: Work;
-  sending: Pick<Sending, 'isBusy'>;
+  submitter: Pick<PromptSubmitter, 'isBusy'>;
   canceller: Canceller;
   background: Pick<Background, 'noteAutomaticContinue'>;
   waits: Waits;
@@ -29,7 +29,7 @@ interface Uses {
 
 /** Looks at Claude whenever its screen changes, and steadily while anything goes on. An idle session costs nothing. */
 export class ScreenWatcher {
-  readonly #uses: Uses;
+  readonly #deps: Dependencies;
   #next: { timer: NodeJS.Timeout; ms: number } | undefined;
   #changedAt = 0;
   #hasWorked = false;
@@ -38,14 +38,14 @@ export class ScreenWatcher {
   /** The retry that viewers were last told of. */
   #retry: string | undefined;
 
-  constructor(uses: Uses) {
-    this.#uses = uses;
-    uses.process.terminal.changed.on(() => {
+  constructor(deps: Dependencies) {
+    this.#deps = deps;
+    deps.process.terminal.changed.on(() => {
       this.#changedAt = awakeNow();
       this.#lookIn(FRAME_MS);
     });
-    uses.work.changed.on(() => this.#lookIn(0));
-    uses.work.ended.on(() => {
+    deps.work.changed.on(() => this.#lookIn(0));
+    deps.work.ended.on(() => {
       this.#retry = undefined;
       this.#hasWorked = true;
     });
@@ -56,7 +56,7 @@ export class ScreenWatcher {
     if (this.#next && this.#next.ms <= ms) return;
     clearTimeout(this.#next?.timer);
     const timer = setTimeout(() => {
-      const { process, owner, work, waits } = this.#uses;
+      const { process, owner, work, waits } = this.#deps;
       this.#next = undefined;
       if (process.terminal.gone.aborted) return;
       try {
@@ -72,7 +72,7 @@ export class ScreenWatcher {
   }
 
   #look(): void {
-    const { process, waits, canceller, background, sending, work, emit } = this.#uses;
+    const { process, waits, canceller, background, submitter, work, emit } = this.#deps;
     const { terminal, keyboard, input } = process;
     const observation = terminal.look();
     const { box, spinner } = observation;
@@ -86,14 +86,14 @@ export class ScreenWatcher {
     if (work.isOn) emit({ type: 'status', facts: { doing: spinner, thinking: saysThinking(spinner) || undefined } });
     this.#noteRetry(observation);
     this.#noteUnannouncedWork(observation);
-    work.observe(observation, sending.isBusy || keyboard.isBorrowed || waits.isWaiting);
-    if (box && !keyboard.isBorrowed && !sending.isBusy)
+    work.observe(observation, submitter.isBusy || keyboard.isBorrowed || waits.isWaiting);
+    if (box && !keyboard.isBorrowed && !submitter.isBusy)
       input.restoreDraft().catch((error: unknown) => log.error('a draft was not put back', error));
   }
 
   /** Retries show on the screen and nowhere else. Each is told once, not at every tick of its countdown. */
   #noteRetry({ box }: Observation): void {
-    const { work, emit } = this.#uses;
+    const { work, emit } = this.#deps;
     const retry = box?.retry?.replace(/\bin [\dhms. ]+/i, '');
     if (!work.isOn || !box?.retry || retry === this.#retry) return;
     this.#retry = retry;
@@ -101,7 +101,7 @@ export class ScreenWatcher {
   }
 
   #noteUnannouncedWork({ activity }: Observation): void {
-    const { process, work } = this.#uses;
+    const { process, work } = this.#deps;
     const isUnexplained = activity === 'busy' && !work.isOn && !process.keyboard.isBorrowed;
     this.#busySince = isUnexplained ? (this.#busySince ?? awakeNow()) : undefined;
     if (this.#busySince !== undefined && awakeNow() - this.#busySince > UNANNOUNCED_WORK_MS)

@@ -1,22 +1,21 @@
 import { log } from '../../lib/log.ts';
 import type { Card } from '../../model/cards.ts';
+import type { SlashCommand, UsageLimit } from '../../model/session.ts';
 import type { HookEvent } from '../hooks/events.ts';
 import type { InferredSource } from '../inferred/inferred-source.ts';
 import { modesDisabledIn } from '../install/settings.ts';
-import { askForFacts, emitMeasure } from '../mod/facts.ts';
 import type { ModLink } from '../mod/link.ts';
 import type { ModSource } from '../mod/mod-source.ts';
-import type { Report } from '../mod/protocol.ts';
+import type { ListedCommand, Measure, Report } from '../mod/protocol.ts';
 import type { ClaudeProcess } from '../process/instance.ts';
 import { policyObstacle } from '../process/preflight.ts';
-import type { Emit, ModAbsence } from '../stream/events.ts';
+import type { Emit, ModAbsence, Source, TextBefore } from '../stream/events.ts';
 import type { Output } from '../stream/output.ts';
-import type { Source, TextBefore } from '../stream/source.ts';
 import type { Work } from '../stream/work.ts';
 import { COMMANDS_AGAIN_MS, FLASH_MS, MOD_LINK_MS, UNRESPONSIVE_MS } from '../timing.ts';
 import type { TranscriptMarker } from '../transcript/decode/entries.ts';
 
-interface Uses {
+interface Dependencies {
   process: ClaudeProcess;
   link: ModLink;
   /** Why no mod was offered to this Claude, if none was. */
@@ -31,15 +30,15 @@ interface Uses {
 
 /** Goes by the mod for as long as that is linked, and by inference before and after. */
 export class Sources implements Source {
-  readonly #uses: Uses;
+  readonly #deps: Dependencies;
   readonly #obstructed = new AbortController();
   #current: Source;
   #hadMod = false;
   #describing: NodeJS.Timeout | undefined;
 
-  constructor(uses: Uses) {
-    const { link, work, output, mod, inferred, process } = uses;
-    this.#uses = uses;
+  constructor(deps: Dependencies) {
+    const { link, work, output, mod, inferred, process } = deps;
+    this.#deps = deps;
     this.#current = inferred;
     output.isEarly = (record) => this.hasMod && mod.isEarly(record);
     process.input.fillEmptyBox = (text) => this.#fill(text);
@@ -50,7 +49,7 @@ export class Sources implements Source {
   }
 
   get hasMod(): boolean {
-    return this.#current === this.#uses.mod;
+    return this.#current === this.#deps.mod;
   }
 
   /** Aborts, with the error, if a policy keeps Tandem from working with this Claude. */
@@ -60,7 +59,7 @@ export class Sources implements Source {
 
   /** Gives a mod that is loading time to link up, and says so if there is none. */
   async awaitMod(signal: AbortSignal): Promise<void> {
-    const { link, withheld, process, emit } = this.#uses;
+    const { link, withheld, process, emit } = this.#deps;
     const timeoutMs = MOD_LINK_MS - (Date.now() - (process.start()?.at ?? 0));
     if (!withheld && timeoutMs > 0) await link.changed.until(() => link.isUp, { signal, timeoutMs });
     if (!link.isUp && !signal.aborted)
@@ -69,7 +68,7 @@ export class Sources implements Source {
 
   /** Brings the session's cost up to date. False where Claude Code cannot be asked. */
   async measure(): Promise<boolean> {
-    const { link, process, emit } = this.#uses;
+    const { link, process, emit } = this.#deps;
     await this.awaitMod(process.terminal.gone);
     const measure = link.isUp ? await link.order('measure', null).catch(() => undefined) : undefined;
     if (measure) emitMeasure(measure, emit);
@@ -89,13 +88,13 @@ export class Sources implements Source {
   }
 
   awaitText(kind: Card['kind'], agentId?: string): TextBefore {
-    const { mod, inferred } = this.#uses;
+    const { mod, inferred } = this.#deps;
     const [withMod, without] = [this.hasMod && mod.awaitText(), inferred.awaitText(kind, agentId)];
     return (callIds) => (withMod && this.hasMod ? withMod : without)(callIds);
   }
 
   #choose(): void {
-    const { link, mod, inferred, output, work, process } = this.#uses;
+    const { link, mod, inferred, output, work, process } = this.#deps;
     // A mod that links up in mid-reply would tell again what the transcript has.
     const next = link.isUp && (this.hasMod || !work.isOn || !output.hasReplied) ? mod : inferred;
     if (next === this.#current || process.terminal.gone.aborted) return;
@@ -115,14 +114,14 @@ export class Sources implements Source {
       (settings) => {
         const obstacle = policyObstacle(settings.strictPluginOnlyCustomization);
         if (obstacle) this.#obstructed.abort(obstacle);
-        this.#uses.emit({ type: 'modes-disabled', modes: modesDisabledIn([settings]) });
+        this.#deps.emit({ type: 'modes-disabled', modes: modesDisabledIn([settings]) });
       },
       (error: unknown) => log.error('Claude Code did not tell its policy', error),
     );
   }
 
   #take(report: Report): void {
-    const { mod, process, emit } = this.#uses;
+    const { mod, process, emit } = this.#deps;
     if (!this.hasMod) return;
     if (report.type === 'state') {
       const { status, waitingFor = '' } = report.state;
@@ -139,14 +138,14 @@ export class Sources implements Source {
   }
 
   #describeIn(ms: number): void {
-    const { link, emit, isOffered } = this.#uses;
+    const { link, emit, isOffered } = this.#deps;
     clearTimeout(this.#describing);
     this.#describing = setTimeout(() => askForFacts(link, emit, isOffered), ms).unref();
   }
 
   /** A Claude that stands still has its box tidied later, and the editor's way then says what is wrong. */
   async #fill(text: string): Promise<boolean> {
-    const { link, process } = this.#uses;
+    const { link, process } = this.#deps;
     let isFilled: boolean | undefined;
     if (!this.hasMod) return false;
     void link
@@ -159,4 +158,38 @@ export class Sources implements Source {
     await process.terminal.changed.until(() => isFilled !== undefined, { timeoutMs: UNRESPONSIVE_MS });
     return isFilled === true;
   }
+}
+
+/** Asks Claude Code how it runs, of which it announces no change. `isOffered` picks among its built-in commands. */
+async function askForFacts(link: ModLink, emit: Emit, isOffered: (name: string) => boolean): Promise<void> {
+  try {
+    const { model, folder, measure, commands } = await link.order('describe', null);
+    emit({ type: 'model', model });
+    emit({ type: 'moved', folder });
+    emitMeasure(measure, emit);
+    const offered = commands.filter(({ name, source }) => source !== 'builtin' || isOffered(name));
+    emit({ type: 'commands', commands: offered.map(asTyped) });
+  } catch (error) {
+    if (link.isUp) log.error('Claude Code did not describe itself', error);
+  }
+}
+
+function emitMeasure({ conversationId, context, cost, rateLimits }: Measure, emit: Emit): void {
+  const limit = (window: string): UsageLimit | undefined => {
+    const { percentUsed, resetsAt } = rateLimits.find(({ kind }) => kind === window) ?? {};
+    if (percentUsed === undefined) return undefined;
+    return { usedPercent: percentUsed, resetsAt: resetsAt ? Math.round(Date.parse(resetsAt) / 1000) : undefined };
+  };
+  const limits = { fiveHour: limit('five_hour'), weekly: limit('seven_day') };
+  if (cost) emit({ type: 'cost', conversationId, usd: cost.usd });
+  emit({
+    type: 'status',
+    facts: { usage: { contextUsed: context.tokens ?? 0, contextSize: context.window, ...limits } },
+  });
+}
+
+/** A server's prompt is listed as `server:prompt (MCP)`. Editors end a name at a space, so it goes by its other one. */
+function asTyped({ name, description }: ListedCommand): SlashCommand {
+  const [, server, prompt] = /^(.+):(\S+) \(MCP\)$/.exec(name) ?? [];
+  return { name: server ? `mcp__${server.replace(/[^\w-]/g, '_')}__${prompt}` : name, description };
 }

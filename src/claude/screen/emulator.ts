@@ -1,8 +1,7 @@
 import serialize from '@xterm/addon-serialize';
-import xterm from '@xterm/headless';
+import xterm, { type ITerminalAddon } from '@xterm/headless';
 import { Emitter } from '../../lib/waiting.ts';
 import type { TerminalSize } from '../../model/session.ts';
-import { loadCharacterWidths } from './character-widths.ts';
 import { type Frame, SCREEN_READER_BANNER } from './frame.ts';
 
 /** Only Claude's inline renderer scrolls. A terminal that attaches gets this much of the past. */
@@ -103,4 +102,16 @@ export class Screen {
       return false;
     });
   }
+}
+
+/** Gives emoji the widths that Claude Code does. With others a full line spills over, and the input box is garbled. */
+export async function loadCharacterWidths(): Promise<new () => ITerminalAddon> {
+  // The addon reads its table from the start of a buffer's memory, and so gets garbage from a buffer in Node's pool.
+  const { poolSize } = Buffer;
+  Buffer.poolSize = 0;
+  const graphemes = await import('@xterm/addon-unicode-graphemes').finally(() => {
+    Buffer.poolSize = poolSize;
+  });
+  // Loaders differ in where they put a CommonJS module's exports.
+  return (graphemes.default ?? graphemes).UnicodeGraphemesAddon;
 }

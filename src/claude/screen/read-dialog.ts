@@ -15,7 +15,7 @@ const PERMISSION_SUBJECT = /^[\s\S]*^\s*Do you want to [^?]*\?/m;
 const SESSION_ONLY_HINT = /\bs (?:to use|for) this session only/i;
 /** Known by its title too, since a short terminal cuts its footer off. */
 const MODEL_PICKER = 'Select model';
-/** That holds for Enter, which Tandem never presses there. */
+/** The model picker's note on Enter, which Tandem never presses there. */
 const SAVES_DEFAULT = /Your\s+pick\s+(?:is|becomes)\s+the\s+default\s+for\s+new\s+sessions\./;
 const SAVES_NOTHING = 'Your pick holds for this session only, and your default stays as it is.';
 /** The state of each server is what `/mcp` is asked for, so its list counts as a panel. */
@@ -25,7 +25,7 @@ const HINT_KEYS = ['enter', 'shift+tab'];
 const SIDE_QUESTION = /^ {2}\/btw\b/;
 /** `/help` has such a line too. */
 const SIDE_QUESTION_HINTS = /^esc to close$|\bto fork\b/;
-/** That panel, until the model has answered. */
+/** The panel of `/btw`, until the model has answered. */
 const ANSWERING = /^\/btw\b[\s\S]*\n\W*Answering…\s+esc to \w+$/;
 
 /** Whatever has the keyboard when the input box has not. */
@@ -48,13 +48,13 @@ export interface Dialog {
   actions: { label: string; keys: string }[];
   /** What takes the highlighted line. Where Enter would save a default, this is the key that does not. */
   confirmKeys: string;
-  /** It only shows something, or has tabs and switches that a card cannot work. */
+  /** The dialog only shows something, or has tabs and switches that a card cannot work. */
   isPanel: boolean;
-  /** It is still loading, has only its heading so far, or has a list whose highlight comes only once it takes keys. */
+  /** The dialog is still loading, has only its heading so far, or has a list whose highlight comes only once it takes keys. */
   looksUnfinished: boolean;
-  /** It waits for the model, however long that takes, and not for a person. */
+  /** The dialog waits for the model, however long that takes, and not for a person. */
   awaitsModel: boolean;
-  /** It has a frame and names its keys, which text that merely has the cursor does not. */
+  /** The dialog has a frame and names its keys, which text that merely has the cursor does not. */
   isDistinct: boolean;
 }
 
@@ -112,7 +112,7 @@ export function describeDialog(
   };
 }
 
-/** The same for one dialog wherever its highlight is, and whatever ticks in its text. */
+/** A key that stays the same for one dialog wherever its highlight is, and whatever ticks in its text. */
 export function dialogIdentity({ title, text, items, actions }: Dialog): string {
   // Two permissions in a row differ only in what they are about, which a new size wraps in another way.
   const subject = PERMISSION_SUBJECT.exec(text)?.[0].replace(/[\s│]/g, '');

@@ -13,7 +13,7 @@ const INDENTED = /^( {2}|$)/;
 const FLAT_PROMPT_SIGN = /^\$( +|$)/;
 /** In screen reader mode the footer is above the text, with at most a few hints and the session's name between. */
 const FLAT_FOOTER_REACH = 8;
-/** Such as `[plan mode on]`. The cursor rests on it for a moment, under the text. */
+/** A screen reader's announcement, such as `[plan mode on]`. The cursor rests on it for a moment, under the text. */
 const ANNOUNCEMENT = /^\[.*\]$/;
 
 /** In vim mode the editor's state comes first. */

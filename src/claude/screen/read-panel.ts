@@ -14,7 +14,7 @@ export async function readPanel(terminal: ClaudeTerminal): Promise<string | unde
   return panel && withoutKeyHints(panel.text) + (scrolls(panel.text) ? CUT_OFF : '');
 }
 
-/** It never shrinks on the way: Claude would draw the small panel over the top of the large one. */
+/** The terminal never shrinks on the way: Claude would draw the small panel over the top of the large one. */
 async function grow(terminal: ClaudeTerminal, panel: Dialog, [rows, ...taller]: number[]): Promise<Dialog> {
   if (!panel.isCut || !rows) return panel;
   return terminal.enlarged({ cols: WIDTH, rows }, async () => {

@@ -1,7 +1,6 @@
 import { type IPty, spawn } from 'node-pty';
-import { awakeNow } from '../../lib/clock.ts';
 import { log } from '../../lib/log.ts';
-import { Emitter, type WaitOptions } from '../../lib/waiting.ts';
+import { awakeNow, Emitter, type WaitOptions } from '../../lib/waiting.ts';
 import type { TerminalSize } from '../../model/session.ts';
 import { EXIT_GRACE_MS, HALF_DRAWN_MS } from '../timing.ts';
 import type { Screen } from './emulator.ts';
@@ -13,7 +12,7 @@ import {
   type StatusFile,
   withPresumedBox,
 } from './observation.ts';
-import { Room } from './room.ts';
+import { PtySize } from './pty-size.ts';
 
 /** Nothing announces a change of the status file, so whoever waits looks again this often. */
 export const LOOK_AGAIN_MS = 50;
@@ -31,7 +30,7 @@ export interface Command {
 
 export interface Exit {
   code: number;
-  /** It had no chance to end its commands. */
+  /** Claude was killed, and had no chance to end its commands. */
   wasKilled: boolean;
 }
 
@@ -50,7 +49,7 @@ export class ClaudeTerminal {
   readonly #pty: IPty;
   readonly #alive = new AbortController();
   #kill: NodeJS.Timeout | undefined;
-  readonly #room: Room;
+  readonly #room: PtySize;
   #boxHiddenSince: number | undefined;
 
   static async start({ file, args, cwd, env, configFolder, size }: Command): Promise<ClaudeTerminal> {
@@ -69,7 +68,7 @@ export class ClaudeTerminal {
 
   private constructor(pty: IPty, screen: Screen, exited: Promise<Exit>, configFolder: string) {
     this.#pty = pty;
-    this.#room = new Room({ cols: pty.cols, rows: pty.rows }, screen, (size) => this.#setSize(size));
+    this.#room = new PtySize({ cols: pty.cols, rows: pty.rows }, screen, (size) => this.#setSize(size));
     this.screen = screen;
     this.configFolder = configFolder;
     pty.onData((data) => screen.write(data));
@@ -150,7 +149,7 @@ export class ClaudeTerminal {
   }
 
   /** Keeps that room for as long as a dialog has to be read for someone who does not see it. */
-  keepRoom(isNeeded: boolean): void {
+  keepEnlarged(isNeeded: boolean): void {
     if (isNeeded) void this.#room.claim(ROOMY);
     else this.#room.release(ROOMY);
   }

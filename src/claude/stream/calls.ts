@@ -2,10 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { Emitter } from '../../lib/waiting.ts';
 import { hasEnded, type ToolCall, type ToolStatus } from '../../model/tools.ts';
 import type { Attempt } from '../hooks/events.ts';
-import { withInput } from '../tools/describe.ts';
-import { isQuestionTool } from '../tools/questions.ts';
-import { askedFor } from '../tools/roles.ts';
-import { isTaskTool } from '../tools/tasks.ts';
+import { askedFor, isQuestionTool, isTaskTool, withInput } from '../tools/tools.ts';
 import type { Emit, OutputEvent } from './events.ts';
 
 /** A call that a mod makes, such as a question of its own, is in no transcript. */
@@ -20,13 +17,13 @@ interface Announced {
   checkedInput?: ToolCall['input'];
   /** What it really ran with. The transcript has only what the model wrote. */
   changedInput?: ToolCall['input'];
-  /** It has outlasted one end of work as a call of the next. */
+  /** The call has outlasted one end of work as a call of the next. */
   wasAhead?: true;
   /** To be shown once the call is. */
   notice?: OutputEvent;
 }
 
-export function isModsCall(id: string): boolean {
+function isModsCall(id: string): boolean {
   return id.startsWith(MODS_CALL);
 }
 

@@ -4,6 +4,8 @@ import type { ConversationEvent, SessionEvent } from '../../model/events.ts';
 import type { CardOutcome, TurnOutcome } from '../../model/outcomes.ts';
 import type { Mode, SessionStatus } from '../../model/session.ts';
 import type { Tokens } from '../../model/tokens.ts';
+import type { HookEvent } from '../hooks/events.ts';
+import type { TranscriptMarker } from '../transcript/decode/entries.ts';
 
 type UserEvent = Extract<ConversationEvent, { type: 'user' }>;
 
@@ -23,11 +25,11 @@ export type ClaudeEvent =
   /** The prompt that has just gone in is sure to join it. */
   | { type: 'prompt-accepted'; text: string }
   | { type: 'prompt-rejected'; words: string; isUnknownCommand: boolean }
-  /** It had put this message back into its input box, where it no longer is. */
+  /** Claude had put this message back into its input box, where it no longer is. */
   | { type: 'prompt-returned'; messageId: string }
-  /** It has put a person's own prompt back into its input box, and forgotten it. */
+  /** Claude has put a person's own prompt back into its input box, and forgotten it. */
   | { type: 'prompt-withdrawn'; text: string }
-  /** It ended before it had recorded its last prompt. */
+  /** Claude ended before it had recorded its last prompt. */
   | { type: 'prompt-unrecorded' }
   /** Words of a reply that have to reach it as a message. No message gets past its question picker but by a restart. */
   | { type: 'words-due'; text: string; isPastPicker: boolean }
@@ -67,3 +69,17 @@ export type ClaudeEvent =
   | { type: 'mod-absent'; cause: ModAbsence };
 
 export type Emit = (event: ClaudeEvent) => void;
+
+/** `whole`: the text has gone out. `overdue`: the card can wait no longer, and has to say so. */
+export type TextState = 'awaited' | 'whole' | 'overdue';
+
+/** Sends out all that has come. `callIds` are the calls that wait, or `undefined` while they are not known. */
+export type TextBefore = (callIds: string[] | undefined) => TextState;
+
+/** Where it comes from that Claude has written something or has finished: the mod, or inference. */
+export interface Source {
+  noteHook(event: HookEvent): void;
+  noteMarker(marker: TranscriptMarker): void;
+  /** For a wait that begins now. */
+  awaitText(kind: Card['kind'], agentId?: string): TextBefore;
+}

@@ -189,7 +189,7 @@ export class Output {
         this.#emit(entry);
         break;
       default:
-        if (entry.type === 'task-ended') this.#unreported.delete(entry.taskId);
+        if (entry.type === 'task-reported') this.#unreported.delete(entry.taskId);
         if (entry.type === 'queue') this.queued = entry.texts;
         this.markers.emit(entry);
     }

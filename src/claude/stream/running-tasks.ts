@@ -3,6 +3,7 @@ import { oneLine } from '../../lib/text.ts';
 import type { BackgroundTask } from '../../model/session.ts';
 import type { Hook } from '../hooks/payloads.ts';
 import { launchIn } from '../tools/launches.ts';
+import { roleOf } from '../tools/tools.ts';
 
 export const MAX_TITLE_CHARACTERS = 120;
 const TYPES = ['shell', 'monitor', 'subagent', 'teammate', 'workflow'] as const;
@@ -46,7 +47,7 @@ export class RunningTasks {
     if (hook.hook_event_name !== 'PostToolUse') return;
     const account = asFields(hook.tool_response);
     const launch = launchIn(account);
-    if (hook.tool_name === 'TaskStop') this.noteEnd(asText(account.task_id));
+    if (roleOf(hook.tool_name) === 'stops-background-task') this.noteEnd(asText(account.task_id));
     if (launch?.kind === 'subagent' && !launch.isBackground) this.noteEnd(launch.id);
     const started = startedBy(hook.tool_name, hook.tool_input ?? {}, account);
     if (!started || this.#ended.has(started.id)) return;
@@ -86,7 +87,7 @@ function startedBy(tool: string | undefined, input: Fields, account: Fields): Ru
   const description = asText(input.description) || asText(account.summary);
   const shellId = asText(account.backgroundTaskId);
   if (shellId) return { id: shellId, type: 'shell', label: asText(input.command), description };
-  if (tool === 'Monitor' && asText(account.taskId))
+  if (roleOf(tool) === 'starts-monitor' && asText(account.taskId))
     return { id: asText(account.taskId), type: 'monitor', label: description, description };
   const launch = launchIn(account);
   if (!launch) return undefined;

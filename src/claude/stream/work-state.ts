@@ -7,7 +7,7 @@ export type WorkState =
   | { phase: 'idle' }
   /** Claude has the prompt, and has not yet been seen at work. */
   | { phase: 'submitted' }
-  /** It shows signs of work, and may end with none. */
+  /** Claude shows signs of work, and may end with none. */
   | { phase: 'working' }
   /** The mod has told of a turn, and will tell of its end. */
   | { phase: 'running' }

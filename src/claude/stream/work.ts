@@ -1,7 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import { awakeNow } from '../../lib/clock.ts';
 import { log } from '../../lib/log.ts';
-import { Emitter } from '../../lib/waiting.ts';
+import { awakeNow, Emitter } from '../../lib/waiting.ts';
 import type { TurnOutcome } from '../../model/outcomes.ts';
 import type { Observation } from '../screen/observation.ts';
 import { advance, patience, type Signal, type WorkState } from './work-state.ts';
@@ -14,7 +13,7 @@ export class Work {
   readonly stopping = new Emitter<TurnOutcome>();
   readonly ended = new Emitter<TurnOutcome>();
   state: WorkState = { phase: 'idle' };
-  /** It is a viewer's slash command, whose panel is its output. */
+  /** The work is a viewer's slash command, whose panel is its output. */
   isCommand = false;
   /** Claude may start again by itself when this turn is over, with nothing to announce that. */
   mayGoOn = false;

@@ -14,10 +14,10 @@ interface Hunk {
 }
 
 /** What an Edit or a Write does to a file that holds `original`, or `undefined` if the edit does not apply to it. */
-export function changeTo(original: string, { name, input, locations }: ToolCall): Change | undefined {
+export function changeTo(original: string, { input, locations }: ToolCall): Change | undefined {
   const path = locations[0]?.path;
   if (!path) return undefined;
-  if (name === 'Write') {
+  if (typeof input.content === 'string' && input.new_string === undefined) {
     const newText = asText(input.content);
     const line = firstDifferentLine(original, newText);
     return changeOf(path, [{ oldText: original, newText, line, start: { old: 1, new: 1 } }]);

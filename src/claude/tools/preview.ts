@@ -11,11 +11,8 @@ const MAX_PREVIEW_BYTES = 2 * 1024 * 1024;
 /** Most of a notebook is its pictures. */
 const MAX_NOTEBOOK_BYTES = 10 * MAX_PREVIEW_BYTES;
 
-/** The call as a permission card shows it: an edit is set against the file as it is on disk now. */
-export function previewCall(call: ToolCall): ToolCall {
-  const path = call.locations[0]?.path;
-  if (path && call.name === 'NotebookEdit') return withCell(call, path);
-  if (!path || (call.name !== 'Edit' && call.name !== 'Write')) return call;
+/** Sets an edit against the file as it is on disk now. */
+export function withFile(call: ToolCall, path: string): ToolCall {
   const original = readOriginal(path);
   if (original === 'missing') return call;
   const change = original === 'unreadable' ? undefined : changeTo(original.text, call);
@@ -23,7 +20,7 @@ export function previewCall(call: ToolCall): ToolCall {
 }
 
 /** The cell that goes or is replaced. Claude Code also takes `cell-N` for the one at that place. */
-function withCell(call: ToolCall, path: string): ToolCall {
+export function withCell(call: ToolCall, path: string): ToolCall {
   const { cell_id: id, edit_mode: mode, new_source: source } = call.input;
   if (mode === 'insert') return call;
   const original = readOriginal(path, MAX_NOTEBOOK_BYTES);
@@ -35,8 +32,8 @@ function withCell(call: ToolCall, path: string): ToolCall {
 }
 
 /** What a diff made from the input alone would not tell. */
-function caveat({ name, input }: ToolCall): string {
-  if (name === 'Write') return 'Replaces an existing file, whose content cannot be shown.';
+function caveat({ input }: ToolCall): string {
+  if ('content' in input) return 'Replaces an existing file, whose content cannot be shown.';
   return input.replace_all === true ? 'Replaces every occurrence.' : '';
 }
 

@@ -1,12 +1,12 @@
 import { asCount, asFields, isRecord } from '../../lib/fields.ts';
 import type { CardOutcome } from '../../model/outcomes.ts';
 import { type Answer, answerNote, answerText, describeAnswers, type Question } from '../../model/questions.ts';
-import { NOT_A_FAILURE_MARK } from './redirect.ts';
 
-/** Claude's own question tool, or an MCP server's of the same name. */
-export function isQuestionTool(name: string): boolean {
-  return /^(mcp__.+__)?AskUserQuestion$/.test(name);
-}
+/**
+ * Begins the reason of a denial that only redirects a call, such as a question answered from stored preferences.
+ * Claude Code records every denial as an error, and this is how a transcript tells the two apart.
+ */
+const NOT_A_FAILURE_MARK = '[Tandem]';
 
 /**
  * The questions of a call, or `undefined` if any is not of the shape that we know. Read by hand, as `tandem hook`
@@ -139,4 +139,13 @@ function section(heading: string, lines: string[]): string[] {
 
 function bullets(lines: string[]): string[] {
   return lines.map((line) => `- ${line}`);
+}
+
+/** The line for a person in a redirected call's result, or `undefined` if the call was not redirected. */
+export function redirectSummary(result: string): string | undefined {
+  // Claude Code may put the hook's name first. Further in, the mark is some command's own output.
+  const reason = result.replace(/^(Error: )?(PreToolUse:\S+ hook [\w ]+: )?/, '');
+  if (!reason.startsWith(NOT_A_FAILURE_MARK)) return undefined;
+  const [summary = '', ...rest] = reason.slice(NOT_A_FAILURE_MARK.length).trim().split('\n');
+  return [summary, ...rest.filter((line) => /^- ".*" = "/.test(line))].join('\n');
 }

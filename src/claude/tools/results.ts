@@ -2,77 +2,39 @@ import { stripVTControlCharacters } from 'node:util';
 import { asFields, asFieldsList, asText, asTexts, type Fields } from '../../lib/fields.ts';
 import { oneLine } from '../../lib/text.ts';
 import { describeCardOutcome } from '../../model/outcomes.ts';
-import type { ToolCall, ToolContent } from '../../model/tools.ts';
-import {
-  blocksOf,
-  bounded,
-  code,
-  imagesOf,
-  MAX_RESULT_CHARACTERS,
-  markdown,
-  textsOf,
-  withoutReminders,
-} from './content.ts';
+import type { ToolCall } from '../../model/tools.ts';
+import { blocksOf, bounded, code, MAX_RESULT_CHARACTERS, markdown, textsOf, withoutReminders } from './content.ts';
 import { type Change, changeInPatch, changeTo } from './diffs.ts';
 import { launchIn } from './launches.ts';
-import { timeoutIn } from './questions.ts';
-import { redirectSummary } from './redirect.ts';
+import { redirectSummary, timeoutIn } from './questions.ts';
+
+// What each kind of call's result adds to it. `text` is what the model is told, and `data` the tool's own account.
 
 /** A file that is written whole can be of any size, and what has been done needs no diff past this. */
 const MAX_DIFF_CHARACTERS = 10 * MAX_RESULT_CHARACTERS;
 
-export interface ToolResult {
-  /** What the model is told. */
-  content: unknown;
-  isError: boolean;
-  /** The record's `toolUseResult`: the tool's own account, which not every record has. */
-  data: unknown;
+export function read(_: ToolCall, text: string, { file }: Fields): Partial<ToolCall> {
+  // Claude Code puts reminders into this result alone. In any other, such text is what the tool printed.
+  return { result: code(bounded(asText(asFields(file).content) || withoutReminders(text))) };
 }
 
-type Finisher = (call: ToolCall, text: string, data: Fields) => Partial<ToolCall>;
-
-const FINISHERS = new Map<string, Finisher>(
-  Object.entries<Finisher>({
-    Bash: shell,
-    PowerShell: shell,
-    // Claude Code puts reminders into this result alone. In any other, such text is what the tool printed.
-    Read: (_, text, { file }) => ({ result: code(bounded(asText(asFields(file).content) || withoutReminders(text))) }),
-    Edit: edit,
-    Write: edit,
-    NotebookEdit: notebookEdit,
-    WebFetch: prose,
-    WebSearch: webSearch,
-    Agent: subagent,
-    Task: subagent,
-    Workflow: (call, text, data) => (launchIn(data) && !data.error ? { status: 'running' } : verbatim(call, text)),
-    SendMessage: message,
-    Skill: (_, text, { result }) => ({ result: markdown(bounded(asText(result) || text)) }),
-    ToolSearch: (_, text, { matches }) => ({ result: code(asTexts(matches).join('\n') || text) }),
-    AskUserQuestion: answers,
-    EnterPlanMode: () => ({}),
-    ExitPlanMode: (call, _, { plan }) => ({
-      details: asText(plan) ? markdown(asText(plan)) : call.details,
-      result: markdown('The plan was approved.'),
-    }),
-  }),
-);
-
-/** The call's state once it has this result. Only one whose work goes on in the background is still running. */
-export function finishCall(call: ToolCall, { content, isError, data }: ToolResult): ToolCall {
-  const blocks = blocksOf(content);
-  const text = textsOf(blocks).join('\n');
-  if (isError) return { ...call, ...failure(call, text) };
-  const finisher = FINISHERS.get(call.name) ?? verbatim;
-  const finished: ToolCall = {
-    ...call,
-    status: 'completed',
-    ...finisher(call, text, asFields(data)),
-  };
-  const images = imagesOf(blocks).map((image): ToolContent => ({ type: 'image', ...image }));
-  return { ...finished, result: [...finished.result, ...images] };
+export function workflow(call: ToolCall, text: string, data: Fields): Partial<ToolCall> {
+  return launchIn(data) && !data.error ? { status: 'running' } : verbatim(call, text);
 }
 
-function failure(call: ToolCall, text: string): Partial<ToolCall> {
+export function skill(call: ToolCall, text: string, { result }: Fields): Partial<ToolCall> {
+  return prose(call, asText(result) || text);
+}
+
+export function toolSearch(_: ToolCall, text: string, { matches }: Fields): Partial<ToolCall> {
+  return { result: code(asTexts(matches).join('\n') || text) };
+}
+
+export function plan({ details }: ToolCall, _: string, { plan }: Fields): Partial<ToolCall> {
+  return { details: asText(plan) ? markdown(asText(plan)) : details, result: markdown('The plan was approved.') };
+}
+
+export function failure(call: ToolCall, text: string): Partial<ToolCall> {
   const redirected = redirectSummary(text);
   if (redirected !== undefined) return { status: 'completed', result: markdown(redirected) };
   const [exitLine, exitCode] = /^Exit code (\d+)\n?/.exec(text) ?? [];
@@ -85,7 +47,7 @@ function failure(call: ToolCall, text: string): Partial<ToolCall> {
   return { status: 'failed', result: code(bounded(text.replace(/^<tool_use_error>|<\/tool_use_error>$/g, ''))) };
 }
 
-function shell(call: ToolCall, text: string, data: Fields): Partial<ToolCall> {
+export function shell(call: ToolCall, text: string, data: Fields): Partial<ToolCall> {
   const printed = typeof data.stdout === 'string' ? [data.stdout, asText(data.stderr)] : [text];
   const remarks = [
     data.backgroundTaskId ? 'Running in the background.' : '',
@@ -109,7 +71,7 @@ function ran({ shell }: ToolCall, printed: string, exitCode: number | undefined)
   };
 }
 
-function edit(call: ToolCall, _: string, data: Fields): Partial<Change> {
+export function edit(call: ToolCall, _: string, data: Fields): Partial<Change> {
   // The user or a hook may have changed the input, and the result has what was really done.
   const input = {
     content: data.content ?? call.input.content,
@@ -125,20 +87,20 @@ function edit(call: ToolCall, _: string, data: Fields): Partial<Change> {
   return exact || (changeInPatch(data.structuredPatch, call) ?? {});
 }
 
-function notebookEdit({ locations: [location] }: ToolCall, text: string, data: Fields): Partial<ToolCall> {
+export function notebookEdit({ locations: [location] }: ToolCall, text: string, data: Fields): Partial<ToolCall> {
   if (asText(data.error)) return { status: 'failed', result: code(bounded(text)) };
   if (!location || typeof data.old_source !== 'string') return {};
   const newText = data.edit_mode === 'delete' ? '' : asText(data.new_source);
   return { details: [{ type: 'diff', path: location.path, oldText: data.old_source, newText }] };
 }
 
-function webSearch(call: ToolCall, text: string, { results }: Fields): Partial<ToolCall> {
+export function webSearch(call: ToolCall, text: string, { results }: Fields): Partial<ToolCall> {
   const hits = asFieldsList(results).flatMap(({ content }) => asFieldsList(content));
   const links = hits.map(({ title, url }) => `- ${asText(title)}: ${asText(url)}`).join('\n');
   return prose(call, [links, ...asTexts(results)].filter(Boolean).join('\n\n') || text);
 }
 
-function subagent(call: ToolCall, text: string, data: Fields): Partial<ToolCall> {
+export function subagent(call: ToolCall, text: string, data: Fields): Partial<ToolCall> {
   const { status, content } = data;
   const launch = launchIn(data);
   if (launch?.kind === 'teammate') return prose(call, `Teammate ${launch.name} has started.`);
@@ -147,13 +109,13 @@ function subagent(call: ToolCall, text: string, data: Fields): Partial<ToolCall>
 }
 
 /** A message to a subagent that has finished resumes it, and its next report is then this call's result. */
-function message(call: ToolCall, text: string, data: Fields): Partial<ToolCall> {
+export function message(call: ToolCall, text: string, data: Fields): Partial<ToolCall> {
   if (launchIn(data)) return { status: 'running' };
   const said = prose(call, asText(data.display) || asText(data.message) || text);
   return data.success === false ? { ...said, status: 'failed' } : said;
 }
 
-function answers(call: ToolCall, text: string, data: Fields): Partial<ToolCall> {
+export function answers(call: ToolCall, text: string, data: Fields): Partial<ToolCall> {
   if (!data.answers) return prose(call, text);
   const asked = asFieldsList(call.input.questions).map(({ question }) => asText(question));
   const given = asked.map((question) => {
@@ -169,10 +131,10 @@ function answers(call: ToolCall, text: string, data: Fields): Partial<ToolCall> 
   };
 }
 
-function prose(_: ToolCall, text: string): Partial<ToolCall> {
+export function prose(_: ToolCall, text: string): Partial<ToolCall> {
   return { result: markdown(bounded(text)) };
 }
 
-function verbatim(_: ToolCall, text: string): Partial<ToolCall> {
+export function verbatim(_: ToolCall, text: string): Partial<ToolCall> {
   return { result: code(bounded(text)) };
 }

@@ -1,12 +1,6 @@
 import { asFields, asFieldsList, asText, type Fields } from '../../lib/fields.ts';
 import type { Task, ToolCall } from '../../model/tools.ts';
-
-const TASK_TOOLS = new Set(['TodoWrite', 'TaskCreate', 'TaskUpdate']);
-
-/** Whether a tool only changes the task list, which viewers show in place of its calls. */
-export function isTaskTool(name: string): boolean {
-  return TASK_TOOLS.has(name);
-}
+import { roleOf } from './tools.ts';
 
 /** The task list, as the calls that change it leave it. */
 export class TaskList {
@@ -14,12 +8,12 @@ export class TaskList {
 
   /** Applies a call that succeeded with this `toolUseResult`, and gives the whole list. */
   apply({ name, input }: ToolCall, data: Fields): Task[] {
-    if (name === 'TodoWrite') {
+    if (roleOf(name) === 'sets-tasks') {
       this.#tasks.clear();
       for (const [index, { content, status }] of asFieldsList(input.todos).entries()) {
         this.#update(`todo-${index}`, { subject: content, status });
       }
-    } else if (name === 'TaskCreate') {
+    } else if (roleOf(name) === 'adds-task') {
       // Claude Code drops a finished list when the next one begins.
       if ([...this.#tasks.values()].every(({ status }) => status === 'completed')) this.#tasks.clear();
       this.#update(asText(asFields(data.task).id), { subject: input.subject, status: 'pending' });

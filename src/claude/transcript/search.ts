@@ -16,7 +16,7 @@ const APOSTROPHES = ["'", '’'];
 /** Finds words in what the user and Claude said, whatever their case, Unicode form or kind of apostrophe. */
 export class WordSearch {
   readonly #words: RegExp[];
-  /** The same as they stand in a transcript's bytes, so that only a line that has them all is parsed. */
+  /** The words as they stand in a transcript's bytes, so that only a line that has them all is parsed. */
   readonly #inBytes: RegExp[];
 
   constructor(search: string) {

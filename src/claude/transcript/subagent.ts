@@ -1,13 +1,11 @@
 import { asFields, asText } from '../../lib/fields.ts';
 import { blocksOf, bounded } from '../tools/content.ts';
+import { roleOf } from '../tools/tools.ts';
 import { TranscriptDecoder } from './decode/decoder.ts';
 import type { TranscriptEntry } from './decode/entries.ts';
 import { type TranscriptRecord, timeOf } from './file/records.ts';
 import type { SubagentPlace } from './file/subagent-files.ts';
 import type { TranscriptTail } from './file/tail.ts';
-
-/** In Auto mode a subagent gives its report to this tool, and its parent's result only points there. */
-const HANDBACK_TOOL = 'SubagentHandback';
 
 /** Whether a record must stay unread for now, as the mod has yet to tell of what led up to it. */
 export type IsEarly = (record: TranscriptRecord) => boolean;
@@ -66,10 +64,10 @@ export class Subagent {
     if (entry.type === 'notice') return entry.isHookFailure ? [entry] : [];
     if (entry.type === 'context-used') return [{ type: 'subagent-spent', tokens: entry.spent }];
     if (entry.type !== 'tool')
-      return ['lagging', 'task-over', 'subagent-text', 'subagent-spent'].includes(entry.type) ? [entry] : [];
+      return ['lagging', 'task-finished', 'subagent-text', 'subagent-spent'].includes(entry.type) ? [entry] : [];
     const { call } = entry;
-    this.looksComplete = call.name === HANDBACK_TOOL;
-    if (call.name !== HANDBACK_TOOL)
+    this.looksComplete = roleOf(call.name) === 'hands-back-report';
+    if (!this.looksComplete)
       return [call.parentId || !this.parentId ? entry : { type: 'tool', call: { ...call, parentId: this.parentId } }];
     if (call.status === 'pending') this.handedBack = asText(call.input.message);
     return [];

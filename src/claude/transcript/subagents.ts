@@ -34,7 +34,7 @@ export class Subagents {
   readonly #known = new Map<string, Subagent>();
   /** The ids of those that may still write, each with the time that it was first heard of. */
   readonly #working = new Map<string, number>();
-  /** They outlast the call that started them. */
+  /** Teammates outlast the call that started them. */
   readonly #teammates = new Set<Subagent>();
   readonly #runs = new Map<string, Run>();
   readonly #pastBytes = new Map<string, number>();
@@ -145,14 +145,14 @@ export class Subagents {
   /** Puts the rest of a subagent's calls before the entry that ends its own. */
   *#expand(entries: TranscriptEntry[], until: number): Generator<TranscriptEntry> {
     for (const entry of entries) {
-      if (entry.type === 'task-over') {
+      if (entry.type === 'task-finished') {
         const teammate = this.#known.get(entry.taskId);
         if (teammate && this.#teammates.delete(teammate)) yield* this.#finish(teammate, until);
       }
       // Claude is told of a workflow's end, and never of its agents'.
-      if (entry.type === 'task-ended')
+      if (entry.type === 'task-reported')
         for (const { place } of this.#agentsOfRun(({ taskId }) => taskId === entry.taskId))
-          yield { type: 'task-ended', taskId: place.id };
+          yield { type: 'task-reported', taskId: place.id };
       if (entry.type === 'tool' && hasEnded(entry.call)) yield* this.#endCall(entry.call, until);
       else yield entry;
     }

@@ -1,7 +1,7 @@
-import type { Fields } from '../../lib/fields.ts';
-import { asCount, asFields, asText } from '../../lib/fields.ts';
+import { asCount, asFields, asText, type Fields } from '../../lib/fields.ts';
 import { parseJsonIfAny, sizeOf } from '../../lib/files.ts';
 import { oneLine } from '../../lib/text.ts';
+import { type Choices, isMode } from '../../model/session.ts';
 import type { Spent } from '../../model/tokens.ts';
 import { MAX_TITLE_CHARACTERS, Titles } from './decode/titles.ts';
 import { utteranceOf } from './decode/user-words.ts';
@@ -12,7 +12,7 @@ import { parseRecord } from './file/records.ts';
 const END_BYTES = 256 * 1024;
 const STATE_RECORD = /^\{"type":"(relocated|worktree-state|cost-state)"/;
 const HEAD_BYTES = 24;
-/** It is among the last fields of a record, which is too long to parse for a list. */
+/** The branch is among the last fields of a record, which is too long to parse for a list. */
 const BRANCH = /,"gitBranch":"([^"\\]+)"/;
 const BRANCH_REACH = 400;
 
@@ -26,7 +26,7 @@ export interface TranscriptSummary {
   cwd: string;
   /** The folder that it was last in, if it has moved. */
   movedTo?: string;
-  /** That is a worktree which Claude has entered, and goes back into by itself. */
+  /** `movedTo` is a worktree which Claude has entered, and goes back into by itself. */
   isInWorktree?: boolean;
   /** The last worktree that Claude Code made for it, which may be gone. */
   worktree?: Worktree;
@@ -34,7 +34,7 @@ export interface TranscriptSummary {
   spent?: Spent;
   /** The Git branch of its last message. */
   branch?: string;
-  /** The one that the user gave. */
+  /** The name that the user gave. */
   name?: string;
   /** Its name, or else its first prompt. */
   title: string;
@@ -42,6 +42,11 @@ export interface TranscriptSummary {
   prompted: boolean;
   /** The Claude id of the conversation that it began as a copy of, with `/branch`. */
   branchOf?: string;
+}
+
+export interface LastChoices extends Choices {
+  /** When the reply with that model and effort was written, in milliseconds since the epoch. */
+  repliedAt?: number;
 }
 
 /** Reads only the two ends of a transcript. `undefined` if it has no message, and so cannot be resumed. */
@@ -115,4 +120,21 @@ function readOpening(path: string, titles: Titles): TranscriptSummary | undefine
     if (record.type === 'assistant') return { cwd, title: command ?? '', prompted: true, branchOf };
   }
   return command === undefined ? undefined : { cwd, title: command, prompted: false };
+}
+
+/** The mode, the model and the effort that the conversation was last in, as far as its end tells. */
+export function lastChoices(path: string): LastChoices {
+  const choices: LastChoices = {};
+  for (const { bytes } of readLines(path, { from: Math.max(0, sizeOf(path) - END_BYTES) })) {
+    const record = asFields(parseJsonIfAny(bytes.toString()));
+    if (record.isSidechain) continue;
+    if (isMode(record.permissionMode)) choices.mode = record.permissionMode;
+    const model = asText(asFields(record.message).model);
+    if (!/^\w/.test(model)) continue;
+    // Only the name that was asked for has the `[1m]` of a larger context.
+    choices.model = asText(record.requestedModel) || model;
+    choices.effort = asText(record.effort) || undefined;
+    choices.repliedAt = Date.parse(asText(record.timestamp)) || undefined;
+  }
+  return choices;
 }

@@ -5,8 +5,8 @@ import { isMode, type Mode } from '../../model/session.ts';
 import type { ToolCall } from '../../model/tools.ts';
 import { approvePlan, type PermissionDecision } from '../hooks/replies.ts';
 import { answeredInput, answersMessage, askInTextReason, parseQuestions } from '../tools/questions.ts';
-import { askedFor, planOf } from '../tools/roles.ts';
 import { describeSuggestion, type PermissionUpdate } from '../tools/suggestions.ts';
+import { askedFor } from '../tools/tools.ts';
 
 // The pure half of a held call: from the request to its card, and from the reply to Claude's decision.
 
@@ -16,7 +16,7 @@ export interface CallRequest {
   /** With the input that will run. */
   call: ToolCall;
   suggestions: PermissionUpdate[];
-  /** Those that an approved plan may not lead to. */
+  /** The modes that an approved plan may not lead to. */
   closedModes: Mode[];
 }
 
@@ -45,7 +45,7 @@ export function cardFor({ call, suggestions, closedModes }: CallRequest, context
       effect: id === 'default' ? 'allow' : 'allow-more',
     }));
     options.push({ id: 'plan', label: 'No, keep planning', effect: 'refuse' });
-    const plan = planOf(call) ?? 'Claude wrote no plan.';
+    const plan = asText(call.input.plan) || 'Claude wrote no plan.';
     return { ...context, kind: 'plan', id: call.id, title: 'Go ahead with this plan?', call, plan, options };
   }
   const always = suggestions.flatMap((suggestion, index): CardOption[] => {

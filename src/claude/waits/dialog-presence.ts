@@ -1,4 +1,4 @@
-import { awakeNow } from '../../lib/clock.ts';
+import { awakeNow } from '../../lib/waiting.ts';
 import type { Keyboard } from '../keyboard/keyboard.ts';
 import type { Observation } from '../screen/observation.ts';
 import type { Dialog } from '../screen/read-dialog.ts';
@@ -28,12 +28,12 @@ export class DialogPresence {
     return this.#keyboard.strokes > this.#strokesAtFirst;
   }
 
-  /** It has been there, and is not now. */
+  /** The dialog has been on the screen, and is not now. */
   get isLeaving(): boolean {
     return this.#wasUp && !this.isUp;
   }
 
-  /** It has been away for too long to come, or to come back. */
+  /** The dialog has been away for too long to come, or to come back. */
   get hasGone(): boolean {
     return !!this.#absent && awakeNow() - this.#absent.since > this.#absent.limit;
   }

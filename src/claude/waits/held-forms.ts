@@ -5,15 +5,15 @@ import { CANCELLED, type CardOutcome } from '../../model/outcomes.ts';
 import type { HookEventOf } from '../hooks/events.ts';
 import { answerElicitation, type ElicitationAction, type HookReply, passThrough } from '../hooks/replies.ts';
 import type { ClaudeProcess } from '../process/instance.ts';
+import type { Source } from '../stream/events.ts';
 import type { Output } from '../stream/output.ts';
-import type { Source } from '../stream/source.ts';
 import type { Work } from '../stream/work.ts';
 import type { NotesForModel } from './notes-for-model.ts';
 import { MAY_STILL_BE_WRITING, type Wait } from './reconciler.ts';
 
 const UNANSWERED = answerElicitation({ action: 'cancel' });
 
-interface Uses {
+interface Dependencies {
   process: Pick<ClaudeProcess, 'keyboard'>;
   owner: { isAllTerminals(): boolean };
   output: Output;
@@ -28,11 +28,11 @@ interface HeldForm extends Wait {
 
 /** Holds Claude's requests for an MCP server's form, and answers each with its card's reply. */
 export class HeldForms {
-  readonly #uses: Uses;
+  readonly #deps: Dependencies;
   readonly #held = new Set<HeldForm>();
 
-  constructor(uses: Uses) {
-    this.#uses = uses;
+  constructor(deps: Dependencies) {
+    this.#deps = deps;
   }
 
   get waits(): Wait[] {
@@ -40,7 +40,7 @@ export class HeldForms {
   }
 
   async hold(asked: HookEventOf<'form-asked'>, hungUp: AbortSignal): Promise<HookReply> {
-    const { process, owner, output, work, awaitText, notes } = this.#uses;
+    const { process, owner, output, work, awaitText, notes } = this.#deps;
     if (work.phase === 'cancelling') return UNANSWERED;
     // Claude shows its own form only once this request has passed.
     if (owner.isAllTerminals()) return passThrough();

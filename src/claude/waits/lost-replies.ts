@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import { awakeNow } from '../../lib/clock.ts';
 import { asFields } from '../../lib/fields.ts';
+import { awakeNow } from '../../lib/waiting.ts';
 import type { Reply } from '../../model/cards.ts';
 import type { PermissionDecision } from '../hooks/replies.ts';
 import type { Dialog } from '../screen/read-dialog.ts';

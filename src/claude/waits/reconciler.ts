@@ -14,7 +14,7 @@ export const MAY_STILL_BE_WRITING =
 export interface Wait {
   /** Its card, or `undefined` while that is kept back, as it is for the text before it. */
   card(): Card | undefined;
-  /** That text as it is now, for a card that went up before it was whole. */
+  /** The text before the wait as it is now, for a card that went up before it was whole. */
   text?(): { explanation: string; isWhole: boolean };
   /** Resolves once it is sure that Claude still waits, or once the wait is over. */
   confirm?(): Promise<unknown>;

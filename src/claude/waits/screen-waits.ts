@@ -1,6 +1,6 @@
-import { awakeNow } from '../../lib/clock.ts';
 import { log } from '../../lib/log.ts';
 import { codeBlock, quoted } from '../../lib/text.ts';
+import { awakeNow } from '../../lib/waiting.ts';
 import type { Reply } from '../../model/cards.ts';
 import { CANCELLED, type CardOutcome, END_TURN } from '../../model/outcomes.ts';
 import type { SessionSpec } from '../../model/session.ts';
@@ -15,13 +15,13 @@ import type { Emit } from '../stream/events.ts';
 import type { Output } from '../stream/output.ts';
 import type { Work } from '../stream/work.ts';
 import { CARD_LIMIT_MS, DIALOG_DRAWN_MS, PANEL_LOADING_MS, STATUS_LAG_MS } from '../timing.ts';
-import { askedFor } from '../tools/roles.ts';
+import { askedFor } from '../tools/tools.ts';
 import { chosenExit, type DialogMove, dialogCard, movesFor, screenHasChanged, unanswered } from './dialog-cards.ts';
 import type { LostReplies } from './lost-replies.ts';
 import type { NotesForModel } from './notes-for-model.ts';
 import type { Wait } from './reconciler.ts';
 
-interface Uses {
+interface Dependencies {
   spec: SessionSpec;
   process: ClaudeProcess;
   owner: { isPromptWaiting(): boolean };
@@ -38,22 +38,22 @@ interface Seen {
   /** When it last got taller. One that still grows is not drawn yet. */
   grewAt: number;
   height: number;
-  /** It came up at a person's keys. */
+  /** The dialog came up at a person's keys. */
   isPersons: boolean;
   wait?: Wait;
 }
 
 /** What Claude waits for on its screen, with no hook to say so. A panel that a command asked for is text instead. */
 export class ScreenWaits {
-  readonly #uses: Uses;
-  /** Until then it was only warmed up, unless a terminal shows it. */
+  readonly #deps: Dependencies;
+  /** Before its first prompt Claude was only warmed up, and its dialogs get no card unless a terminal shows them. */
   #wasPrompted = false;
   #seen: Seen | undefined;
   #typedAt = Number.NEGATIVE_INFINITY;
 
-  constructor(uses: Uses) {
-    const { keyboard, terminal } = uses.process;
-    this.#uses = uses;
+  constructor(deps: Dependencies) {
+    const { keyboard, terminal } = deps.process;
+    this.#deps = deps;
     keyboard.typed.on((keys) => {
       const wait = this.#seen?.wait;
       this.#typedAt = awakeNow();
@@ -74,9 +74,9 @@ export class ScreenWaits {
 
   /** `isExplained` if a held request accounts for what is on the screen. */
   observe(observation: Observation, isExplained: boolean): void {
-    const { spec, process, owner, work, emit, lostReplies } = this.#uses;
+    const { spec, process, owner, work, emit, lostReplies } = this.#deps;
     const { keyboard, terminal } = process;
-    if (!keyboard.isBorrowed) terminal.keepRoom(!observation.box && owner.isPromptWaiting());
+    if (!keyboard.isBorrowed) terminal.keepEnlarged(!observation.box && owner.isPromptWaiting());
     const dialog = isExplained || keyboard.isBorrowed ? undefined : this.#awaited(observation);
     const seen = this.#track(dialog);
     if (seen && this.#isLeftInTheWay(seen, observation)) {
@@ -97,12 +97,12 @@ export class ScreenWaits {
   }
 
   get #isInTurn(): boolean {
-    return this.#uses.work.isOn || this.#uses.owner.isPromptWaiting();
+    return this.#deps.work.isOn || this.#deps.owner.isPromptWaiting();
   }
 
   /** The dialog that someone has to answer now, if there is one. */
   #awaited(observation: Observation): Dialog | undefined {
-    const { process, work } = this.#uses;
+    const { process, work } = this.#deps;
     this.#wasPrompted ||= this.#isInTurn && process.hasStarted();
     const isWanted = this.#isInTurn || process.keyboard.isWatched || this.#wasPrompted;
     // A cancel closes the dialog itself.
@@ -124,7 +124,7 @@ export class ScreenWaits {
 
   /** Whether it is a panel or a picker that a person has opened and left, while a message waits for the input box. */
   #isLeftInTheWay({ isPersons }: Seen, observation: Observation): boolean {
-    const { process, owner } = this.#uses;
+    const { process, owner } = this.#deps;
     const isLeft = isPersons && process.hasStarted() && awakeNow() - this.#typedAt > STATUS_LAG_MS;
     return isLeft && owner.isPromptWaiting() && (declaredWait(observation) ?? 'dialog') === 'dialog';
   }
@@ -133,14 +133,14 @@ export class ScreenWaits {
   #isSettled({ since, grewAt }: Seen, dialog: Dialog, observation: Observation, isOutput: boolean): boolean {
     const now = awakeNow();
     if (isOutput && dialog.looksUnfinished) return now - grewAt >= PANEL_LOADING_MS;
-    const isStartupDialog = !this.#uses.process.hasStarted() && dialog.items.length + dialog.actions.length > 0;
+    const isStartupDialog = !this.#deps.process.hasStarted() && dialog.items.length + dialog.actions.length > 0;
     // Anything else may be a permission whose hook is on its way or was just answered, or not a dialog at all.
     const isCertain = !dialog.looksUnfinished && (isStartupDialog || declaredWait(observation) === 'dialog');
     return (isCertain && now - grewAt >= DIALOG_DRAWN_MS) || now - (isOutput ? grewAt : since) >= CARD_LIMIT_MS;
   }
 
   #print(panel: Dialog): void {
-    const { output, process } = this.#uses;
+    const { output, process } = this.#deps;
     this.#inBackground(async () => {
       output.say(codeBlock((await readPanel(process.terminal)) ?? withoutKeyHints(panel.text)));
       await dismissAll(process.terminal);
@@ -149,7 +149,7 @@ export class ScreenWaits {
   }
 
   #waitFor(dialog: Dialog, observation: Observation): Wait {
-    const { output, spec, work } = this.#uses;
+    const { output, spec, work } = this.#deps;
     const { calls } = output;
     output.read();
     const attempts = calls.at('released', 'asking').flatMap((id) => calls.attemptOf(id) ?? []);
@@ -172,13 +172,13 @@ export class ScreenWaits {
 
   /** With no turn to stop, a reply that answers nothing and closes nothing would only bring the card back. */
   #objection({ type }: Reply): string | undefined {
-    const { process, spec } = this.#uses;
+    const { process, spec } = this.#deps;
     if (type === 'option' || (type === 'refuse' && process.hasStarted()) || this.#isInTurn) return undefined;
     return `Claude Code still waits. Pick one of the dialog's own options, or answer it in "tandem attach ${spec.id}".`;
   }
 
   async #make(dialog: Dialog, move: DialogMove): Promise<void> {
-    const { process, emit } = this.#uses;
+    const { process, emit } = this.#deps;
     const { keyboard, terminal } = process;
     const error = 'item' in move && !process.hasStarted() && chosenExit(dialog.items[move.item] ?? '');
     if (error) emit({ type: 'work-stopping', outcome: { error } });
@@ -192,7 +192,7 @@ export class ScreenWaits {
   }
 
   async #leave(dialog: Dialog, reply: Reply): Promise<void> {
-    const { spec, process, work, emit, notes } = this.#uses;
+    const { spec, process, work, emit, notes } = this.#deps;
     const outcome =
       reply.type === 'refuse' && process.hasStarted() ? CANCELLED : { error: unanswered(dialog, spec, reply) };
     notes.passOnRefusal(reply, process.hasStarted());
@@ -204,12 +204,12 @@ export class ScreenWaits {
   }
 
   #endCommand(): void {
-    const { work } = this.#uses;
+    const { work } = this.#deps;
     if (work.isCommand) work.tell({ type: 'stop', outcome: END_TURN });
   }
 
   #inBackground(exchange: () => Promise<unknown>): void {
     this.#seen = undefined;
-    this.#uses.process.keyboard.borrow(exchange).catch((error: unknown) => log.error('could not work a dialog', error));
+    this.#deps.process.keyboard.borrow(exchange).catch((error: unknown) => log.error('could not work a dialog', error));
   }
 }

@@ -5,9 +5,8 @@ import type { HookEventOf } from '../hooks/events.ts';
 import type { HookReply } from '../hooks/replies.ts';
 import type { ClaudeProcess } from '../process/instance.ts';
 import type { Observation } from '../screen/observation.ts';
-import type { Emit } from '../stream/events.ts';
+import type { Emit, Source } from '../stream/events.ts';
 import type { Output } from '../stream/output.ts';
-import type { Source } from '../stream/source.ts';
 import type { Work } from '../stream/work.ts';
 import { type CallsOwner, HeldCalls } from './held-calls.ts';
 import { HeldForms } from './held-forms.ts';
@@ -21,7 +20,7 @@ export interface WaitsOwner extends CallsOwner {
   isPromptWaiting(): boolean;
 }
 
-interface Uses {
+interface Dependencies {
   spec: SessionSpec;
   process: ClaudeProcess;
   owner: WaitsOwner;
@@ -34,7 +33,7 @@ interface Uses {
 /** All that one Claude needs a person for: held calls, held forms, and what only its screen shows. */
 export class Waits {
   readonly notes: NotesForModel;
-  readonly #uses: Uses;
+  readonly #deps: Dependencies;
   readonly #lostReplies: LostReplies;
   readonly #calls: HeldCalls;
   readonly #forms: HeldForms;
@@ -42,11 +41,11 @@ export class Waits {
   readonly #reconciler: Reconciler;
   #isAbandoned = false;
 
-  constructor(uses: Uses) {
-    const { spec, process, owner, output, work, awaitText, emit } = uses;
+  constructor(deps: Dependencies) {
+    const { spec, process, owner, output, work, awaitText, emit } = deps;
     const notes = new NotesForModel(emit);
     const lostReplies = new LostReplies(output.calls, emit);
-    this.#uses = uses;
+    this.#deps = deps;
     this.notes = notes;
     this.#lostReplies = lostReplies;
     this.#calls = new HeldCalls({ process, owner, output, work, awaitText, emit, notes, lostReplies });
@@ -68,7 +67,7 @@ export class Waits {
   async hold(asked: HookEventOf<'call-asks' | 'form-asked'>, hungUp: AbortSignal): Promise<HookReply> {
     const reply = asked.type === 'call-asks' ? this.#calls.hold(asked, hungUp) : this.#forms.hold(asked, hungUp);
     this.#reconciler.reconcile();
-    this.#uses.process.terminal.changed.emit();
+    this.#deps.process.terminal.changed.emit();
     return Promise.resolve(reply).finally(() => this.#reconciler.reconcile());
   }
 
@@ -86,7 +85,7 @@ export class Waits {
 
   /** Claude's own dialog may have been answered a moment ago, so a reply is taken only after one more look. */
   reply(cardId: string, reply: Reply, viewerId?: string): Promise<CardOutcome | undefined> {
-    const { output, process } = this.#uses;
+    const { output, process } = this.#deps;
     output.read();
     this.observe(process.terminal.look());
     return this.#reconciler.reply(cardId, reply, viewerId);

@@ -1,9 +1,9 @@
 import { statSync } from 'node:fs';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
-import { runningClaudes } from '../../claude/transcript/file/holders.ts';
+import { runningClaudes } from '../../claude/transcript/file/locations.ts';
 import { WordSearch } from '../../claude/transcript/search.ts';
 import { hasCode, messageOf } from '../../lib/errors.ts';
-import { branchOf } from '../../lib/repository.ts';
+import { branchOf } from '../../lib/git/repository.ts';
 import type { Activity, LastTurn } from '../../model/outcomes.ts';
 import type { SessionStatus } from '../../model/session.ts';
 import { fitsSearch } from '../../model/session-name.ts';
@@ -30,7 +30,7 @@ export interface SessionEntry {
   branch?: string;
   /** When something last happened in it, as ISO 8601. */
   updatedAt: string;
-  /** The host's, or for `elsewhere` that Claude's. */
+  /** The host's process id, or for `elsewhere` that Claude's. */
   pid?: number;
   /** Claude Code's folder for its account. */
   configFolder?: string;
@@ -39,7 +39,7 @@ export interface SessionEntry {
   transcripts?: string[];
   /** For a search: the line that was found, if it was found in what was said. */
   match?: string;
-  /** Unset if it went well. */
+  /** Unset if the last turn went well. */
   lastTurn?: LastTurn;
   /** What it was doing, if it has ended without anyone ending it. */
   cutOff?: Activity;
@@ -48,7 +48,7 @@ export interface SessionEntry {
 }
 
 export interface SessionList {
-  /** Those that need a person first, and within a state the last used first. */
+  /** Sessions that need a person come first, and within a state the last used first. */
   sessions: SessionEntry[];
   /** The live sessions that are not among them, as their hosts are frozen or of another version. */
   unreachable: string[];
@@ -98,7 +98,7 @@ export async function searchSessions(
   return found;
 }
 
-/** The part of that list that is not live. */
+/** The sessions that were cut off, and up to `limit` of the newest others that are not live. */
 export async function listStoredSessions(limit: number): Promise<SessionEntry[]> {
   const liveIds = liveSessionIds();
   const cutOffIds = recordedIds().filter((id) => !liveIds.includes(id) && peekRecord(id).work);

@@ -9,7 +9,7 @@ export type Location = { id: string } & (
   | { state: 'ended'; conversation: StoredConversation }
   /** A Claude Code that Tandem did not start has its conversation open. */
   | { state: 'elsewhere'; conversation: StoredConversation; pid: number }
-  /** It has no conversation, as a new one does not. */
+  /** The session has no conversation, as a new one does not. */
   | { state: 'none' }
 );
 
@@ -24,7 +24,7 @@ export async function locate(id: string): Promise<Location> {
   return pid ? { id, state: 'elsewhere', conversation, pid } : { id, state: 'ended', conversation };
 }
 
-/** The same for a session that is to be written to under this very id. */
+/** As `locate`, and throws unless the session can be written to under this very id. */
 export async function locateOwn(id: string): Promise<Location> {
   const location = await locate(id);
   if (location.state === 'elsewhere') throw heldElsewhere(location.pid, location.conversation.resumeId);

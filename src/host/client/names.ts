@@ -1,12 +1,12 @@
 import { createHash } from 'node:crypto';
 import { statSync, utimesSync } from 'node:fs';
-import { runningClaudes } from '../../claude/transcript/file/holders.ts';
-import { appendName } from '../../claude/transcript/file/name.ts';
+import { appendName } from '../../claude/transcript/decode/titles.ts';
+import { runningClaudes } from '../../claude/transcript/file/locations.ts';
 import { hasCode, invalidInput, TandemError } from '../../lib/errors.ts';
+import { statePath } from '../../lib/files.ts';
 import { tryLock } from '../../lib/lock.ts';
-import { statePath } from '../../lib/paths.ts';
 import { quoted } from '../../lib/text.ts';
-import { shortSessionId } from '../../model/session-id.ts';
+import { shortSessionId } from '../../model/session.ts';
 import { isSameName, readName } from '../../model/session-name.ts';
 import { hostedName, hostPid, liveSessionIds } from '../registry.ts';
 import { withHost } from './connect.ts';

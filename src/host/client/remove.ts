@@ -1,6 +1,6 @@
 import { TandemError } from '../../lib/errors.ts';
-import { checkoutOf } from '../../lib/repository.ts';
-import { shortSessionId } from '../../model/session-id.ts';
+import { checkoutOf } from '../../lib/git/repository.ts';
+import { shortSessionId } from '../../model/session.ts';
 import { removeWorktree } from '../../store/worktrees.ts';
 import { listLiveSessions } from './connect.ts';
 import { locate } from './locate.ts';

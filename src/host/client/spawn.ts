@@ -1,6 +1,6 @@
 import { type ChildProcessByStdio, spawn } from 'node:child_process';
 import type { Readable, Writable } from 'node:stream';
-import { packagePath, statePath } from '../../lib/paths.ts';
+import { packagePath, statePath } from '../../lib/files.ts';
 
 /** A host's process before it has a session. It waits for a spec on stdin, and exits if that ends without one. */
 export type HostProcess = ChildProcessByStdio<Writable, Readable, null>;

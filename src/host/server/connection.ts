@@ -1,19 +1,20 @@
 import { randomUUID } from 'node:crypto';
 import type { Socket } from 'node:net';
+import { setImmediate } from 'node:timers/promises';
 import { claudeConfigFolder } from '../../claude/install/locate.ts';
 import { claudeEnvironment } from '../../claude/process/launch.ts';
 import { noSuchTask } from '../../claude/run/background.ts';
 import { TandemError } from '../../lib/errors.ts';
 import type { Lifetime } from '../../lib/lifetime.ts';
-import { isOnItsWay } from '../../model/messages.ts';
-import { describeCardOutcome } from '../../model/outcomes.ts';
+import { isLost, isOnItsWay } from '../../model/messages.ts';
+import { describeCardOutcome, describeLoss } from '../../model/outcomes.ts';
 import type { Session } from '../../session/session.ts';
+import type { Request } from '../../session/turn/messages.ts';
 import { Channel } from '../channel.ts';
-import type { HostMethods, LiveSession, Snapshot, ViewerMethods } from '../protocol.ts';
+import type { Delivery, HostMethods, LiveSession, Snapshot, ViewerMethods } from '../protocol.ts';
 import type { Presence } from './presence.ts';
 import type { Progress } from './progress.ts';
 import type { Terminals, TerminalViewer } from './terminals.ts';
-import { sendUnattended } from './unattended-send.ts';
 
 export interface Host {
   session: Session;
@@ -155,4 +156,34 @@ export function serveConnection(
     terminals.close(terminal);
   });
   return channel;
+}
+
+/**
+ * Sends a message whose sender does not stay, and keeps the session alive until its turn has ended. Resolves as soon as
+ * Claude has it or something stands in its way, and fails if Claude did not take it.
+ */
+async function sendUnattended(session: Session, presence: Presence, request: Request): Promise<Delivery> {
+  const { eventLog, messages, cards, status } = session;
+  const isBehindTurn = status.current.state === 'working';
+  const isNew = !messages.get(request.id);
+  session.send(request);
+  if (isNew) {
+    const release = presence.hold();
+    const stopListening = eventLog.added.on((event) => {
+      if (event.type !== 'turn-end' || !event.messageIds.includes(request.id)) return;
+      stopListening();
+      release();
+    });
+  }
+  const isSettled = (): boolean => !isOnItsWay(messages.get(request.id) ?? { state: 'taken' });
+  await eventLog.added.until(() => isBehindTurn || cards.all.length > 0 || isSettled());
+  // The card that a command opens is also its receipt, which must win.
+  await setImmediate();
+  const message = messages.get(request.id);
+  if (message && isLost(message))
+    throw new TandemError(
+      message.setback.type === 'failed' ? message.setback.error.code : 'unavailable',
+      describeLoss(message),
+    );
+  return isSettled() ? 'sent' : 'queued';
 }

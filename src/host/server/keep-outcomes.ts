@@ -20,7 +20,7 @@ export function keepOutcomes(sessionId: string, eventLog: EventLog): void {
   };
   const keepMessage = (message: Message): void => {
     if (isLost(message)) lostIds.add(message.id);
-    // One that was stored as lost may have been taken after all.
+    // A message that was stored as lost may have been taken after all.
     if (lostIds.has(message.id)) keep({ type: 'message', message });
   };
 

@@ -1,6 +1,6 @@
 import { printable, shellQuote } from '../../lib/text.ts';
 import type { Card } from '../cards.ts';
-import { shortSessionId } from '../session-id.ts';
+import { shortSessionId } from '../session.ts';
 import { exampleFlag } from './example-input.ts';
 
 export type Verb = 'allow' | 'deny';

@@ -1,8 +1,11 @@
 import type { Attempt } from '../../claude/hooks/events.ts';
 import { messageOf } from '../../lib/errors.ts';
+import { log } from '../../lib/log.ts';
+import { codeBlock, oneLine, shellQuote } from '../../lib/text.ts';
 import type { Card, Reply } from '../../model/cards.ts';
 import type { CardOutcome } from '../../model/outcomes.ts';
 import { promptText } from '../../model/prompt.ts';
+import { exampleInput } from '../../model/replies/example-input.ts';
 import type { SessionSpec } from '../../model/session.ts';
 import { rememberAnswers, storedAnswers } from '../../store/preferences.ts';
 import type { ClaudeRunner } from '../control/claude-runner.ts';
@@ -13,13 +16,12 @@ import type { Status } from '../state/status.ts';
 import type { Viewers } from '../state/viewers.ts';
 import type { Messages, Request } from '../turn/messages.ts';
 import type { Turns } from '../turn/turns.ts';
-import { handleAbstentions } from './abstention.ts';
 import { type QuestionRoute, routeQuestion } from './question-route.ts';
 
 const SENT_TO_PARENT = 'I have sent a message to the main conversation instead.';
 const SENT_INSTEAD = 'See the message that I sent instead.';
 
-interface Uses {
+interface Dependencies {
   spec: SessionSpec;
   eventLog: EventLog;
   viewers: Viewers;
@@ -39,17 +41,17 @@ export interface Answered {
 
 /** The ways in which Claude gets an answer: a stored one, a reply to a card, or a message in its place. */
 export class Answering {
-  readonly #uses: Uses;
+  readonly #deps: Dependencies;
+  readonly #abstainedFrom = new Set<string>();
 
-  constructor(uses: Uses) {
-    const { spec, viewers, cards, eventLog } = uses;
-    this.#uses = uses;
-    handleAbstentions({ sessionId: spec.id, viewers, cards, eventLog, reply: this.reply.bind(this) });
+  constructor(deps: Dependencies) {
+    this.#deps = deps;
+    deps.viewers.changed.on(() => this.#handleAbstentions());
   }
 
   /** Decides, as a call is announced, whether it is a question that needs no card. */
   route({ name, input }: Attempt): QuestionRoute {
-    const { spec, viewers } = this.#uses;
+    const { spec, viewers } = this.#deps;
     return routeQuestion({
       toolName: name,
       input,
@@ -61,13 +63,13 @@ export class Answering {
   /** Adds what the user has stored for a card's questions, which a viewer may pick beforehand. */
   withStoredAnswers(card: Card): Card {
     if (card.kind !== 'question') return card;
-    const { answers } = storedAnswers(this.#uses.spec.cwd, card.questions);
+    const { answers } = storedAnswers(this.#deps.spec.cwd, card.questions);
     return answers.some(Boolean) ? { ...card, stored: answers.map((answer) => answer ?? { picked: [] }) } : card;
   }
 
   /** Resolves once Claude has the reply. */
   async reply(cardId: string, reply: Reply, viewerId?: string): Promise<Answered> {
-    const { cards, runner, status } = this.#uses;
+    const { cards, runner, status } = this.#deps;
     const card = cards.all.find(({ id }) => id === cardId);
     const outcome = await runner.claude?.reply(cardId, reply, viewerId);
     if (!card || !outcome) throw cards.notOpen(cardId);
@@ -77,7 +79,7 @@ export class Answering {
 
   /** A message settles the open cards as refusals. True if it has become part of the turn. */
   settleCardsWith(request: Request): boolean {
-    const { cards, turns, messages, runner, sender, eventLog } = this.#uses;
+    const { cards, turns, messages, runner, sender, eventLog } = this.#deps;
     const { id, prompt, viewerId } = request;
     const turn = turns.current;
     // A dialog that stands in the way of an earlier message is that one's to get past.
@@ -106,8 +108,18 @@ export class Answering {
     return joins;
   }
 
+  /** When no viewer can show a card, a question is asked in plain text, and any other card says how to answer it. */
+  #handleAbstentions(): void {
+    const { spec, viewers, cards, eventLog } = this.#deps;
+    for (const card of cards.all.filter(({ id }) => !this.#abstainedFrom.has(id) && viewers.haveAllAbstained(id))) {
+      this.#abstainedFrom.add(card.id);
+      if (card.kind !== 'question') eventLog.say(howToAnswer(card, spec.id));
+      else this.reply(card.id, { type: 'in-chat' }).catch((error: unknown) => log.error('no fallback to text', error));
+    }
+  }
+
   async #remember(card: Card, reply: Reply): Promise<string | undefined> {
-    const { status, eventLog } = this.#uses;
+    const { status, eventLog } = this.#deps;
     if (card.kind !== 'question' || reply.type !== 'answers' || !reply.remember) return undefined;
     try {
       await rememberAnswers({
@@ -123,4 +135,14 @@ export class Answering {
       return problem;
     }
   }
+}
+
+function howToAnswer(card: Card, sessionId: string): string {
+  const target = `${sessionId} ${shellQuote(card.id)}`;
+  const allowing =
+    card.kind === 'dialog'
+      ? card.options.flatMap(({ id, label, effect }) => (effect === 'choose' ? ` --option ${id}  # ${label}` : []))
+      : [card.kind === 'form' ? ` --input ${shellQuote(JSON.stringify(exampleInput(card)))}` : ''];
+  const lines = [...allowing.map((rest) => `tandem permit allow ${target}${rest}`), `tandem permit deny ${target}`];
+  return `Claude waits for an answer that cannot be given here. See it with \`tandem permit ls\`, and answer with:\n\n${codeBlock([`# ${oneLine(card.title, 200)}`, ...lines].join('\n'))}`;
 }

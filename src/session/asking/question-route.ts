@@ -1,11 +1,11 @@
 import { denyCall, type HookReply, noteBeforeCall, passThrough } from '../../claude/hooks/replies.ts';
 import {
   askInTextReason,
-  isQuestionTool,
   parseQuestions,
   partlyStoredContext,
   storedAnswersReason,
 } from '../../claude/tools/questions.ts';
+import { isQuestionTool } from '../../claude/tools/tools.ts';
 import { log } from '../../lib/log.ts';
 import { shellQuote } from '../../lib/text.ts';
 import { describeAnswers, type Question, type StoredAnswer } from '../../model/questions.ts';

@@ -20,7 +20,7 @@ import type { Turns } from '../turn/turns.ts';
 import type { ClaudeRunner } from './claude-runner.ts';
 import type { StartingChoices } from './starting-choices.ts';
 
-interface Uses {
+interface Dependencies {
   spec: SessionSpec;
   given: ClaudeArguments;
   record: RecordKeeper;
@@ -33,9 +33,9 @@ interface Uses {
 
 /** Brings Claude to the mode, model and effort that the user chose, each at the first moment that is safe. */
 export class ModeAndModel {
-  /** As Claude Code has reported them. */
+  /** The modes that Claude Code has reported as turned off. */
   disabledModes: Mode[] = [];
-  readonly #uses: Uses;
+  readonly #deps: Dependencies;
   readonly #steps = new Serial();
   /** What a new Claude is started with. Whatever is unset is left to the user's own defaults. */
   #chosen: Choices;
@@ -52,23 +52,23 @@ export class ModeAndModel {
   /** Set from a start or a change of model until a turn ends or someone types. Claude then leaves Auto if it must. */
   #mayLoseAuto = false;
 
-  constructor(uses: Uses, { chosen, presumedModel }: StartingChoices) {
-    this.#uses = uses;
+  constructor(deps: Dependencies, { chosen, presumedModel }: StartingChoices) {
+    this.#deps = deps;
     this.#chosen = chosen;
     this.#presumedModel = presumedModel;
-    uses.turns.ending.on(() => {
+    deps.turns.ending.on(() => {
       this.#mayLoseAuto = false;
-      uses.status.update({ deferred: undefined });
+      deps.status.update({ deferred: undefined });
       this.#store();
     });
-    uses.eventLog.added.on(({ type }) => type === 'user' && queueMicrotask(() => this.#store()));
-    uses.runner.started.on(({ process }) => {
+    deps.eventLog.added.on(({ type }) => type === 'user' && queueMicrotask(() => this.#store()));
+    deps.runner.started.on(({ process }) => {
       process.keyboard.typed.on(() => {
         this.#mayLoseAuto = false;
       });
       // A choice that found Claude busy or in a dialog has no turn's end to wait for.
       process.terminal.changed.on(() => {
-        if (this.#awaitsRest && !uses.turns.current && isAtRest(process.terminal.look())) this.applySoon();
+        if (this.#awaitsRest && !deps.turns.current && isAtRest(process.terminal.look())) this.applySoon();
       });
     });
   }
@@ -76,7 +76,7 @@ export class ModeAndModel {
   /** A mode that waits, and that an approval could carry. */
   get modeForApproval(): Mode | undefined {
     const { mode } = this.#wanted;
-    const launchedIn = this.#uses.runner.claude?.launchedWith.mode;
+    const launchedIn = this.#deps.runner.claude?.launchedWith.mode;
     return mode && !needsLaunchFlag(mode, launchedIn) ? mode : undefined;
   }
 
@@ -88,19 +88,19 @@ export class ModeAndModel {
 
   /** The modes that an approval may not lead to. */
   get closedModes(): Mode[] {
-    const { runner } = this.#uses;
+    const { runner } = this.#deps;
     const forbidden = this.#forbiddenModes;
     const canBypass = !needsLaunchFlag('bypassPermissions', runner.claude?.launchedWith.mode);
     return canBypass ? forbidden : [...forbidden, 'bypassPermissions'];
   }
 
   get #forbiddenModes(): Mode[] {
-    const { spec, given } = this.#uses;
+    const { spec, given } = this.#deps;
     return [...forbiddenModes(spec.cwd, claudeEnvironment(spec), given), ...this.disabledModes];
   }
 
   choose(choices: Choices): void {
-    const { spec, given, status, turns, eventLog, runner } = this.#uses;
+    const { spec, given, status, turns, eventLog, runner } = this.#deps;
     if (choices.mode && this.#forbiddenModes.includes(choices.mode))
       throw invalidInput(`Claude Code's settings turn off the mode "${MODE_LABELS[choices.mode].name}". Pick another.`);
     if (choices.mode === 'bypassPermissions') {
@@ -127,7 +127,7 @@ export class ModeAndModel {
     this.#set({ mode });
   }
 
-  /** For a Claude that starts now, and so has them all in effect. */
+  /** The choices for a Claude that starts now, and so has them all in effect. */
   takeForStart(): Choices {
     const { effort } = this.#chosen;
     this.#mayLoseAuto = true;
@@ -146,7 +146,7 @@ export class ModeAndModel {
   }
 
   #follow(mode: Mode): void {
-    const { spec, given, status, eventLog } = this.#uses;
+    const { spec, given, status, eventLog } = this.#deps;
     // Claude enters Plan by a call of its own.
     const hasLostAuto = this.#mayLoseAuto && status.current.mode === 'auto' && mode !== 'auto' && mode !== 'plan';
     // With nothing chosen or set, Auto was only our guess at the user's default.
@@ -164,7 +164,7 @@ export class ModeAndModel {
 
   /** Follows a change that was made in Claude's own picker. */
   noteModel({ model, effort }: Pick<Choices, 'model' | 'effort'>): void {
-    const { spec, status } = this.#uses;
+    const { spec, status } = this.#deps;
     const before = this.#reported;
     this.#reported = { model: model ?? before.model, effort: effort ?? before.effort };
     if (this.#presumedModel && model && !this.#chosen.model) status.update({ model });
@@ -182,7 +182,7 @@ export class ModeAndModel {
 
   /** Where a model lacks fast mode, the choice stands, and holds again on one that has it. */
   noteSpeed(fast: boolean): void {
-    const { status, eventLog } = this.#uses;
+    const { status, eventLog } = this.#deps;
     if (this.isPending || fast === (status.current.fast ?? false)) return;
     if (!fast && this.#chosen.fast)
       eventLog.notice('info', 'Fast mode is off: Claude Code does not offer it with this model or account.');
@@ -197,7 +197,7 @@ export class ModeAndModel {
   /** Between turns. What keys cannot reach is reached by starting Claude again. */
   applyWhileIdle(): Promise<void> {
     return this.#steps.run(async () => {
-      const { runner, turns } = this.#uses;
+      const { runner, turns } = this.#deps;
       for (let claude = runner.claude; claude && this.isPending; claude = runner.claude) {
         const { terminal, hasStarted } = claude.process;
         const { box, activity } = terminal.look();
@@ -221,7 +221,7 @@ export class ModeAndModel {
   #canWaitForStart({ launchedWith }: Claude): boolean {
     const { model, effort, fast } = this.#wanted;
     const isModeAlone = this.modeForApproval !== undefined && !model && !effort && fast === undefined;
-    const { spec, given } = this.#uses;
+    const { spec, given } = this.#deps;
     const mode = launchedWith.mode ?? userDefaults(spec.cwd, claudeEnvironment(spec), given).mode;
     return isModeAlone && mode !== 'bypassPermissions';
   }
@@ -230,7 +230,7 @@ export class ModeAndModel {
   applyUnderHook(isBetweenRequests: boolean): Promise<void> | undefined {
     if (!this.modeForApproval) return undefined;
     return this.#steps.run(async () => {
-      const { claude } = this.#uses.runner;
+      const { claude } = this.#deps.runner;
       await claude?.callsSettled();
       if (!claude || !this.modeForApproval || claude.isAsking) return;
       const { keyboard, terminal } = claude.process;
@@ -241,7 +241,7 @@ export class ModeAndModel {
   }
 
   async #restart(claude: Claude): Promise<void> {
-    const { eventLog, runner } = this.#uses;
+    const { eventLog, runner } = this.#deps;
     if (claude.background.hasCommands)
       eventLog.notice('warning', 'Claude Code restarts for this choice, which ends its background commands.');
     const draft = claude.process.hasStarted() ? await claude.process.input.takeDraft() : undefined;
@@ -264,7 +264,7 @@ export class ModeAndModel {
   }
 
   async #pick(claude: Claude): Promise<boolean> {
-    const { transcripts } = this.#uses;
+    const { transcripts } = this.#deps;
     const { model, effort, fast } = this.#wanted;
     // Claude's own switch for that writes the user's settings.
     if (fast !== undefined) return false;
@@ -281,13 +281,13 @@ export class ModeAndModel {
 
   #set(choices: Choices): void {
     this.#chosen = { ...this.#chosen, ...choices };
-    this.#uses.status.update(choices);
+    this.#deps.status.update(choices);
     if (choices.model) this.#mayLoseAuto = true;
     this.#store();
   }
 
   #store(): void {
-    const { record, status, transcripts } = this.#uses;
+    const { record, status, transcripts } = this.#deps;
     const choices = { ...this.#chosen, mode: status.current.mode, at: Date.now() };
     try {
       if (transcripts.isRemembered) record.save({ choices });

@@ -8,7 +8,7 @@ import type { EventLog } from '../state/event-log.ts';
 import type { Status } from '../state/status.ts';
 import type { ModeAndModel } from './mode-and-model.ts';
 
-interface Uses {
+interface Dependencies {
   spec: SessionSpec;
   status: Status;
   eventLog: EventLog;
@@ -19,11 +19,11 @@ interface Uses {
  * What carries out a command that must not reach Claude, if it is one. Claude's own `/model NAME`,
  * `/effort LEVEL` and `/fast` would write the user's settings.
  */
-export function ownCommand(uses: Uses, { name, argument }: Command): (() => void) | undefined {
-  const { eventLog, spec, status, modeAndModel } = uses;
+export function ownCommand(deps: Dependencies, { name, argument }: Command): (() => void) | undefined {
+  const { eventLog, spec, status, modeAndModel } = deps;
   if (needsTerminal(name))
     throw invalidInput(`/${name} is Claude Code's own flow. Run "claude auth ${name}" in a terminal.`);
-  if (name === 'fast') return switchSpeed(uses, argument);
+  if (name === 'fast') return switchSpeed(deps, argument);
   if ((name !== 'model' && name !== 'effort') || !argument) return undefined;
   if (!/^[\w.:@/[\]-]+$/.test(argument))
     throw invalidInput(`/${name} takes one name, such as /${name} ${name === 'model' ? 'sonnet' : 'high'}.`);
@@ -40,7 +40,7 @@ export function ownCommand(uses: Uses, { name, argument }: Command): (() => void
   };
 }
 
-function switchSpeed({ eventLog, status, modeAndModel }: Uses, argument: string): () => void {
+function switchSpeed({ eventLog, status, modeAndModel }: Dependencies, argument: string): () => void {
   const word = argument.toLowerCase();
   if (!['', 'on', 'off'].includes(word)) throw invalidInput('/fast takes "on", "off" or nothing.');
   const fast = word ? word === 'on' : !status.current.fast;

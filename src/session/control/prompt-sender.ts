@@ -18,7 +18,7 @@ import type { ClaudeRunner } from './claude-runner.ts';
 import type { ModeAndModel } from './mode-and-model.ts';
 import { ownCommand } from './own-commands.ts';
 
-interface Uses {
+interface Dependencies {
   spec: SessionSpec;
   /** For attachments, which last as long as the session's host. */
   folder: string;
@@ -36,19 +36,19 @@ export function commandIn(request: Request | undefined): Command | undefined {
 
 /** Takes viewers' messages to Claude's input box, one at a time. */
 export class PromptSender {
-  readonly #uses: Uses;
+  readonly #deps: Dependencies;
   readonly #inOrder = new Serial();
   #count = 0;
 
-  constructor(uses: Uses) {
-    this.#uses = uses;
-    uses.turns.due.on(({ request, turn }) => uses.turns.deliver(turn, () => this.#open(request, turn)));
-    uses.turns.ending.on((outcome) => {
-      const { opening, tokens } = uses.turns.current ?? {};
+  constructor(deps: Dependencies) {
+    this.#deps = deps;
+    deps.turns.due.on(({ request, turn }) => deps.turns.deliver(turn, () => this.#open(request, turn)));
+    deps.turns.ending.on((outcome) => {
+      const { opening, tokens } = deps.turns.current ?? {};
       const command = commandIn(opening);
       const hasAttachments = opening?.prompt.some(({ type }) => type === 'image' || type === 'attachment');
       if (command && hasAttachments && !tokens && !wasCutShort(outcome))
-        uses.eventLog.notice(
+        deps.eventLog.notice(
           'warning',
           `/${command.name} is no message to Claude, so what was attached to it was not sent.`,
         );
@@ -57,7 +57,7 @@ export class PromptSender {
 
   /** Sends a message into the running turn, which lasts until Claude has answered it too. */
   steer(request: Request): void {
-    const { turns, messages } = this.#uses;
+    const { turns, messages } = this.#deps;
     const turn = turns.current;
     if (!turn || turn.life.signal.aborted) {
       turns.enqueue(request);
@@ -74,15 +74,15 @@ export class PromptSender {
   /** Sends the words of a reply that no hook could carry. Past a question picker they go by resuming in a new Claude. */
   sendWords(text: string, isPastPicker: boolean): void {
     const request: Request = { id: randomUUID(), prompt: [{ type: 'text', text }] };
-    this.#uses.messages.add(request);
+    this.#deps.messages.add(request);
     // Not in its turn among the deliveries: a message before it may be waiting for that picker to go.
-    if (isPastPicker) void this.#uses.runner.stop();
+    if (isPastPicker) void this.#deps.runner.stop();
     this.steer(request);
   }
 
   /** Words that begin with a name which Claude has no command for are a message, and a space makes them one. */
   resendAsText(id: string): boolean {
-    const { turns } = this.#uses;
+    const { turns } = this.#deps;
     const turn = turns.current;
     const request = turn?.opening;
     if (!turn || request?.id !== id || !commandIn(request)?.argument) return false;
@@ -92,7 +92,7 @@ export class PromptSender {
 
   /** Has Claude forget a prompt and all after it, between two turns. */
   rewind(recordId: string, viewerId: string): Promise<RewindOutcome> {
-    const { turns, status } = this.#uses;
+    const { turns, status } = this.#deps;
     return this.#inOrder.run(async () => {
       if (turns.current) return 'busy';
       if (status.current.background) return 'background-work';
@@ -103,9 +103,9 @@ export class PromptSender {
   }
 
   async #open(request: Request, turn: Turn): Promise<void> {
-    const { spec, runner, messages } = this.#uses;
+    const { spec, runner, messages } = this.#deps;
     const command = commandIn(request);
-    const carryOut = command && ownCommand(this.#uses, command);
+    const carryOut = command && ownCommand(this.#deps, command);
     if (carryOut) {
       messages.tell(request.id, { type: 'taken' });
       carryOut();
@@ -119,7 +119,7 @@ export class PromptSender {
   }
 
   #send(request: Request, { life: { signal } }: Turn, lead = ''): Promise<void> {
-    const { folder, messages, runner } = this.#uses;
+    const { folder, messages, runner } = this.#deps;
     const command = lead ? undefined : commandIn(request);
     return this.#inOrder.run(async () => {
       const composed = composeMessage(request, folder, `${++this.#count}.`);
@@ -128,8 +128,8 @@ export class PromptSender {
       for (let claude = await this.#ready(signal); claude; claude = await this.#ready(signal)) {
         if (command && rewinds(command.name) && !claude.hasMod) throw cannotRewind();
         const typed = (): void => messages.noteTyped(request.id, message.text, message.isCommand);
-        if (await claude.sending.send(message, signal, typed)) return;
-        // One that was dying when the message came has not died of it, and another is started.
+        if (await claude.submitter.send(message, signal, typed)) return;
+        // A Claude that was dying when the message came has not died of it, and another is started.
         if (claude !== found || messages.get(request.id)?.state !== 'queued') await failIfGone(claude, signal);
       }
     });
@@ -137,7 +137,7 @@ export class PromptSender {
 
   /** A Claude that takes a prompt and has the user's choices, unless `signal` aborts first. */
   async #ready(signal: AbortSignal): Promise<Claude | undefined> {
-    const { runner, modeAndModel, turns } = this.#uses;
+    const { runner, modeAndModel, turns } = this.#deps;
     while (!signal.aborted) {
       await modeAndModel.applyWhileIdle();
       const wasReady = runner.claude?.wasReady;

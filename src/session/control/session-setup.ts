@@ -4,9 +4,9 @@ import { goOnWith, type LeftOut, setupOf, withAbsolutePaths } from '../../claude
 import { TandemError } from '../../lib/errors.ts';
 import { asFields } from '../../lib/fields.ts';
 import { isFolder, realFolder } from '../../lib/files.ts';
-import { Git } from '../../lib/git.ts';
+import { Git } from '../../lib/git/git.ts';
+import { checkoutOf } from '../../lib/git/repository.ts';
 import { log } from '../../lib/log.ts';
-import { checkoutOf } from '../../lib/repository.ts';
 import type { SessionSpec } from '../../model/session.ts';
 import type { StoredConversation } from '../../store/history.ts';
 import type { RecordKeeper } from '../../store/session-record.ts';
@@ -15,7 +15,7 @@ const ACCOUNT_SWITCH = '--allow-account-switch';
 
 /** What every start of a session's Claude is made from: its record, and what it has been given since. */
 export class SessionSetup {
-  /** As the host's start has settled it. */
+  /** The session's spec, as the host's start has settled it. */
   readonly spec: SessionSpec;
   /** Something that the session had and has no longer, in words for its viewers. */
   readonly loss: string | undefined;

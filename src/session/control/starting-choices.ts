@@ -3,7 +3,7 @@ import { DEFAULT, LARGE_CONTEXT, standsFor } from '../../claude/install/models.t
 import { forbiddenModes, userDefaults } from '../../claude/install/settings.ts';
 import type { ClaudeArguments } from '../../claude/process/arguments.ts';
 import { claudeEnvironment } from '../../claude/process/launch.ts';
-import { lastChoices } from '../../claude/transcript/last-choices.ts';
+import { lastChoices } from '../../claude/transcript/summary.ts';
 import { type Choices, isStricter, type Mode, type SessionSpec } from '../../model/session.ts';
 import type { StoredConversation } from '../../store/history.ts';
 import type { SessionRecord } from '../../store/session-record.ts';

@@ -1,12 +1,14 @@
+import { spawn } from 'node:child_process';
 import type { Lifetime } from '../../lib/lifetime.ts';
+import { log } from '../../lib/log.ts';
+import { signalProcess } from '../../lib/processes.ts';
 import { oneLine } from '../../lib/text.ts';
-import { Debounce } from '../../lib/waiting.ts';
+import { Debounce, Emitter } from '../../lib/waiting.ts';
 import { type Card, cardSummary } from '../../model/cards.ts';
 import type { SessionEvent } from '../../model/events.ts';
 import type { TurnOutcome } from '../../model/outcomes.ts';
 import type { SessionStatus } from '../../model/session.ts';
 import type { EventLog } from './event-log.ts';
-import { NotifyCommand } from './notify-command.ts';
 
 /** Someone who is watching answers sooner than this. */
 const WAITED_MS = 10_000;
@@ -15,14 +17,14 @@ const LONG_TURN_MS = 30_000;
 /** About what a lock screen shows. */
 const MESSAGE_LENGTH = 200;
 
-type Occasion = { message: string } & (
+type Trigger = { message: string } & (
   | { event: 'card'; card: Pick<Card, 'id' | 'kind' | 'title'> }
   | { event: 'question' }
   | { event: 'turn-end'; outcome: string; seconds: number }
 );
 
 /** What the command reads on stdin. docs/reference/notifications.md describes it. */
-export type Notification = Occasion & { version: 1; sessionId: string; title: string; cwd: string };
+export type Notification = Trigger & { version: 1; sessionId: string; title: string; cwd: string };
 
 export interface NotifierOptions {
   command: string;
@@ -31,6 +33,11 @@ export interface NotifierOptions {
   /** For a session that is under way. */
   present?: { status: SessionStatus; cards: Card[] };
 }
+
+/** Ample for a push over a slow network. */
+const COMMAND_TIMEOUT_MS = 30_000;
+/** A session often ends right after its last turn, and that notification should still get out. */
+const END_GRACE_MS = 2000;
 
 /** Runs the user's `--notify` command whenever the session needs them. */
 export function startNotifier({ command, eventLog, lifetime, present }: NotifierOptions): void {
@@ -119,10 +126,58 @@ export class Watcher {
       this.#tell({ ...ended, outcome: outcome.stopReason, message: this.#said.text || 'Claude has finished.' });
   }
 
-  #tell(occasion: Occasion): void {
+  #tell(trigger: Trigger): void {
     if (!this.#status) return;
     const { id, title, cwd } = this.#status;
-    const message = oneLine(occasion.message, MESSAGE_LENGTH);
-    this.#notify({ version: 1, ...occasion, message, sessionId: id, title, cwd });
+    const message = oneLine(trigger.message, MESSAGE_LENGTH);
+    this.#notify({ version: 1, ...trigger, message, sessionId: id, title, cwd });
+  }
+}
+
+/** Runs a `--notify` command, each time in a process group of its own, so that all it has started can be ended with it. */
+class NotifyCommand {
+  readonly #command: string;
+  readonly #running = new Set<() => void>();
+  readonly #finished = new Emitter();
+
+  constructor(command: string) {
+    this.#command = command;
+  }
+
+  run(notification: { cwd: string }): void {
+    try {
+      this.#spawn(notification);
+    } catch (error) {
+      log.error('the notify command did not start', error);
+    }
+  }
+
+  async stop(): Promise<void> {
+    await this.#finished.until(() => this.#running.size === 0, { timeoutMs: END_GRACE_MS });
+    for (const kill of this.#running) kill();
+  }
+
+  #spawn(notification: { cwd: string }): void {
+    const child = spawn('/bin/sh', ['-c', this.#command], { cwd: notification.cwd, detached: true });
+    child.on('error', (error) => log.error('the notify command did not start', error));
+    const { pid } = child;
+    if (pid === undefined) return;
+    const kill = (): void => {
+      signalProcess(-pid, 'SIGKILL');
+      child.stdout.destroy();
+      child.stderr.destroy();
+    };
+    const timer = setTimeout(kill, COMMAND_TIMEOUT_MS);
+    this.#running.add(kill);
+    child.stdin.on('error', () => undefined).end(`${JSON.stringify(notification)}\n`);
+    child.stdout.resume();
+    child.stderr.on('data', (data) => log.text('the notify command said', () => String(data)));
+    // Unlike `exit`, this also waits for what the command left running in the background.
+    child.on('close', (code, signal) => {
+      if (code !== 0) log.info(`the notify command ended with ${signal ?? `exit code ${code}`}`);
+      clearTimeout(timer);
+      this.#running.delete(kill);
+      this.#finished.emit();
+    });
   }
 }

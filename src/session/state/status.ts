@@ -1,11 +1,16 @@
 import { parseCommand } from '../../claude/install/slash-commands.ts';
+import { realFolder } from '../../lib/files.ts';
+import { branchOf } from '../../lib/git/repository.ts';
 import { oneLine } from '../../lib/text.ts';
-import type { SessionStatus, Usage } from '../../model/session.ts';
+import type { SessionSpec, SessionStatus, Usage } from '../../model/session.ts';
+import type { StoredConversation } from '../../store/history.ts';
 import type { EventLog } from './event-log.ts';
 
 const TITLE_LENGTH = 80;
 
 type Facts = Omit<SessionStatus, 'state'>;
+
+type FolderStatus = Pick<SessionStatus, 'cwd' | 'branch'>;
 
 /** The session's status, sent to the event log whenever it changes. */
 export class Status {
@@ -56,4 +61,15 @@ export class Status {
     this.#awaitsMessage = awaits;
     this.update();
   }
+}
+
+/** For a Claude that works in `folder`. The session's own folder keeps its spelling, by which a viewer knows it. */
+export function folderStatus({ cwd: startedIn }: SessionSpec, folder: string): FolderStatus {
+  const cwd = realFolder(folder) === realFolder(startedIn) ? startedIn : folder;
+  return { cwd, branch: branchOf(cwd) };
+}
+
+/** A conversation that was in a worktree goes back into it. */
+export function initialFolderStatus(spec: SessionSpec, stored: StoredConversation | undefined): FolderStatus {
+  return folderStatus(spec, stored && stored.workingFolder !== stored.cwd ? stored.workingFolder : spec.cwd);
 }

@@ -2,11 +2,10 @@ import { randomUUID } from 'node:crypto';
 import { isSameMessage, quotes } from '../../claude/transcript/decode/user-words.ts';
 import { Emitter } from '../../lib/waiting.ts';
 import type { ConversationEvent } from '../../model/events.ts';
-import { isOnItsWay, type Message, type Setback } from '../../model/messages.ts';
+import { isOnItsWay, type LossReason, type Message, type MessageState } from '../../model/messages.ts';
 import { isCancelled, type TurnOutcome } from '../../model/outcomes.ts';
 import { type Prompt, promptText } from '../../model/prompt.ts';
 import type { EventLog } from '../state/event-log.ts';
-import { advance, type Signal } from './lifecycle.ts';
 
 /** A sender asks only about its last few messages. */
 const REMEMBERED = 200;
@@ -29,6 +28,14 @@ interface Entry {
   /** Set from its typing until its record. `mayBeConfused` once words have come that may be its own, rewritten. */
   typed?: { text: string; isCommand: boolean; mayBeConfused?: boolean };
 }
+
+export type Signal =
+  | { type: 'typed' }
+  | { type: 'taken' }
+  /** Claude Code has shown that it does not have the message. */
+  | { type: 'returned'; setback: LossReason }
+  /** Nothing more will be heard of it. */
+  | { type: 'given-up'; setback: LossReason };
 
 /** Knows where each viewer's message is, and shows it when Claude has taken it. */
 export class Messages {
@@ -134,7 +141,7 @@ export class Messages {
 
   /** Settles the messages of a turn that has ended. */
   endTurn(ids: string[], outcome: TurnOutcome): void {
-    const setback: Setback =
+    const setback: LossReason =
       'error' in outcome
         ? { type: 'failed', ...outcome }
         : { type: isCancelled(outcome) ? 'cancelled' : 'passed-over' };
@@ -176,4 +183,22 @@ function wordsOf(prompt: Prompt): string {
 function userEvent(prompt: Prompt): UserEvent {
   const images = prompt.flatMap((part) => (part.type === 'image' ? { mimeType: part.mimeType, data: part.data } : []));
   return { type: 'user', text: wordsOf(prompt), ...(images.length > 0 && { images }) };
+}
+
+/** A message's next state. Only what was never typed, or what Claude gave back, is ever said not to have been sent. */
+export function advance(message: MessageState, signal: Signal): MessageState {
+  const { state } = message;
+  if (state === 'returned') return message;
+  switch (signal.type) {
+    case 'typed':
+      return state === 'queued' ? { state: 'typed' } : message;
+    case 'taken':
+      return state === 'taken' ? message : { state: 'taken' };
+    case 'returned':
+      return { state: 'returned', setback: signal.setback };
+    case 'given-up':
+      return state === 'unknown'
+        ? message
+        : { state: state === 'queued' ? 'returned' : 'unknown', setback: signal.setback };
+  }
 }

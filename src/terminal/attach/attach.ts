@@ -1,16 +1,17 @@
+import { locateClaude, runPlainClaude } from '../../claude/install/locate.ts';
 import { withoutConversation } from '../../claude/process/arguments.ts';
+import { opensSession } from '../../claude/process/invocation.ts';
 import { openSession } from '../../host/client/open.ts';
 import type { Viewer } from '../../host/client/viewer.ts';
 import type { TerminalEnd } from '../../host/protocol.ts';
 import { invalidInput, TandemError } from '../../lib/errors.ts';
 import type { Lifetime } from '../../lib/lifetime.ts';
 import { pending } from '../../lib/waiting.ts';
-import type { SessionOptions } from '../../model/session.ts';
-import { shortSessionId } from '../../model/session-id.ts';
+import { type SessionOptions, shortSessionId } from '../../model/session.ts';
 import { findSession } from '../sessions/find-session.ts';
-import { openTarget } from '../sessions/open-target.ts';
-import { findTarget } from '../sessions/session-target.ts';
-import { untilInterrupted } from '../tty/interruption.ts';
+import { assertNoOpenCard, openTarget, sayIgnored } from '../sessions/open-target.ts';
+import { findTarget, type TargetOptions } from '../sessions/session-target.ts';
+import { untilInterrupted } from '../tty/exit.ts';
 import { hasTerminal, RawTerminal, terminalSize } from '../tty/raw-terminal.ts';
 import { KeyScanner } from './key-scanner.ts';
 
@@ -29,7 +30,7 @@ export async function attach(operand: string | undefined, options: SessionOption
 }
 
 /** Shows Claude's own interface in this terminal until Claude exits or the user detaches. Gives the exit code. */
-export async function showInterface(viewer: Viewer, options: SessionOptions, lifetime: Lifetime): Promise<number> {
+async function showInterface(viewer: Viewer, options: SessionOptions, lifetime: Lifetime): Promise<number> {
   const { id } = viewer.status;
   // Its output would be its own input, for ever.
   if (id === process.env.TANDEM_SESSION) throw invalidInput('This terminal is inside that session. Use another one.');
@@ -91,4 +92,32 @@ async function relay(viewer: Viewer, lifetime: Lifetime): Promise<Ending> {
   const ending = await Promise.race([ended.promise, viewer.closed.then((): Ending => 'host-lost')]);
   release(typeof ending !== 'object' || ending.goesOnIn !== undefined);
   return ending;
+}
+
+/** `tandem run`. Gives Claude's exit code. */
+export async function run(options: TargetOptions): Promise<number> {
+  // `tandem run` stands in for `claude` also where there is no session to share, as with `-p` or `mcp list`.
+  const isSession = opensSession(options.claudeArgs);
+  if (!isSession || !hasTerminal()) {
+    if (isSession)
+      process.stderr.write('tandem: With no terminal, this runs as a plain claude that nobody can join.\n');
+    sayIgnored(
+      options.typed.filter((flag) => flag !== '--claude'),
+      'a plain claude is no Tandem session',
+    );
+    return runPlainClaude(locateClaude(options.claudePath), options.claudeArgs);
+  }
+  const target = await findTarget(options);
+  const { spec, isLive, prompt } = target;
+  if (prompt && !isLive) spec.claudeArgs.push('--', prompt);
+  return untilInterrupted(async (lifetime) => {
+    const view = options.questions === 'text' ? 'chat' : 'terminal';
+    const viewer = await openTarget(target, () => openSession(spec, { name: 'tandem run', view }));
+    lifetime.onEnd(() => viewer.leave());
+    if (prompt && isLive) {
+      assertNoOpenCard(viewer);
+      await viewer.steer([{ type: 'text', text: prompt }]);
+    }
+    return showInterface(viewer, options, lifetime);
+  });
 }

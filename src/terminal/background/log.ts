@@ -4,7 +4,7 @@ import type { EventHandler, Viewer } from '../../host/client/viewer.ts';
 import { hasCode, TandemError } from '../../lib/errors.ts';
 import { printable } from '../../lib/text.ts';
 import type { SessionEvent } from '../../model/events.ts';
-import { problemOf, problemOfTurn } from '../../model/outcomes.ts';
+import { problemOf, problemOfTurn, warningOf } from '../../model/outcomes.ts';
 import type { SessionStatus } from '../../model/session.ts';
 import { findConversation, openElsewhere } from '../../store/history.ts';
 import { lastTurnOf } from '../../store/outcomes.ts';
@@ -16,9 +16,8 @@ import { ConversationPrinter } from '../chat/conversation-printer.ts';
 import { jsonLine } from '../chat/json-events.ts';
 import { findSession } from '../sessions/find-session.ts';
 import { sayIgnored } from '../sessions/open-target.ts';
-import { untilInterrupted } from '../tty/interruption.ts';
+import { untilInterrupted } from '../tty/exit.ts';
 import { painterFor } from '../tty/style.ts';
-import { Tail } from './tail.ts';
 
 export interface LogFlags {
   follow?: boolean;
@@ -133,5 +132,34 @@ class LogOutput {
     }
     const problem = event.type === 'turn-end' && problemOf(event.outcome);
     if (problem) printer.notice(problem, 'warning');
+  }
+}
+
+/** Keeps the last entries of a conversation. The pieces of a message are one entry, and so are the states of a call. */
+export class Tail {
+  readonly #entries = new Map<unknown, SessionEvent>();
+  readonly #length: number;
+
+  constructor(length: number) {
+    this.#length = length;
+  }
+
+  get entries(): SessionEvent[] {
+    return [...this.#entries.values()];
+  }
+
+  add(event: SessionEvent): void {
+    if (event.type === 'tool-output' || (event.type === 'message' && !warningOf(event.message))) return;
+    const entries = this.#entries;
+    if (event.type === 'text' || event.type === 'thought' || event.type === 'subagent-text') {
+      const key = `${event.type} ${event.messageId}`;
+      const begun = entries.get(key);
+      entries.set(key, begun?.type === event.type ? { ...event, text: begun.text + event.text } : event);
+    } else {
+      const key = event.type === 'tool' ? event.call.id : event;
+      entries.delete(key);
+      entries.set(key, event);
+    }
+    if (entries.size > this.#length) entries.delete(entries.keys().next().value);
   }
 }

@@ -13,9 +13,8 @@ import { findSession } from '../sessions/find-session.ts';
 import { messageWanted } from '../sessions/listings.ts';
 import { sessionLabel } from '../sessions/session-rows.ts';
 import { findTarget, type TargetOptions } from '../sessions/session-target.ts';
-import type { ExitCode } from '../tty/exit-codes.ts';
-import { deadlineIn, EXIT } from '../tty/exit-codes.ts';
-import { untilInterrupted } from '../tty/interruption.ts';
+import type { ExitCode } from '../tty/exit.ts';
+import { deadlineIn, EXIT, untilInterrupted } from '../tty/exit.ts';
 import { openWithoutViewer, queuedNote, sayTextIgnored, sendOrStop } from './unattended.ts';
 
 export interface SendFlags {
@@ -73,7 +72,7 @@ async function printReply(
     }
     if (isOwnTurn || event.type === 'status') output.print(event);
     if (event.type === 'card') {
-      // It may have been answered since.
+      // The card may have been answered since.
       const session = await viewer.describe();
       const note = session.cards.map((card) => cardListing(session, card)).join('\n\n');
       if (note) over.resolve({ code: EXIT.needsPerson, note });

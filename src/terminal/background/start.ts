@@ -4,7 +4,7 @@ import { describeSession, HOST_POLL_MS } from '../../host/client/connect.ts';
 import { startSession } from '../../host/client/start.ts';
 import type { Delivery } from '../../host/protocol.ts';
 import { hostedName } from '../../host/registry.ts';
-import { Git } from '../../lib/git.ts';
+import { Git } from '../../lib/git/git.ts';
 import { printable, printableJson } from '../../lib/text.ts';
 import type { SessionSpec } from '../../model/session.ts';
 import { worktreeStart } from '../../store/worktrees.ts';

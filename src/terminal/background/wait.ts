@@ -13,8 +13,8 @@ import { inline } from '../cards/card-text.ts';
 import { findSession } from '../sessions/find-session.ts';
 import { messageWanted } from '../sessions/listings.ts';
 import { sessionLabel } from '../sessions/session-rows.ts';
-import type { ExitCode } from '../tty/exit-codes.ts';
-import { deadlineIn, EXIT, weightiest } from '../tty/exit-codes.ts';
+import type { ExitCode } from '../tty/exit.ts';
+import { deadlineIn, EXIT, weightiest } from '../tty/exit.ts';
 import { refuseOwnSession } from './unattended.ts';
 
 export interface WaitFlags {
@@ -35,7 +35,7 @@ export async function wait(operands: string[], { any, timeout, json, quiet }: Wa
 
   let sessions = await Promise.all(ids.map(sessionEntry));
   try {
-    // One that was ready may be at work again by the time that the last is, so all are looked at anew.
+    // A session that was ready may be at work again by the time that the last is, so all are looked at anew.
     for (let isLate = false; !isEnough(sessions) && !isLate; ) {
       const settling = sessions.filter((session) => !isSettled(session)).map(({ id }) => settled(id, lifetime));
       const woken = await Promise.race([any ? Promise.race(settling) : Promise.all(settling), deadline]);

@@ -1,7 +1,7 @@
 import type { Card } from '../../model/cards.ts';
 import { cardCommands } from '../../model/replies/card-commands.ts';
 import type { SessionStatus } from '../../model/session.ts';
-import { shortSessionId } from '../../model/session-id.ts';
+import { shortSessionId } from '../../model/session.ts';
 import { cardText, inline, lines } from './card-text.ts';
 
 // A card as `permit ls`, `wait` and `log` give it: whole, and with the session that it belongs to.

@@ -3,11 +3,11 @@ import { openSession } from '../../host/client/open.ts';
 import type { Viewer } from '../../host/client/viewer.ts';
 import type { Lifetime } from '../../lib/lifetime.ts';
 import type { SessionSpec } from '../../model/session.ts';
-import { shortSessionId } from '../../model/session-id.ts';
+import { shortSessionId } from '../../model/session.ts';
 import { inline } from '../cards/card-text.ts';
 import { assertNoOpenCard, openTarget } from '../sessions/open-target.ts';
 import { findTarget, type TargetOptions } from '../sessions/session-target.ts';
-import { untilInterrupted } from '../tty/interruption.ts';
+import { untilInterrupted } from '../tty/exit.ts';
 import { hasTerminal } from '../tty/raw-terminal.ts';
 import { Chat } from './chat.ts';
 import type { TurnFlags } from './piped-chat.ts';
@@ -34,7 +34,7 @@ export async function runChat(options: TargetOptions, { prompt, ...flags }: Chat
       if (viewer.status.state === 'waiting') process.stderr.write(`To answer: ${resume} "your answer"\n`);
       return code;
     }
-    // It may have been renamed since.
+    // The session may have been renamed since.
     const rejoin = (): Promise<Viewer> => join({ ...target.spec, name: undefined });
     const chat = new Chat({ viewer, rejoin, firstPrompt: words }, lifetime);
     await chat.run();

@@ -1,4 +1,4 @@
-import { isQuestionTool } from '../../claude/tools/questions.ts';
+import { isQuestionTool } from '../../claude/tools/tools.ts';
 import { oneLine, printable } from '../../lib/text.ts';
 import { COMPACTION_TEXTS, type SessionEvent } from '../../model/events.ts';
 import { describeCardOutcome, warningOf } from '../../model/outcomes.ts';

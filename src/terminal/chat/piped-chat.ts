@@ -5,8 +5,8 @@ import type { Card } from '../../model/cards.ts';
 import { isLost, type LostMessage } from '../../model/messages.ts';
 import { describeLoss, problemOf } from '../../model/outcomes.ts';
 import type { Prompt } from '../../model/prompt.ts';
-import type { ExitCode } from '../tty/exit-codes.ts';
-import { deadlineIn, EXIT } from '../tty/exit-codes.ts';
+import type { ExitCode } from '../tty/exit.ts';
+import { deadlineIn, EXIT } from '../tty/exit.ts';
 import type { OutputFormat } from './script-output.ts';
 import { ScriptOutput } from './script-output.ts';
 

@@ -20,7 +20,7 @@ export async function readPipedPrompt(words: string | undefined): Promise<Prompt
   throw invalidInput('There is no prompt. Give one as an argument or on stdin.');
 }
 
-/** The same, for a command that can do without. */
+/** As `readPipedPrompt`, for a command that can do without a prompt. */
 export async function readOptionalPrompt(words: string | undefined): Promise<Prompt | undefined> {
   return promptOf(words, await readStdinIfMeant());
 }

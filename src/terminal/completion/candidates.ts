@@ -3,7 +3,7 @@ import { listSessions, listStoredSessions } from '../../host/client/listing.ts';
 import type { LiveSession } from '../../host/protocol.ts';
 import { liveSessionIds } from '../../host/registry.ts';
 import { type Card, cardSummary } from '../../model/cards.ts';
-import { shortSessionId } from '../../model/session-id.ts';
+import { shortSessionId } from '../../model/session.ts';
 import { isSameName } from '../../model/session-name.ts';
 import { listConversations } from '../../store/history-list.ts';
 import type { Reach } from '../sessions/find-session.ts';

@@ -1,13 +1,18 @@
 import { rmSync } from 'node:fs';
 import manifest from '../../../package.json' with { type: 'json' };
 import { readAuthStatus } from '../../claude/install/auth-status.ts';
-import { claudeConfigFolder, isExecutable, locateClaude } from '../../claude/install/locate.ts';
-import { askClaudeVersion, isSupported, OLDEST_SUPPORTED } from '../../claude/install/version.ts';
+import {
+  askClaudeVersion,
+  claudeConfigFolder,
+  isExecutable,
+  isSupported,
+  locateClaude,
+  OLDEST_SUPPORTED,
+} from '../../claude/install/locate.ts';
 import { keybindingsProblem } from '../../claude/keyboard/keys.ts';
 import { findObstacle, needsSetup } from '../../claude/process/preflight.ts';
 import { messageOf } from '../../lib/errors.ts';
-import { writePrivateFile } from '../../lib/files.ts';
-import { statePath } from '../../lib/paths.ts';
+import { statePath, writePrivateFile } from '../../lib/files.ts';
 import { isAtLeast } from '../../lib/text.ts';
 
 /** The outcome of one check. Unless it is `ok`, `detail` names the cause and the remedy. */

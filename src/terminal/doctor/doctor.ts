@@ -1,6 +1,6 @@
 import type { Lifetime } from '../../lib/lifetime.ts';
 import { printable, printableJson } from '../../lib/text.ts';
-import { untilInterrupted } from '../tty/interruption.ts';
+import { untilInterrupted } from '../tty/exit.ts';
 import { painterFor } from '../tty/style.ts';
 import {
   checkClaude,

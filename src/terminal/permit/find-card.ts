@@ -5,7 +5,7 @@ import { alreadyAnswered, invalidInput, messageOf, TandemError } from '../../lib
 import { oneLine, quoted } from '../../lib/text.ts';
 import { type Card, cardSummary } from '../../model/cards.ts';
 import { exampleCommand, type Verb } from '../../model/replies/card-commands.ts';
-import { shortSessionId } from '../../model/session-id.ts';
+import { shortSessionId } from '../../model/session.ts';
 import { inline } from '../cards/card-text.ts';
 import { findSession, fittingSessions } from '../sessions/find-session.ts';
 import { readableSessions } from '../sessions/listings.ts';

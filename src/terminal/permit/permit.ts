@@ -1,15 +1,16 @@
-import { replyToCard } from '../../host/client/connect.ts';
-import { hasCode, invalidInput, messageOf } from '../../lib/errors.ts';
+import { createInterface } from 'node:readline/promises';
+import { cardOutcome, replyToCard } from '../../host/client/connect.ts';
+import { alreadyAnswered, hasCode, invalidInput, messageOf, TandemError } from '../../lib/errors.ts';
 import { printable } from '../../lib/text.ts';
 import type { PreferenceScope, Reply } from '../../model/cards.ts';
 import { exampleCommand, permitCommand } from '../../model/replies/card-commands.ts';
 import { exampleFlag } from '../../model/replies/example-input.ts';
 import { needsAnswer, type Reading, readReply } from '../../model/replies/read-reply.ts';
 import { readPreferences } from '../../store/preferences-file.ts';
-import { inline, lines } from '../cards/card-text.ts';
-import { askHere } from './ask-here.ts';
+import { askCard } from '../cards/ask-card.ts';
+import { cardHeading } from '../cards/card-entry.ts';
+import { explanationText, inline, lines } from '../cards/card-text.ts';
 import { type CardOperands, findCard, type OpenCard } from './find-card.ts';
-import { refuseInsideSession } from './guard-rail.ts';
 import { readJsonInput } from './json-input.ts';
 
 export interface AllowFlags {
@@ -69,4 +70,38 @@ async function readApproval(open: OpenCard, { input, option }: AllowFlags): Prom
 function example({ session, card }: OpenCard, withInput: boolean): string {
   const flag = withInput && exampleFlag(card);
   return flag ? `${permitCommand('allow', session.id, card)} ${flag}` : exampleCommand('allow', session.id, card);
+}
+
+/** Asks a card on this terminal, until the user answers or gives up, or the card is answered elsewhere. */
+async function askHere({ session, card }: OpenCard): Promise<Reply> {
+  const asking = new AbortController();
+  // On stderr, so that the question shows also where stdout is piped.
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  terminal.on('close', () => asking.abort(invalidInput('No answer was given. The card stays open.')));
+  cardOutcome(session.id, card.id, asking.signal).then(
+    (outcome) => asking.abort(alreadyAnswered(outcome ?? '')),
+    (error: unknown) => asking.abort(error),
+  );
+  console.error(lines(cardHeading(session, card), card.askedBy ? '' : explanationText(card)));
+  try {
+    return await askCard(card, {
+      ask: (prompt, signal) => terminal.question(prompt, { signal }),
+      print: (text) => console.error(text),
+      signal: asking.signal,
+    });
+  } catch (error) {
+    throw asking.signal.reason ?? error;
+  } finally {
+    terminal.close();
+  }
+}
+
+/** Keeps Claude from answering for the user by accident. It is no security boundary: a variable can be unset. */
+export function refuseInsideSession(command: string): void {
+  if (!process.env.TANDEM_SESSION) return;
+  throw new TandemError(
+    'unavailable',
+    `"tandem ${command}" speaks for the user, so it does not run inside a Tandem session. ` +
+      'The user can run it in a terminal of their own.',
+  );
 }

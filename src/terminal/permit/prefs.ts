@@ -5,7 +5,7 @@ import { foldQuestion } from '../../model/replies/matching.ts';
 import { forgetAnswer, projectOf, rememberAnswers } from '../../store/preferences.ts';
 import { type Preference, readPreferences } from '../../store/preferences-file.ts';
 import { inline } from '../cards/card-text.ts';
-import { refuseInsideSession } from './guard-rail.ts';
+import { refuseInsideSession } from './permit.ts';
 
 export interface PrefsFlags {
   json?: boolean;

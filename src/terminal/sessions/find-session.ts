@@ -5,7 +5,7 @@ import { hostedName, hostPid, liveSessionIds, registeredIds } from '../../host/r
 import { invalidInput, TandemError } from '../../lib/errors.ts';
 import { quoted } from '../../lib/text.ts';
 import { describeActivity } from '../../model/outcomes.ts';
-import { shortSessionId } from '../../model/session-id.ts';
+import { shortSessionId } from '../../model/session.ts';
 import { isSameName } from '../../model/session-name.ts';
 import { heldElsewhere } from '../../store/history.ts';
 import { listConversations } from '../../store/history-list.ts';

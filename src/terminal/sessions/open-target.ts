@@ -4,7 +4,7 @@ import { TandemError } from '../../lib/errors.ts';
 import { oneLine, printable } from '../../lib/text.ts';
 import { cardSummary } from '../../model/cards.ts';
 import type { SessionSpec } from '../../model/session.ts';
-import { shortSessionId } from '../../model/session-id.ts';
+import { shortSessionId } from '../../model/session.ts';
 import type { Target } from './session-target.ts';
 
 const SUMMARY_LENGTH = 80;

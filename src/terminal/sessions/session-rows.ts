@@ -3,7 +3,7 @@ import type { SessionEntry } from '../../host/client/listing.ts';
 import { oneLine } from '../../lib/text.ts';
 import { cardSummary } from '../../model/cards.ts';
 import { describeActivity, problemOfTurn } from '../../model/outcomes.ts';
-import { shortSessionId } from '../../model/session-id.ts';
+import { shortSessionId } from '../../model/session.ts';
 import { inline } from '../cards/card-text.ts';
 import type { Column } from '../tty/table.ts';
 

@@ -3,13 +3,17 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Viewer } from '../../host/client/viewer.ts';
 import { messageOf } from '../../lib/errors.ts';
 import { Lifetime } from '../../lib/lifetime.ts';
+import { oneLine, printableJson } from '../../lib/text.ts';
 import { Emitter } from '../../lib/waiting.ts';
 import { type Card, cardSummary } from '../../model/cards.ts';
+import type { SessionEvent } from '../../model/events.ts';
+import type { TurnOutcome } from '../../model/outcomes.ts';
 import { readReply } from '../../model/replies/read-reply.ts';
+import type { SessionStatus } from '../../model/session.ts';
 import { cardText } from '../../terminal/cards/card-text.ts';
+import { jsonLine, type PublicEvent } from '../../terminal/chat/json-events.ts';
 import type { Script } from '../model/script.ts';
 import { hookRunsIn } from './hook-runs.ts';
-import { Recording } from './recording.ts';
 import { type ScratchHost, startScratchHost } from './scratch-host.ts';
 import type { DrivenCard, DrivenTurn, Driver, DriverOptions, WaitOptions } from './types.ts';
 
@@ -19,6 +23,11 @@ const DEFAULT_TIMEOUT_MS = 30_000;
 const UNANSWERED_MS = 2000;
 /** A host that is frozen must not keep back the rest of a failure's report. */
 const SCREEN_TIMEOUT_MS = 2000;
+
+const EVENTS_SHOWN = 12;
+const EVENT_LENGTH = 240;
+
+type Text = Extract<SessionEvent, { type: 'text' }>;
 
 /** Opens a session of the real Claude Code, whose model follows `script`, in a scratch home. */
 export async function driveSession(script: Script, options: DriverOptions = {}): Promise<Driver> {
@@ -176,4 +185,41 @@ class DrivenSession implements Driver {
     ];
     throw new Error(report.join('\n\n'));
   }
+}
+
+/** A session's events, and what a test asks about them. */
+export class Recording {
+  readonly events: PublicEvent[] = [];
+  /** The cards that nobody has answered yet, by their ids. */
+  readonly open = new Map<string, Card>();
+  readonly cards: DrivenCard[] = [];
+  readonly turns: { outcome: TurnOutcome; text: string }[] = [];
+  #sinceCard: Text[] = [];
+  #inTurn: Text[] = [];
+
+  add(event: SessionEvent, session: SessionStatus): void {
+    const line = jsonLine(event, session);
+    if (line) this.events.push(JSON.parse(line));
+    if (event.type === 'card') this.open.set(event.card.id, event.card);
+    if (event.type === 'card-closed') this.open.delete(event.cardId);
+    if (event.type === 'text') for (const pieces of [this.#sinceCard, this.#inTurn]) pieces.push(event);
+    if (event.type === 'card' && !this.cards.some(({ id }) => id === event.card.id))
+      this.cards.push({ ...event.card, textBefore: joined(this.#sinceCard.splice(0)) });
+    if (event.type === 'turn-end') {
+      this.turns.push({ outcome: event.outcome, text: joined(this.#inTurn) });
+      [this.#sinceCard, this.#inTurn] = [[], []];
+    }
+  }
+
+  /** The last events, a line each. */
+  get ending(): string {
+    const told = this.events.slice(-EVENTS_SHOWN).map((event) => ({ ...event, sessionId: undefined }));
+    return told.map((event) => oneLine(printableJson(event), EVENT_LENGTH)).join('\n');
+  }
+}
+
+function joined(pieces: Text[]): string {
+  const isNewMessage = (index: number): boolean =>
+    index > 0 && pieces[index - 1]?.messageId !== pieces[index]?.messageId;
+  return pieces.map(({ text }, index) => (isNewMessage(index) ? `\n\n${text}` : text)).join('');
 }

@@ -5,7 +5,7 @@ import { parseJsonIfAny } from '../../lib/files.ts';
 
 /** One run of a command hook. */
 export interface HookRun {
-  /** Such as `PreToolUse`. */
+  /** The hook's event, such as `PreToolUse`. */
   readonly event: string;
   readonly command: string;
   /** `failed` decides nothing: Claude goes on as if there were no hook. */

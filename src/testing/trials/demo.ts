@@ -1,8 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
-import { locateClaude } from '../../claude/install/locate.ts';
-import { askClaudeVersion, isSupported, OLDEST_SUPPORTED } from '../../claude/install/version.ts';
+import { askClaudeVersion, isSupported, locateClaude, OLDEST_SUPPORTED } from '../../claude/install/locate.ts';
 import type { Viewer } from '../../host/client/viewer.ts';
 import { TandemError } from '../../lib/errors.ts';
 import { printable } from '../../lib/text.ts';
@@ -12,7 +11,7 @@ import { USER_PROMPT } from '../../terminal/chat/conversation-printer.ts';
 import { pipedChat } from '../../terminal/chat/piped-chat.ts';
 import { sayIgnored } from '../../terminal/sessions/open-target.ts';
 import type { TargetOptions } from '../../terminal/sessions/session-target.ts';
-import { untilInterrupted } from '../../terminal/tty/interruption.ts';
+import { untilInterrupted } from '../../terminal/tty/exit.ts';
 import { hasTerminal } from '../../terminal/tty/raw-terminal.ts';
 import { painterFor } from '../../terminal/tty/style.ts';
 import { DEMO_FILE, DEMO_PROMPT, DemoScript } from './demo-script.ts';

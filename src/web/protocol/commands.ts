@@ -1,7 +1,6 @@
 import type { Reply } from '../../model/cards.ts';
-import type { OfferedCommand } from '../../model/commands.ts';
 import type { StoredAnswer } from '../../model/questions.ts';
-import type { Choices, TerminalSize, View } from '../../model/session.ts';
+import type { Choices, OfferedCommand, TerminalSize, View } from '../../model/session.ts';
 import type { Baseline, ChangeList, FileDiff } from './changes.ts';
 import type { ListedSession } from './messages.ts';
 

@@ -23,7 +23,7 @@ export interface ListedSession {
   cutOff?: string;
   /** When a session that is not live was last used, in milliseconds since the epoch. */
   usedAt?: number;
-  /** It has no conversation yet, and so none to resume. */
+  /** The session has no conversation yet, and so none to resume. */
   isUnbegun?: boolean;
   costUsd?: number;
   /** For a search: the line in which it was found. */
@@ -35,7 +35,7 @@ export function isLive({ state }: ListedSession): boolean {
 }
 
 export interface SessionListing {
-  /** Those that wait come first, and those that have ended last. */
+  /** Sessions that wait come first, and ended ones last. */
   sessions: ListedSession[];
   /** A sentence for each thing that could not be listed. */
   problems: string[];
@@ -45,13 +45,13 @@ export interface SessionListing {
 export type ListMessage = { type: 'list'; build: string; listing: SessionListing };
 
 /** What the message box shows of a session, live or ended. */
-export type Gauges = Pick<SessionStatus, keyof Choices | 'deferred' | 'usage' | 'spent'>;
+export type ComposerStatus = Pick<SessionStatus, keyof Choices | 'deferred' | 'usage' | 'spent'>;
 
 /** A `cursor` is the place in a live session's stream. A page that reconnects with it gets only what came since. */
 export type SessionMessage =
   /** A part of the conversation so far. The parts replace what the page shows, at the next `loaded`. */
   | { type: 'history'; events: SessionEvent[] }
-  | { type: 'loaded'; live?: { status: SessionStatus; cursor: string; viewerId: string }; stored?: Gauges }
+  | { type: 'loaded'; live?: { status: SessionStatus; cursor: string; viewerId: string }; stored?: ComposerStatus }
   /** In place of the two above: what the page shows is still good. */
   | { type: 'resumed'; viewerId: string }
   | { type: 'event'; event: SessionEvent; cursor: string }

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import type { SessionEvent } from '../../../src/model/events.ts';
 import { isSameName, readName } from '../../../src/model/session-name.ts';
-import { Tail } from '../../../src/terminal/background/tail.ts';
+import { Tail } from '../../../src/terminal/background/log.ts';
 import { formatCandidates, readLine } from '../../../src/terminal/completion/shell-words.ts';
 import { table } from '../../../src/terminal/tty/table.ts';
 

@@ -1,9 +1,8 @@
 import { asFields, asText, type Fields } from '../../../lib/fields.ts';
 import type { ToolCall } from '../../../model/tools.ts';
 import { bounded, markdown, tagged, unescapeXml } from '../../tools/content.ts';
-import { describeCall } from '../../tools/describe.ts';
-import { finishCall } from '../../tools/results.ts';
-import { isTaskTool, TaskList } from '../../tools/tasks.ts';
+import { TaskList } from '../../tools/tasks.ts';
+import { describeCall, finishCall, isTaskTool, roleOf } from '../../tools/tools.ts';
 import type { TranscriptEntry } from './entries.ts';
 
 /** What a `<task-notification>` says of background work. */
@@ -65,7 +64,7 @@ export class OpenCalls {
     else this.#open.delete(call.id);
     if (call.isBackground) this.#commands.set(asText(asFields(data).backgroundTaskId), call.id);
     // No report comes of a task that Claude has stopped itself.
-    const stopped = call.name === 'TaskStop' && this.#commands.get(asText(asFields(data).task_id));
+    const stopped = roleOf(call.name) === 'stops-background-task' && this.#commands.get(asText(asFields(data).task_id));
     if (stopped) return [...this.report({ ...STOPPED, callId: stopped }), { type: 'tool', call }];
     if (!isTaskTool(call.name) || call.status === 'failed') return [{ type: 'tool', call }];
     return [{ type: 'tasks', tasks: this.#tasks.apply(call, asFields(data)) }];

@@ -12,7 +12,7 @@ import { type Utterance, utteranceOf } from './user-words.ts';
 
 /** Claude Code writes this in the model's name to close a turn that was cut off. Nobody ever saw it. */
 const FILLER_REPLY = 'No response requested.';
-/** They mark what the model took from its memory files. Claude Code hides them, also from the streaming hook. */
+/** These tags mark what the model took from its memory files. Claude Code hides them, also from the streaming hook. */
 export const MEMORY_TAGS = /<\/?cc-memory\b[^<>]*>/g;
 
 /** Releases up to 0.1.0 wrote this after a rewind, only so that there was a record. */
@@ -112,7 +112,7 @@ export class TranscriptDecoder {
     const ended = this.#calls.report(report);
     const heading = summary.replace(/\.$/, '') || 'Background work has ended';
     const cause = notice('info', saying(heading, this.#calls.takeReported(callId) ? '' : result));
-    return status ? [...ended, { type: 'task-ended', taskId }, ...cause] : cause;
+    return status ? [...ended, { type: 'task-reported', taskId }, ...cause] : cause;
   }
 
   /** A subagent's report is queued as it ends, which can be long before Claude is told. */
@@ -121,7 +121,7 @@ export class TranscriptDecoder {
     if (reports.length === 0) return [this.#changeQueue(operation, asText(content))];
     return reports.flatMap((report): TranscriptEntry[] => {
       const isOver = report.status && operation === 'enqueue';
-      return isOver ? [...this.#calls.report(report), { type: 'task-over', taskId: report.taskId }] : [];
+      return isOver ? [...this.#calls.report(report), { type: 'task-finished', taskId: report.taskId }] : [];
     });
   }
 

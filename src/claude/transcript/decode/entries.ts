@@ -34,9 +34,9 @@ export type TranscriptMarker =
   /** The messages that wait in Claude Code's own queue. `hasGrown` if one has just come. */
   | { type: 'queue'; texts: string[]; hasGrown: boolean }
   /** Background work has ended or was stopped. Claude may be told only much later. */
-  | { type: 'task-over'; taskId: string }
-  /** Background work has ended, and Claude is told. */
-  | { type: 'task-ended'; taskId: string }
+  | { type: 'task-finished'; taskId: string }
+  /** Claude is told that background work has ended. */
+  | { type: 'task-reported'; taskId: string }
   /** Claude has been given something that is not the user's. The notices just before say what. */
   | { type: 'self-started' }
   /** What comes next is not written yet, in a subagent's file. Only the follower sees this. */

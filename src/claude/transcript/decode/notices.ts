@@ -11,7 +11,7 @@ const LIMIT_IS_OVER = 'Usage limit reset · Continuing';
 export const LIMIT_REACHED = 'A limit of this session was reached.';
 
 /** Tandem's own fail when its host has died, which is told in other words. */
-export const OWN_HOOK = /^http:\/\/127\.0\.0\.1:\d+\/$/;
+const OWN_HOOK = /^http:\/\/127\.0\.0\.1:\d+\/$/;
 
 /** What Claude Code itself tells the user in a record, including what the user's hooks did. */
 export function noticesOf(record: TranscriptRecord): TranscriptEntry[] {

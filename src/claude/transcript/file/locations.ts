@@ -1,7 +1,9 @@
 import { existsSync } from 'node:fs';
-import { basename, join } from 'node:path';
-import { namesIn } from '../../../lib/files.ts';
+import { basename, dirname, join } from 'node:path';
+import { asCount, asFields, asText, type Fields } from '../../../lib/fields.ts';
+import { namesIn, readJsonIfAny, realFolder } from '../../../lib/files.ts';
 import { platform } from '../../../lib/platform.ts';
+import { isRunning } from '../../../lib/processes.ts';
 import { isSessionId } from '../../../model/session.ts';
 import { claudeConfigFolder } from '../../install/locate.ts';
 
@@ -52,7 +54,7 @@ export function listTranscripts(cwd?: string): string[] {
 }
 
 /** The user's name for the transcripts' folder. It counts only beside `CLAUDE_CONFIG_DIR`, and only if it is plain. */
-export function chosenName({
+function chosenName({
   CLAUDE_CONFIG_DIR,
   CLAUDE_CODE_PROJECT_DIR_NAME: name = '',
 }: NodeJS.ProcessEnv): string | undefined {
@@ -77,4 +79,27 @@ function nameHash(text: string): string {
   let hash = 0;
   for (let at = 0; at < text.length; at++) hash = (Math.imul(hash, 31) + text.charCodeAt(at)) | 0;
   return Math.abs(hash).toString(36);
+}
+
+/** Each running Claude and the conversation that it has open, by their status files. */
+export function runningClaudes(configFolder = claudeConfigFolder()): { pid: number; claudeId: string; name: string }[] {
+  const folder = join(configFolder, 'sessions');
+  return namesIn(folder)
+    .filter((name) => name.endsWith('.json'))
+    .map((name) => asFields(readJsonIfAny(join(folder, name))))
+    .filter(isLive)
+    .map(({ pid, sessionId, name }) => ({ pid: Number(pid), claudeId: asText(sessionId), name: asText(name) }));
+}
+
+/** A killed Claude leaves its status file behind, and its pid may be another process's by now. */
+function isLive({ pid, procStart }: Fields): boolean {
+  return isRunning({ pid: asCount(pid) ?? 0, started: asText(procStart).trim().replace(/\s+/g, ' ') });
+}
+
+/** Where Claude Code keeps a conversation's running commands' output (`tasks`) and its pasted images. */
+export function temporaryFolder(kind: 'tasks' | 'images', transcriptPath: string, env: NodeJS.ProcessEnv): string {
+  const root = join(env.CLAUDE_CODE_TMPDIR || '/tmp', `claude-${process.getuid?.()}`);
+  // A name that the user chose for the transcripts' folder does not hold here.
+  const project = chosenName(env) ? folderName(realFolder(env.PWD ?? '.')) : basename(dirname(transcriptPath));
+  return join(root, project, claudeIdOf(transcriptPath), kind);
 }

@@ -32,7 +32,7 @@ export class TranscriptTail {
     return this.#bytes;
   }
 
-  /** Those that were given, and that the file has yet to get. */
+  /** Records that the mod has reported, and that the file has yet to get. */
   get unwritten(): TranscriptRecord[] {
     return [...this.#unwritten.values()];
   }

@@ -10,12 +10,12 @@ import { CallDetails, titleOf } from '../content/tool-row.tsx';
 import { Problem } from '../controls/messages.tsx';
 import { Disconnected } from '../remote/link.ts';
 import type { RemoteSession } from '../remote/remote-session.ts';
-import { useSettled } from '../state/use-settled.ts';
+import { useSettled } from '../state/hooks.ts';
 import type { Answering } from './decision.tsx';
 import { Decision } from './decision.tsx';
 import { QuestionForm } from './question-form.tsx';
 import { ServerForm } from './server-form.tsx';
-import { Steady } from './steady.tsx';
+import { TapGuard } from './tap-guard.tsx';
 
 const LOST_ANSWER = 'The connection was lost before your answer arrived, so Claude still waits. Send it again.';
 
@@ -69,9 +69,9 @@ export function CardView({ card, session }: { card: Card; session: RemoteSession
       {wasLost && <Problem text={LOST_ANSWER} />}
       {card.kind !== 'question' && <h2>{headingOf(card)}</h2>}
       <fieldset disabled={isSent || session.phase !== 'live'}>
-        <Steady class="card-body">
+        <TapGuard class="card-body">
           <Body card={card} answering={answering} />
-        </Steady>
+        </TapGuard>
       </fieldset>
       <Problem text={problem} />
     </section>

@@ -2,7 +2,7 @@ import type { ComponentChildren, VNode } from 'preact';
 import { printable } from '../../../lib/text.ts';
 import type { CardOption, Reply } from '../../../model/cards.ts';
 import { TextBox } from '../controls/text-box.tsx';
-import { Steady } from './steady.tsx';
+import { TapGuard } from './tap-guard.tsx';
 
 /** How a card's fields keep what is in them, and how they answer. */
 export interface Answering {
@@ -31,7 +31,7 @@ export function Decision({ options, answering: { kept, keep, reply }, feedback, 
   return (
     <>
       {children}
-      <Steady class="actions">
+      <TapGuard class="actions">
         {widerLast.map(({ id, label, effect }) => (
           <button
             key={id}
@@ -43,7 +43,7 @@ export function Decision({ options, answering: { kept, keep, reply }, feedback, 
             {printable(label)}
           </button>
         ))}
-      </Steady>
+      </TapGuard>
       {feedback && (
         <div class="own-words">
           <TextBox

@@ -13,7 +13,7 @@ import {
 import { Code } from '../content/code.tsx';
 import { TextBox } from '../controls/text-box.tsx';
 import type { Answering } from './decision.tsx';
-import { Steady } from './steady.tsx';
+import { TapGuard } from './tap-guard.tsx';
 
 /** Enough to tell a card's questions apart. */
 const QUOTED_LENGTH = 200;
@@ -56,7 +56,7 @@ export function QuestionForm({
         />
       ))}
       <Remember scope={remember} onScope={(scope) => change({ remember: scope })} plural={questions.length > 1} />
-      <Steady class="actions">
+      <TapGuard class="actions">
         {questions.length > 1 && <WhatIsSent questions={questions} answers={answers} />}
         <button
           type="button"
@@ -72,7 +72,7 @@ export function QuestionForm({
         <button type="button" onClick={() => reply(declineReply(questions, answers), hasPicks)}>
           Decline
         </button>
-      </Steady>
+      </TapGuard>
     </>
   );
 }

@@ -7,7 +7,7 @@ import { expectation, type FormField, formFields } from '../../../model/replies/
 import { readField } from '../../../model/replies/read-form.ts';
 import { Problem } from '../controls/messages.tsx';
 import type { Answering } from './decision.tsx';
-import { Steady } from './steady.tsx';
+import { TapGuard } from './tap-guard.tsx';
 
 /** The entries of each field, in the order of the fields. */
 type Filled = string[][];
@@ -73,14 +73,14 @@ export function ServerForm({ card, answering }: { card: FormCard; answering: Ans
           <Problem text={problems[index]} />
         </fieldset>
       ))}
-      <Steady class="actions">
+      <TapGuard class="actions">
         <button type="button" class="primary" onClick={submit}>
           Answer
         </button>
         <button type="button" onClick={() => reply({ type: 'refuse' }, true)}>
           Decline
         </button>
-      </Steady>
+      </TapGuard>
     </div>
   );
 }

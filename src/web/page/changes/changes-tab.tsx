@@ -1,17 +1,16 @@
 import type { VNode } from 'preact';
 import { useCallback, useEffect, useMemo, useState } from 'preact/hooks';
 import { messageOf } from '../../../lib/errors.ts';
-import type { Baseline, ChangeList } from '../../protocol/changes.ts';
-import { BASELINES } from '../../protocol/changes.ts';
+import { BASELINES, type Baseline, type ChangeList, type Hunk } from '../../protocol/changes.ts';
 import { Counts } from '../content/diff.tsx';
-import { countChanges, type DiffLine } from '../content/hunks.ts';
+import { countChanges, type DiffLine, hunksOf } from '../content/hunks.ts';
 import { Problem } from '../controls/messages.tsx';
 import type { RemoteSession } from '../remote/remote-session.ts';
+import type { Entry, ToolEntry } from '../remote/timeline.ts';
+import type { Answer } from '../state/hooks.ts';
 import { readList, useStored, writeList } from '../state/stored.ts';
-import type { Answer } from '../state/use-answer.ts';
 import { CommentBox, commentText, type LineComment, placeOf } from './comment-box.tsx';
 import { FileView } from './file-view.tsx';
-import { editingCalls, editsByFile } from './own-edits.ts';
 
 /** An editor or a command can change files at any time, and nothing tells of it. */
 const POLL_MS = 1500;
@@ -24,7 +23,7 @@ const BASELINE_NAMES: Record<Baseline, string> = { head: 'Uncommitted', session:
 
 interface Props {
   session: RemoteSession;
-  /** It stays in place under another tab, and asks for nothing there. */
+  /** The panel stays in place under another tab, and asks for nothing there. */
   isShown: boolean;
   onChat(): void;
 }
@@ -170,4 +169,23 @@ function useChanges(session: RemoteSession, baseline: Baseline, isWatched: boole
     };
   }, [isWatched, session.joinings]);
   return answer;
+}
+
+/** The calls, a subagent's too, that have changed a file. */
+function editingCalls(entries: Entry[]): ToolEntry[] {
+  return entries
+    .flatMap((entry) => (entry.type === 'tool' ? [entry, ...entry.steps] : []))
+    .filter((step) => step.type === 'tool')
+    .filter(({ call }) => call.kind === 'edit' && call.status === 'completed');
+}
+
+/** Each file's edits in the order in which they were made, by its path from `folder`. */
+function editsByFile(calls: ToolEntry[], folder: string): Map<string, Hunk[]> {
+  const files = new Map<string, Hunk[]>();
+  for (const edit of calls.flatMap(({ call }) => call.details)) {
+    if (edit.type !== 'diff') continue;
+    const path = edit.path.startsWith(`${folder}/`) ? edit.path.slice(folder.length + 1) : edit.path;
+    files.set(path, [...(files.get(path) ?? []), ...hunksOf(edit)]);
+  }
+  return files;
 }

@@ -19,7 +19,7 @@ export function placeOf(path: string, { sign, number, text }: DiffLine): Omit<Li
   return { place, quote: oneLine(text, QUOTED_LENGTH) };
 }
 
-/** It begins with a word, as a path at the start of a message could be taken for a command. */
+/** A comment's text begins with a word, as a path at the start of a message could be taken for a command. */
 export function commentText({ place, quote, text }: LineComment): string {
   return [`At ${place}`, ...(quote ? [`> ${quote}`] : []), text.trim()].join('\n');
 }

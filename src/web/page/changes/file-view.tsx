@@ -7,8 +7,7 @@ import type { DiffLine } from '../content/hunks.ts';
 import { Icon } from '../controls/icons.tsx';
 import { Problem } from '../controls/messages.tsx';
 import { Path } from '../controls/path.tsx';
-import { useAnswer } from '../state/use-answer.ts';
-import { useCameNear } from '../state/use-visible.ts';
+import { useAnswer, useCameNear } from '../state/hooks.ts';
 
 /** A longer line is minified, and laying it out would take seconds. */
 const MAX_LINE_LENGTH = 2000;

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import type { RemoteSession } from '../remote/remote-session.ts';
-import { useSettled } from '../state/use-settled.ts';
+import { useSettled } from '../state/hooks.ts';
 
 /** What the user had typed or picked on a card that closed without it. */
 export function LeftBehind({ session }: { session: RemoteSession }): VNode | null {

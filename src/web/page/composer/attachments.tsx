@@ -3,12 +3,11 @@ import { useState } from 'preact/hooks';
 import { messageOf } from '../../../lib/errors.ts';
 import { printable } from '../../../lib/text.ts';
 import { ATTACHMENT_LIMITS } from '../../protocol/commands.ts';
-import { Picture } from '../content/picture.tsx';
-import { Icon, type IconName } from '../controls/icons.tsx';
+import { Icon, type IconName, Picture } from '../controls/icons.tsx';
 import { Problem } from '../controls/messages.tsx';
 import type { Draft } from '../state/draft.ts';
 import { OVER_THE_LIMIT } from '../state/draft.ts';
-import { useSettled } from '../state/use-settled.ts';
+import { useSettled } from '../state/hooks.ts';
 import { readAttachment } from './files.ts';
 
 export interface Attaching {

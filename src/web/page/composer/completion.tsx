@@ -1,10 +1,10 @@
 import type { RefObject, TextareaHTMLAttributes, VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { OfferedCommand } from '../../../model/commands.ts';
+import type { OfferedCommand } from '../../../model/session.ts';
 import { Path } from '../controls/path.tsx';
 import { isComposing } from '../controls/text-box.tsx';
 import type { Draft } from '../state/draft.ts';
-import { useAnswer } from '../state/use-answer.ts';
+import { useAnswer } from '../state/hooks.ts';
 import { complete, type Mention, mentionAt, type Suggestion, suggestCommands, suggestFile } from './mentions.ts';
 
 const LIST_ID = 'suggestions';

@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useRef, useState } from 'preact/hooks';
 import { parseCommand } from '../../../claude/install/slash-commands.ts';
 import type { Choices } from '../../../model/session.ts';
-import type { Gauges } from '../../protocol/messages.ts';
+import type { ComposerStatus } from '../../protocol/messages.ts';
 import { Icon } from '../controls/icons.tsx';
 import { isComposing, TextBox } from '../controls/text-box.tsx';
 import type { RemoteSession } from '../remote/remote-session.ts';
@@ -16,7 +16,7 @@ import { UsageLine } from './usage.tsx';
 
 /** A message comes back into the box if Claude never gets it. */
 export function Composer({ session }: { session: RemoteSession }): VNode {
-  const { draft, status, gauges } = session;
+  const { draft, status, composerStatus } = session;
   useObserved(draft);
   const box = useRef<HTMLTextAreaElement>(null);
   const completion = useCompletion(
@@ -78,7 +78,7 @@ export function Composer({ session }: { session: RemoteSession }): VNode {
         </div>
         <div class="composer-bar">
           {attaching.buttons}
-          {gauges && <SessionPickers session={session} gauges={gauges} />}
+          {composerStatus && <SessionPickers session={session} composerStatus={composerStatus} />}
           {status && status.state !== 'idle' && (
             <button type="button" class="round stop" aria-label="Stop" onClick={() => stop(session)}>
               <Icon name="stop" />
@@ -86,7 +86,7 @@ export function Composer({ session }: { session: RemoteSession }): VNode {
           )}
         </div>
       </form>
-      {gauges && <UsageLine {...gauges} />}
+      {composerStatus && <UsageLine {...composerStatus} />}
     </>
   );
 }
@@ -121,12 +121,18 @@ function placeholderFor({ phase, timeline, hasConversation }: RemoteSession): st
   return timeline.cards.length > 0 ? 'Or reply with a message' : 'Message Claude';
 }
 
-function SessionPickers({ session, gauges }: { session: RemoteSession; gauges: Gauges }): VNode {
+function SessionPickers({
+  session,
+  composerStatus,
+}: {
+  session: RemoteSession;
+  composerStatus: ComposerStatus;
+}): VNode {
   const [wanted, setWanted] = useState<Choices>();
   const choose = async (choices: Choices): Promise<void> => {
     setWanted(choices);
     await session.act({ type: 'choose', choices });
     setWanted(undefined);
   };
-  return <Pickers choices={{ ...gauges, ...wanted }} onChoose={choose} />;
+  return <Pickers choices={{ ...composerStatus, ...wanted }} onChoose={choose} />;
 }

@@ -1,4 +1,4 @@
-import type { OfferedCommand } from '../../../model/commands.ts';
+import type { OfferedCommand } from '../../../model/session.ts';
 
 /** A `/command` or an `@file` that is being typed. */
 export interface Mention {
@@ -32,7 +32,7 @@ export function complete(
   return { text: before + text.slice(end).replace(/^ /, ''), caret: before.length };
 }
 
-/** Those that begin with the letters come first, and among them the shortest. */
+/** Commands that begin with the letters come first, and among them the shortest. */
 export function suggestCommands(commands: OfferedCommand[], search: string): Suggestion[] {
   const placeIn = ({ name }: OfferedCommand): number => name.toLowerCase().indexOf(search.toLowerCase());
   return commands

@@ -3,7 +3,7 @@ import { type Choices, isMode, MODE_LABELS, offeredModes } from '../../../model/
 import { DEFAULT_CHOICE, type ModelOffer } from '../../protocol/commands.ts';
 import { Icon } from '../controls/icons.tsx';
 import { useList } from '../remote/remote-list.ts';
-import { useAnswer } from '../state/use-answer.ts';
+import { useAnswer } from '../state/hooks.ts';
 
 interface Props {
   /** Without a mode, the user's own settings decide. */

@@ -1,12 +1,12 @@
 import type { VNode } from 'preact';
 import type { UsageLimit } from '../../../model/session.ts';
 import { describeSpent, formatCost } from '../../../model/tokens.ts';
-import type { Gauges } from '../../protocol/messages.ts';
+import type { ComposerStatus } from '../../protocol/messages.ts';
 
 /** From here on, when a limit resets is worth its room. */
 const NEARLY_USED_PERCENT = 80;
 
-export function UsageLine({ usage, spent }: Gauges): VNode {
+export function UsageLine({ usage, spent }: ComposerStatus): VNode {
   return (
     <p class="usage">
       {usage && (

@@ -3,7 +3,7 @@ import { useMemo, useRef } from 'preact/hooks';
 import { printable } from '../../../lib/text.ts';
 import type { Hunk } from '../../protocol/changes.ts';
 import { Path } from '../controls/path.tsx';
-import { useCameNear } from '../state/use-visible.ts';
+import { useCameNear } from '../state/hooks.ts';
 import { countChanges, type DiffLine, type Edit, hunksOf, numberedLines } from './hunks.ts';
 
 /** A long diff is drawn this many lines at a time, as the reader comes near them. */

@@ -3,13 +3,11 @@ import { useMemo } from 'preact/hooks';
 import { COMPACTION_TEXTS } from '../../../model/events.ts';
 import { joinParts } from '../../../model/prompt.ts';
 import type { Message } from '../../protocol/commands.ts';
-import { Fold } from '../controls/fold.tsx';
-import { Icon } from '../controls/icons.tsx';
+import { Icon, Picture } from '../controls/icons.tsx';
 import type { Entry, UserEntry } from '../remote/timeline.ts';
 import { Markdown } from './markdown.tsx';
-import { Picture } from './picture.tsx';
 import { StoredAnswersUsed } from './stored-answers.tsx';
-import { ToolRow } from './tool-row.tsx';
+import { Fold, ToolRow } from './tool-row.tsx';
 
 export function EntryView({ entry, onGoBack }: { entry: Entry; onGoBack(entry: UserEntry): unknown }): VNode {
   return useMemo(

@@ -2,9 +2,7 @@ import type { VNode } from 'preact';
 import { describeAnswers, isSameAnswer, plainlyQuoted, type StoredAnswer } from '../../../model/questions.ts';
 import { Problem } from '../controls/messages.tsx';
 import { useList } from '../remote/remote-list.ts';
-import { useAction } from '../state/use-action.ts';
-import { type Answer, useAnswer } from '../state/use-answer.ts';
-import { useSettled } from '../state/use-settled.ts';
+import { type Answer, useAction, useAnswer, useSettled } from '../state/hooks.ts';
 
 export function useStoredAnswers(): Answer<StoredAnswer[]> {
   const list = useList();

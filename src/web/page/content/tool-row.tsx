@@ -1,13 +1,12 @@
-import type { VNode } from 'preact';
+import type { ComponentChildren, VNode } from 'preact';
+import { useState } from 'preact/hooks';
 import { isInResult, type ToolCall, type ToolContent, type ToolStatus } from '../../../model/tools.ts';
-import { Fold } from '../controls/fold.tsx';
-import { Icon, type IconName } from '../controls/icons.tsx';
+import { Icon, type IconName, Picture } from '../controls/icons.tsx';
 import { Path } from '../controls/path.tsx';
 import type { ToolEntry } from '../remote/timeline.ts';
 import { Code } from './code.tsx';
 import { Diff } from './diff.tsx';
 import { Markdown } from './markdown.tsx';
-import { Picture } from './picture.tsx';
 import { asOnTerminal } from './terminal-output.ts';
 
 const MARKS: Record<ToolStatus, { name: IconName; label: string }> = {
@@ -16,6 +15,13 @@ const MARKS: Record<ToolStatus, { name: IconName; label: string }> = {
   completed: { name: 'check', label: 'Done' },
   failed: { name: 'cross', label: 'Failed' },
 };
+
+interface Props {
+  summary: ComponentChildren;
+  mark?: VNode;
+  /** Called only while the fold is open, so a closed one costs nothing however much it holds. */
+  children(): ComponentChildren;
+}
 
 export function ToolRow({ entry: { call, output, steps } }: { entry: ToolEntry }): VNode {
   const printed = call.shell?.output ?? output;
@@ -78,4 +84,18 @@ function draw(content: ToolContent): VNode {
     case 'image':
       return <Picture mimeType={content.mimeType} data={content.data} />;
   }
+}
+
+export function Fold({ summary, mark, children }: Props): VNode {
+  const [open, setOpen] = useState(false);
+  return (
+    <details class="fold" onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
+      <summary>
+        <Icon name="chevron" />
+        <span class="fold-title">{summary}</span>
+        {mark}
+      </summary>
+      {open && <div class="fold-body">{children()}</div>}
+    </details>
+  );
 }

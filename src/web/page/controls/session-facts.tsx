@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
+import { shortestName } from '../../../model/session-name.ts';
 import type { ListedSession } from '../../protocol/messages.ts';
 import { useList } from '../remote/remote-list.ts';
-import { folderName } from './folder-names.ts';
 
 export const STATE_NAMES: Record<ListedSession['state'], string> = {
   waiting: 'Waiting',
@@ -25,7 +25,7 @@ export function Place({ cwd, project = cwd, branch }: { cwd: string; project?: s
   const folders = useList().sessions.map((session) => session.project);
   return (
     <span class="folder" title={cwd}>
-      {[folderName(project, folders), branch].filter(Boolean).join(' · ')}
+      {[shortestName(project, folders), branch].filter(Boolean).join(' · ')}
     </span>
   );
 }

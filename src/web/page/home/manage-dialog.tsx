@@ -4,7 +4,7 @@ import { isLive, type ListedSession } from '../../protocol/messages.ts';
 import { Problem } from '../controls/messages.tsx';
 import { confirmEnd, nameOf } from '../controls/session-facts.tsx';
 import { useList } from '../remote/remote-list.ts';
-import { useAction } from '../state/use-action.ts';
+import { useAction } from '../state/hooks.ts';
 
 const REMOVE_WARNING =
   'Remove its worktree and branch? Ignored files in it, such as .env, go too. Any other work that is nowhere else keeps it.';

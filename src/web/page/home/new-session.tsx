@@ -1,11 +1,11 @@
 import type { VNode } from 'preact';
 import { useRef, useState } from 'preact/hooks';
+import { shortestName } from '../../../model/session-name.ts';
 import type { NewSession } from '../../protocol/commands.ts';
 import { useAttaching } from '../composer/attachments.tsx';
 import { useCompletion } from '../composer/completion.tsx';
 import { sends } from '../composer/composer.tsx';
 import { Pickers } from '../composer/pickers.tsx';
-import { folderName } from '../controls/folder-names.ts';
 import { Problem } from '../controls/messages.tsx';
 import { Screen } from '../controls/screen.tsx';
 import { Switch } from '../controls/switch.tsx';
@@ -13,11 +13,10 @@ import { TextBox } from '../controls/text-box.tsx';
 import { Disconnected } from '../remote/link.ts';
 import { useList } from '../remote/remote-list.ts';
 import { Draft, NEW_SESSION, newMessageId } from '../state/draft.ts';
+import { useAction, useAnswer } from '../state/hooks.ts';
 import { useObserved } from '../state/observable.ts';
 import { Sent } from '../state/sent.ts';
 import { readList, writeList } from '../state/stored.ts';
-import { useAction } from '../state/use-action.ts';
-import { useAnswer } from '../state/use-answer.ts';
 
 /** `folder` is unset until the user has picked one, which then stays picked for the next session. */
 type Form = Partial<NewSession> & {
@@ -142,7 +141,7 @@ function FolderField({
       <select id="folder" value={isTyped ? '' : folder} onChange={({ currentTarget }) => pick(currentTarget.value)}>
         {folders.map((path) => (
           <option key={path} value={path}>
-            {folderName(path, folders)}
+            {shortestName(path, folders)}
           </option>
         ))}
         <option value="">Another folder…</option>

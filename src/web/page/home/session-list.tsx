@@ -1,18 +1,25 @@
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import { fitsSearch } from '../../../model/session-name.ts';
+import { formatCost } from '../../../model/tokens.ts';
 import { isLive, type ListedSession } from '../../protocol/messages.ts';
 import { Icon } from '../controls/icons.tsx';
 import { Reconnecting } from '../controls/messages.tsx';
+import { nameOf, Place, STATE_NAMES } from '../controls/session-facts.tsx';
 import { useList } from '../remote/remote-list.ts';
 import { SCREENS } from '../state/route.ts';
 import { ManageDialog } from './manage-dialog.tsx';
-import { SessionRow } from './session-row.tsx';
 
 /** The server reads old conversations for a search, so it is asked only at a pause in the typing. */
 const SEARCH_AFTER_MS = 250;
 
 const GROUPS = ['Waiting for you', 'Cut off', 'Live', 'Recent'] as const;
+
+interface Props {
+  session: ListedSession;
+  current: boolean;
+  onManage(): void;
+}
 
 function groupOf(session: ListedSession): (typeof GROUPS)[number] {
   if (session.cutOff) return 'Cut off';
@@ -99,4 +106,39 @@ export function SessionList({ selected }: { selected: string }): VNode {
       {managed && <ManageDialog session={managed} onClose={() => setManaged(undefined)} />}
     </nav>
   );
+}
+
+function SessionRow({ session, current, onManage }: Props): VNode {
+  const { id, state, asks, usedAt } = session;
+  return (
+    <div class={`session-row ${state}`}>
+      <a href={`#${id}`} aria-current={current ? 'page' : undefined}>
+        <span class="row-title">{nameOf(session)}</span>
+        {asks && <span class="row-asks">{asks}</span>}
+        {session.cutOff && <span class="row-asks">{session.cutOff}</span>}
+        {session.match && <span class="row-match">{session.match}</span>}
+        <span class="row-facts">
+          <Place {...session} />
+          {session.costUsd ? (
+            <span class="state" title="Claude Code's estimate">
+              ≈{formatCost(session.costUsd)}
+            </span>
+          ) : null}
+          {state !== 'waiting' && (
+            <span class={`state ${state}`}>{state === 'ended' && usedAt ? when(usedAt) : STATE_NAMES[state]}</span>
+          )}
+        </span>
+      </a>
+      <button type="button" class="icon-button" aria-label={`Manage ${nameOf(session)}`} onClick={onManage}>
+        <Icon name="more" />
+      </button>
+    </div>
+  );
+}
+
+function when(time: number): string {
+  const date = new Date(time);
+  return date.toDateString() === new Date().toDateString()
+    ? date.toLocaleTimeString(undefined, { timeStyle: 'short' })
+    : date.toLocaleDateString(undefined, { month: 'short', day: 'numeric' });
 }

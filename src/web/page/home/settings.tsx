@@ -7,8 +7,7 @@ import { Screen } from '../controls/screen.tsx';
 import { Switch } from '../controls/switch.tsx';
 import { pushState, turnPushOff, turnPushOn, whyNoPush } from '../push/notifications.ts';
 import { useList } from '../remote/remote-list.ts';
-import { useAction } from '../state/use-action.ts';
-import { useAnswer } from '../state/use-answer.ts';
+import { useAction, useAnswer } from '../state/hooks.ts';
 
 export function SettingsScreen(): VNode {
   return (

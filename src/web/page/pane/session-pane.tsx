@@ -1,19 +1,21 @@
 import type { VNode } from 'preact';
 import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
+import { shortSessionId } from '../../../model/session.ts';
 import { ChangesTab } from '../changes/changes-tab.tsx';
-import { BackgroundList } from '../chat/background-list.tsx';
 import { Conversation } from '../chat/conversation.tsx';
 import { LeftBehind } from '../chat/left-behind.tsx';
-import { TaskList } from '../chat/task-list.tsx';
+import { BackgroundList, TaskList } from '../chat/task-lists.tsx';
 import { Composer } from '../composer/composer.tsx';
+import { Reconnecting } from '../controls/messages.tsx';
 import { closeNotifications } from '../push/notifications.ts';
 import { useList } from '../remote/remote-list.ts';
 import { RemoteSession } from '../remote/remote-session.ts';
+import { Draft, NEW_SESSION } from '../state/draft.ts';
+import { usePageVisible } from '../state/hooks.ts';
 import { useObserved } from '../state/observable.ts';
+import { SCREENS } from '../state/route.ts';
 import { useStored } from '../state/stored.ts';
-import { usePageVisible } from '../state/use-visible.ts';
 import { TerminalTab } from '../terminal/terminal-tab.tsx';
-import { Banners } from './banners.tsx';
 import { SessionHeader, type Tab } from './session-header.tsx';
 
 export function SessionPane({ id, cardId }: { id: string; cardId: string | undefined }): VNode {
@@ -70,5 +72,52 @@ export function SessionPane({ id, cardId }: { id: string; cardId: string | undef
         {view === 'terminal' && <TerminalTab session={session} />}
       </div>
     </main>
+  );
+}
+
+function Banners({ session, isElsewhere }: { session: RemoteSession; isElsewhere: boolean }): VNode {
+  const { phase, problem, hasDied, hasConversation, draft } = session;
+  const startAnew = (): void => {
+    new Draft(NEW_SESSION).add(draft);
+    draft.clear();
+    location.assign(`#${SCREENS.newSession}`);
+  };
+  const failed = phase === 'failed';
+  return (
+    <>
+      {phase === 'offline' && <Reconnecting />}
+      {isElsewhere && (
+        <p class="banner warning" role="status">
+          <span>
+            A plain <code>claude</code> has this conversation open. To bring it here, type <code>/exit</code> there.
+            Then send a message, or run <code>tandem attach {shortSessionId(session.id)}</code>.
+          </span>
+        </p>
+      )}
+      {phase === 'ended' && !hasConversation && (
+        <p class="banner warning" role="status">
+          <span>This session ended before it had a conversation.</span>
+          <button type="button" onClick={startAnew}>
+            Start anew
+          </button>
+        </p>
+      )}
+      {phase === 'ended' && hasDied && hasConversation && (
+        <p class="banner warning" role="alert">
+          <span>This session was cut off, by a crash or a shutdown. The conversation is kept.</span>
+          <button type="button" onClick={() => session.act({ type: 'resume' })}>
+            Go on
+          </button>
+        </p>
+      )}
+      {problem && (
+        <p class="banner error" role="alert">
+          <span>{problem}</span>
+          <button type="button" onClick={() => (failed ? session.retry() : session.report(undefined))}>
+            {failed ? 'Try again' : 'Dismiss'}
+          </button>
+        </p>
+      )}
+    </>
   );
 }

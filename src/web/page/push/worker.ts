@@ -11,7 +11,7 @@ self.addEventListener('install', () => void self.skipWaiting());
 self.addEventListener('push', (event) => {
   if (!event.data) return;
   const { title, body, sessionId, cardId }: PushMessage = event.data.json();
-  // One that repeats takes the place of the earlier one.
+  // A notification that repeats takes the place of the earlier one.
   const route = cardId ? `${sessionId}/${cardId}` : sessionId;
   const options = { body, tag: route, renotify: true, icon: `/icon.png${self.location.search}` };
   event.waitUntil(self.registration.showNotification(title, options));

@@ -5,7 +5,7 @@ import { isLost, isOnItsWay } from '../../../model/messages.ts';
 import { describeLoss } from '../../../model/outcomes.ts';
 import type { SessionStatus, View } from '../../../model/session.ts';
 import type { Message, ResultOf, SessionCommand } from '../../protocol/commands.ts';
-import type { Gauges, SessionMessage } from '../../protocol/messages.ts';
+import type { ComposerStatus, SessionMessage } from '../../protocol/messages.ts';
 import { CardDrafts } from '../state/card-drafts.ts';
 import { Draft } from '../state/draft.ts';
 import { Observable } from '../state/observable.ts';
@@ -32,9 +32,9 @@ export class RemoteSession extends Observable {
   timeline = new Timeline();
   /** Unset for a session that has ended. */
   status: SessionStatus | undefined;
-  /** Those of `status`, which stay when the session has ended. */
-  gauges: Gauges | undefined;
-  /** It has ended because its host was killed or crashed. */
+  /** What the message box shows of `status`, and of the record once the session has ended. */
+  composerStatus: ComposerStatus | undefined;
+  /** The session has ended because its host was killed or crashed. */
   hasDied = false;
   /** The last thing that went wrong, until the user does something else or the page joins anew. */
   problem: string | undefined;
@@ -168,7 +168,7 @@ export class RemoteSession extends Observable {
       case 'loaded':
         [this.timeline, this.#incoming] = [this.#incoming, new Timeline()];
         this.status = message.live?.status;
-        this.gauges = this.status ?? message.stored;
+        this.composerStatus = this.status ?? message.stored;
         this.#cursor = message.live?.cursor;
         this.#arrive(message.live?.viewerId);
         this.#reviewSent();
@@ -196,7 +196,7 @@ export class RemoteSession extends Observable {
   }
 
   #take(event: SessionEvent): void {
-    if (event.type === 'status') this.gauges = this.status = event.status;
+    if (event.type === 'status') this.composerStatus = this.status = event.status;
     if (event.type === 'card-closed') this.cardDrafts.noteClosed(event.cardId, event.outcome);
     const isOthers =
       event.type === 'card-closed' && event.viewerId !== undefined && !this.#viewerIds.has(event.viewerId);

@@ -7,7 +7,7 @@ export interface CardDraft {
   cardId: string;
   /** As the card's fields hold it. */
   value?: unknown;
-  /** The same for a person, or for Claude. */
+  /** `value` in words, for a person or for Claude. */
   words: string;
   /** The reply that has left with it, until the page knows whether that arrived. */
   sent?: Verdict;
@@ -28,7 +28,7 @@ export class CardDrafts extends Shared {
     return this.all.find((draft) => draft.cardId === cardId);
   }
 
-  /** Those whose cards have closed without them. */
+  /** The drafts whose cards have closed without them. */
   leftBehind(openIds: string[]): CardDraft[] {
     return this.all.filter(({ cardId, words }) => words && !openIds.includes(cardId));
   }

@@ -2,7 +2,6 @@ import { FitAddon } from '@xterm/addon-fit';
 import { UnicodeGraphemesAddon } from '@xterm/addon-unicode-graphemes';
 import { Terminal } from '@xterm/xterm';
 import type { RemoteSession } from '../remote/remote-session.ts';
-import { allowScriptedStyles } from './allow-styles.ts';
 
 /** Narrower than this, smaller type is worth the extra columns. */
 const NARROW_PX = 600;
@@ -80,4 +79,24 @@ function scrollByTouch(element: HTMLElement, terminal: Terminal, signal: AbortSi
     }
   };
   element.addEventListener('pointermove', scroll, { signal });
+}
+
+/**
+ * xterm.js styles itself in two ways that the content security policy forbids, and has no option for a nonce. So style
+ * elements that a script creates get the page's nonce, and spans' style attributes go through the CSS object
+ * model. Markup gains nothing by this, as the parser calls neither.
+ */
+function allowScriptedStyles(): void {
+  const nonce = document.querySelector<HTMLLinkElement>('link[rel=stylesheet]')?.nonce ?? '';
+  document.createElement = (tag: string): HTMLElement => {
+    const element = Document.prototype.createElement.call(document, tag);
+    if (tag === 'style') element.nonce = nonce;
+    if (tag === 'span') element.setAttribute = setAttribute;
+    return element;
+  };
+}
+
+function setAttribute(this: HTMLElement, name: string, value: string): void {
+  if (name === 'style') this.style.cssText = value;
+  else Element.prototype.setAttribute.call(this, name, value);
 }

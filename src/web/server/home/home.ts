@@ -1,11 +1,16 @@
 import { createHash } from 'node:crypto';
+import { homedir } from 'node:os';
+import { resolve } from 'node:path';
+import { trustedFolders } from '../../../claude/install/trust.ts';
 import { checkPrompt } from '../../../claude/keyboard/prompt-text.ts';
 import { stopSession } from '../../../host/client/connect.ts';
+import { listSessions } from '../../../host/client/listing.ts';
 import { renameSession } from '../../../host/client/names.ts';
 import { observeSession } from '../../../host/client/open.ts';
 import { removeSessionWorktree } from '../../../host/client/remove.ts';
 import { startSession } from '../../../host/client/start.ts';
-import { checkoutOf } from '../../../lib/repository.ts';
+import { isFolder, realFolder } from '../../../lib/files.ts';
+import { checkoutOf, inMainCheckout } from '../../../lib/git/repository.ts';
 import type { SessionOptions } from '../../../model/session.ts';
 import { findConversation } from '../../../store/history.ts';
 import { forgetExactly, restoreAnswer } from '../../../store/preferences.ts';
@@ -18,7 +23,6 @@ import type { Directory } from '../sessions/directory.ts';
 import type { Offers } from '../sessions/offers.ts';
 import { FileFinder } from '../workspace/file-finder.ts';
 import { promptOf } from '../workspace/prompt.ts';
-import { offeredFolders, readFolder } from './folders.ts';
 
 export interface HomeContext {
   build: string;
@@ -27,6 +31,9 @@ export interface HomeContext {
   offers: Offers;
   subscriptions: Subscriptions;
 }
+
+/** How many ended sessions lend their folders. */
+const RECENT_SESSIONS = 50;
 
 /** Serves the list's socket: the sessions whenever they change, and all that is about no one session's conversation. */
 export function serveHome(page: PageSocket, context: HomeContext): void {
@@ -104,4 +111,28 @@ async function start(asked: NewSession & Message, { options }: HomeContext): Pro
 function sessionIdFor(messageId: string): string {
   const digest = createHash('sha256').update(messageId).digest('hex');
   return digest.replace(/^(.{8})(.{4})(.{3})(.{3})(.{12}).*/, '$1-$2-4$3-8$4-$5');
+}
+
+/** Where a session could start: the folders last used, the one that the server runs in, then those that Claude trusts. */
+async function offeredFolders(): Promise<string[]> {
+  const { sessions } = await listSessions({ stored: RECENT_SESSIONS });
+  const newestFirst = sessions.toSorted((a, b) => Date.parse(b.updatedAt) - Date.parse(a.updatedAt));
+  const used = newestFirst.flatMap(({ cwd }) => (isFolder(cwd) ? inMainCheckout(cwd) : []));
+  return [...new Set([...used, ...ownFolder(), ...trustedFolders().sort()])].filter(isFolder);
+}
+
+/** A path as it is typed or pasted: perhaps in quotes, and from the home folder unless it is absolute. */
+function readFolder(typed: string): string {
+  if (typed.startsWith('/') && isFolder(typed)) return realFolder(typed);
+  const path = typed.trim().replace(/^(["'])(.*)\1$/, '$2');
+  return realFolder(resolve(homedir(), path.replace(/^~(\/+|$)/, '')));
+}
+
+/** None if it has been deleted since. */
+function ownFolder(): string[] {
+  try {
+    return [process.cwd()];
+  } catch {
+    return [];
+  }
 }

@@ -4,8 +4,7 @@ import type { Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import * as z from 'zod/mini';
 import { hasCode, messageOf, TandemError } from '../../../lib/errors.ts';
-import { readJsonIfAny, writePrivateFile } from '../../../lib/files.ts';
-import { statePath } from '../../../lib/paths.ts';
+import { readJsonIfAny, statePath, writePrivateFile } from '../../../lib/files.ts';
 
 const FORMAT_VERSION = 1;
 /** Below the ports that the system lends to outgoing connections, so the one chosen is likely free the next time. */

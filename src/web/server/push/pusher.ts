@@ -4,7 +4,7 @@ import { liveSessionIds } from '../../../host/registry.ts';
 import { oneLine } from '../../../lib/text.ts';
 import { type Notification, Watcher } from '../../../session/state/notifier.ts';
 import type { PushMessage } from '../../protocol/messages.ts';
-import type { Lookers } from './lookers.ts';
+import type { PageSocket } from '../http/page-socket.ts';
 import { sendPush } from './send.ts';
 import type { Subscriptions } from './subscriptions.ts';
 
@@ -15,13 +15,13 @@ const TITLE_LENGTH = 80;
 /** While any browser has subscribed, follows every live session without keeping it alive, and pushes when it needs its user. */
 export class Pusher {
   readonly #subscriptions: Subscriptions;
-  readonly #lookers: Lookers;
+  readonly #visiblePages: VisiblePages;
   readonly #followed = new Set<string>();
   #timer: NodeJS.Timeout | undefined;
 
-  constructor(subscriptions: Subscriptions, lookers: Lookers) {
+  constructor(subscriptions: Subscriptions, visiblePages: VisiblePages) {
     this.#subscriptions = subscriptions;
-    this.#lookers = lookers;
+    this.#visiblePages = visiblePages;
     subscriptions.changed.on(() => this.#look());
     this.#look();
   }
@@ -49,7 +49,8 @@ export class Pusher {
   /** What stays open can be told later, once nobody looks. A turn's end is told now or never. */
   async #tell(notification: Notification, watcher: Watcher): Promise<void> {
     const { event, sessionId } = notification;
-    const isSeen = event === 'turn-end' ? await this.#lookers.confirm(sessionId) : this.#lookers.has(sessionId);
+    const isSeen =
+      event === 'turn-end' ? await this.#visiblePages.confirm(sessionId) : this.#visiblePages.has(sessionId);
     if (isSeen) watcher.repeat(notification);
     else await sendPush(this.#subscriptions, messageFor(notification));
   }
@@ -64,4 +65,28 @@ function messageFor(notification: Notification): PushMessage {
 
 function endingOf(outcome: string): string {
   return outcome === 'end_turn' ? 'Done' : 'Stopped';
+}
+
+/** Which sessions are on a page that is in sight. */
+export class VisiblePages {
+  readonly #sessionIds = new Map<PageSocket, string>();
+
+  set(page: PageSocket, sessionId: string | undefined): void {
+    if (sessionId === undefined) this.#sessionIds.delete(page);
+    else this.#sessionIds.set(page, sessionId);
+  }
+
+  /** By each page's last word. A phone that was put away may have had no time for another. */
+  has(sessionId: string): boolean {
+    return this.#pagesOn(sessionId).length > 0;
+  }
+
+  /** Whether one of those pages is still there. */
+  async confirm(sessionId: string): Promise<boolean> {
+    return (await Promise.all(this.#pagesOn(sessionId).map((page) => page.responds()))).includes(true);
+  }
+
+  #pagesOn(sessionId: string): PageSocket[] {
+    return [...this.#sessionIds].flatMap(([page, id]) => (id === sessionId ? page : []));
+  }
 }

@@ -3,8 +3,7 @@ import { generateVAPIDKeys, type VapidKeys } from 'web-push';
 import * as z from 'zod/mini';
 import { invalidInput, TandemError } from '../../../lib/errors.ts';
 import { asFields } from '../../../lib/fields.ts';
-import { readJsonIfAny, writePrivateFile } from '../../../lib/files.ts';
-import { statePath } from '../../../lib/paths.ts';
+import { readJsonIfAny, statePath, writePrivateFile } from '../../../lib/files.ts';
 import { Emitter } from '../../../lib/waiting.ts';
 import type { PushTarget } from '../../protocol/commands.ts';
 

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { listSessions, listStoredSessions, type SessionEntry, searchSessions } from '../../../host/client/listing.ts';
 import { liveSessionIds } from '../../../host/registry.ts';
+import { inMainCheckout } from '../../../lib/git/repository.ts';
 import { identify } from '../../../lib/processes.ts';
-import { inMainCheckout } from '../../../lib/repository.ts';
 import { Emitter } from '../../../lib/waiting.ts';
 import { describeActivity } from '../../../model/outcomes.ts';
 import { peekRecord } from '../../../store/session-record.ts';

@@ -1,7 +1,7 @@
 import { type Catalog, generalCatalog, loadCatalog } from '../../../claude/install/catalog.ts';
 import { DEFAULT, effortsOf, findModel } from '../../../claude/install/models.ts';
-import { type OfferedCommand, offeredCommands } from '../../../model/commands.ts';
 import type { SlashCommand } from '../../../model/session.ts';
+import { type OfferedCommand, offeredCommands } from '../../../model/session.ts';
 import type { ModelOffer } from '../../protocol/commands.ts';
 
 /** Commands and skills come and go, but each asking costs a process. */

@@ -3,12 +3,26 @@ import type { FeedPosition } from '../../../host/protocol.ts';
 import type { SessionEvent } from '../../../model/events.ts';
 import { isLost } from '../../../model/messages.ts';
 import { type Past, replaySession } from '../../../store/replay.ts';
-import type { Gauges } from '../../protocol/messages.ts';
+import type { ComposerStatus } from '../../protocol/messages.ts';
 import type { PageSocket } from '../http/page-socket.ts';
-import { HistoryTail } from './history-tail.ts';
+
+/** In characters of JSON. A transcript can reach hundreds of megabytes, which no phone would survive. */
+const MAX_SIZE = 24 * 1024 * 1024;
+/** Small enough that a slow connection shows signs of life between two parts. */
+const PART_SIZE = 128 * 1024;
+
+const CUT: SessionEvent = {
+  type: 'notice',
+  level: 'info',
+  text: 'This conversation is too long for the page, so its beginning is left out. Claude Code has all of it.',
+};
 
 /** Sends a conversation that has no host. */
-export async function sendStored(page: PageSocket, conversation: Past, stored: Gauges | undefined): Promise<void> {
+export async function sendStored(
+  page: PageSocket,
+  conversation: Past,
+  stored: ComposerStatus | undefined,
+): Promise<void> {
   const history = new HistoryTail();
   for await (const event of replaySession(conversation)) history.add(event);
   await sendHistory(page, history);
@@ -56,4 +70,31 @@ function cursorOf({ feedId, next }: FeedPosition): string {
 function positionOf(cursor = ''): FeedPosition | undefined {
   const [, feedId, next] = /^(.+):(\d+)$/.exec(cursor) ?? [];
   return feedId ? { feedId, next: Number(next) } : undefined;
+}
+
+/** Collects a replay in parts of a size fit to send, and keeps as much of its end as a browser can hold. */
+export class HistoryTail {
+  readonly #parts: { events: SessionEvent[]; size: number }[] = [];
+  #size = 0;
+  #cut = false;
+  #tasks: SessionEvent | undefined;
+
+  parts(): SessionEvent[][] {
+    const opening = [...(this.#cut ? [CUT] : []), ...(this.#tasks ? [this.#tasks] : [])];
+    return [opening, ...this.#parts.map(({ events }) => events)];
+  }
+
+  add(event: SessionEvent): void {
+    if (event.type === 'tasks') {
+      this.#tasks = event;
+      return;
+    }
+    const size = JSON.stringify(event).length;
+    const last = this.#parts.at(-1);
+    if (last && last.size + size <= PART_SIZE) {
+      last.events.push(event);
+      last.size += size;
+    } else this.#parts.push({ events: [event], size });
+    for (this.#size += size; this.#size > MAX_SIZE; this.#cut = true) this.#size -= this.#parts.shift()?.size ?? 0;
+  }
 }

@@ -1,5 +1,5 @@
 import { TandemError } from '../../../lib/errors.ts';
-import type { Git } from '../../../lib/git.ts';
+import type { Git } from '../../../lib/git/git.ts';
 import { worktreeStart } from '../../../store/worktrees.ts';
 import type { Baseline } from '../../protocol/changes.ts';
 

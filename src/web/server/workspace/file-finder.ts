@@ -2,7 +2,7 @@ import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { go } from 'fuzzysort';
 import { isInOwnWorktree } from '../../../claude/install/worktree.ts';
-import { Git } from '../../../lib/git.ts';
+import { Git } from '../../../lib/git/git.ts';
 
 const MAX_FOUND = 20;
 /** One listing serves the keystrokes of one mention. */

@@ -3,18 +3,17 @@ import { join } from 'node:path';
 import { isInOwnWorktree } from '../../../claude/install/worktree.ts';
 import { TandemError } from '../../../lib/errors.ts';
 import { isFolder, realFolder } from '../../../lib/files.ts';
-import { Git } from '../../../lib/git.ts';
-import { checkoutOf, projectCheckout } from '../../../lib/repository.ts';
+import { Git } from '../../../lib/git/git.ts';
+import { checkoutOf, projectCheckout } from '../../../lib/git/repository.ts';
 import type { Baseline, ChangedFile, ChangeList, FileDiff } from '../../protocol/changes.ts';
 import { resolveBaseline } from './baseline.ts';
-import { parseDiff, parseSummaries } from './diff-output.ts';
+import { MAX_DIFF_BYTES, newFileDiff, parseDiff, parseSummaries, TOO_LARGE } from './diffs.ts';
 import { FileFinder } from './file-finder.ts';
-import { MAX_DIFF_BYTES, newFileDiff, TOO_LARGE } from './new-file.ts';
 
 /** Past this it is a folder of dependencies that nobody has ignored yet. */
 const MAX_LISTED_FILES = 1000;
 
-interface Look {
+interface Comparison {
   commit: string;
   /** By path. */
   files: Map<string, ChangedFile>;
@@ -28,7 +27,7 @@ export class Workspace {
   readonly #startCommit: () => string | undefined;
   readonly #git: Git;
   readonly #finder: FileFinder;
-  readonly #looks = new Map<Baseline, Look>();
+  readonly #looks = new Map<Baseline, Comparison>();
 
   /** `startCommit` gives the commit at which the session began in a work tree. */
   constructor(folder: string, startCommit: (root: string) => string | undefined = () => undefined) {
