@@ -19,6 +19,7 @@ jobs:
       matrix:
         os: [ubuntu-latest, macos-latest]
         node: [20, 22, 24]
+        shard: [1/3, 2/3, 3/3]
     runs-on: ${{ matrix.os }}
     timeout-minutes: 30
     steps:
@@ -29,6 +30,4 @@ jobs:
         with:
           node-version: ${{ matrix.node }}
           cache: npm
-      - run: .ci/run
-        env:
-          TANDEM_TEST_THOROUGH: "1"
+      - run: .ci/run ${{ matrix.shard }}

@@ -1,9 +1,10 @@
 import assert from 'node:assert/strict';
-import { spawn } from 'node:child_process';
+import { execFile, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { mkdirSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { promisify } from 'node:util';
 import { replies, type Scene, TANDEM } from '../support/index.ts';
 import { writeLongTranscript } from '../support/long-transcript.ts';
 import { inScene } from '../support/scene.ts';
@@ -72,10 +73,45 @@ async function costOfLog({ home }: Scene, megabytes: number) {
   const shape = { cwd: home.cwd, bytes: megabytes * MEGABYTE, longestLine: MEGABYTE, padding: 0 };
   const rounds = writeLongTranscript(join(folder, `${id}.jsonl`), shape);
 
+  const { ending, ...cost } = await costOf(home, 'log', id, '--json');
+  assert.ok(ending.includes(`Done ${rounds}.`), 'The log stopped short');
+  return cost;
+}
+
+/** `ls --search` beside `grep -ri`, for a word that only the oldest conversation has. */
+export const search: Section = ({ rounds }) =>
+  inScene(replies(), {}, async ({ home }) => {
+    const folder = join(home.configDir, 'projects', 'many');
+    mkdirSync(folder, { recursive: true });
+    const shape = { cwd: home.cwd, bytes: MEGABYTE * 4, longestLine: 10_000, padding: 0 };
+    for (let count = 0; count < 256; count++) {
+      const path = join(folder, `${randomUUID()}.jsonl`);
+      writeLongTranscript(path, shape);
+      if (count === 0) writeFileSync(path, readFileSync(path, 'utf8').replace('Done 9.', 'A kingfisher.'));
+    }
+    const runs = [];
+    while (runs.length < rounds) {
+      const grep = await timed(() => promisify(execFile)('grep', ['-ri', 'kingfisher', folder], { env: home.env }));
+      const { ending, ...cost } = await costOf(home, 'ls', '--search', 'kingfisher', '--json');
+      assert.equal(JSON.parse(ending).length, 1);
+      runs.push({ grep, ...cost });
+    }
+    const [grep = 0, elapsed = 0, memory = 0] = (['grep', 'elapsed', 'memory'] as const).map((key) =>
+      median(runs.map((run) => run[key])),
+    );
+    const what = '`tandem ls --search` in 1 GB';
+    return [
+      { what, unit: 'ms', value: elapsed, beside: { 'grep -ri': grep }, target: { rule: '3 × grep', most: 3 * grep } },
+      { what: `${what}: peak memory`, unit: 'MB', value: memory, beside: {}, target: { rule: 'fixed', most: 200 } },
+    ];
+  });
+
+/** A command's time and peak memory, and the end of what it printed. */
+async function costOf({ env }: Scene['home'], ...args: string[]) {
   let memory = 0;
   let lastPieces: Buffer[] = [];
   const elapsed = await timed(async () => {
-    const child = spawn(process.execPath, [TANDEM, 'log', id, '--json'], { env: home.env });
+    const child = spawn(process.execPath, [TANDEM, ...args], { env });
     child.stdout.on('data', (piece: Buffer) => {
       lastPieces = [...lastPieces.slice(-3), piece];
     });
@@ -85,8 +121,7 @@ async function costOfLog({ home }: Scene, megabytes: number) {
     await once(child, 'close');
     clearInterval(sampling);
   });
-  assert.ok(Buffer.concat(lastPieces).includes(`Done ${rounds}.`), 'The log stopped short');
-  return { elapsed, memory };
+  return { elapsed, memory, ending: Buffer.concat(lastPieces).toString() };
 }
 
 /** The last look may come after it has gone. */

@@ -2,7 +2,7 @@ import { cpus } from 'node:os';
 import { Argument, program } from 'commander';
 import { CLAUDES } from '../support/index.ts';
 import { wholeNumber } from '../support/options.ts';
-import { background } from './background.ts';
+import { background, search } from './background.ts';
 import { commands } from './commands.ts';
 import { conversation, signs } from './conversation.ts';
 import { echo } from './echo.ts';
@@ -11,7 +11,7 @@ import type { BenchOptions, Row } from './measure.ts';
 import { OFFICIAL_VERSION } from './official.ts';
 import { large, sessions, stored, turns } from './scale.ts';
 
-const QUICK = { conversation, signs, commands, background, idle, echo, sessions, stored, large };
+const QUICK = { conversation, signs, commands, background, search, idle, echo, sessions, stored, large };
 const SECTIONS = { ...QUICK, turns };
 
 program

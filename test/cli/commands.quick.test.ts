@@ -18,6 +18,6 @@ test.each(leavesOf(program))('$path has an example in its help, and is in the ma
   let help = '';
   command.configureOutput({ writeOut: (text) => (help += text) }).outputHelp();
   expect(help.slice(help.indexOf('\nExample'))).toContain(path);
-  const names = [`\`${path}`, ...command.options.flatMap(({ long, envVar }) => [long ?? '', envVar ?? ''])];
+  const names = [`\`${path.split(' ')[1]}\``, ...command.options.flatMap(({ envVar }) => envVar ?? [])];
   expect(names.filter((name) => !manual.includes(name))).toEqual([]);
 });

@@ -1,13 +1,22 @@
 import assert from 'node:assert/strict';
-import { existsSync, readdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
-import { CLAUDE, PROJECT_ROOT, replies, text, until } from '../support/index.ts';
+import { CLAUDE, mcpConfig, PROJECT_ROOT, replies, text, until } from '../support/index.ts';
 import { inScene } from '../support/scene.ts';
 import { run } from './routes.ts';
 
 const SHIPPED =
   /^(package\.json|README\.md|LICENSE|bin\/.+\.js(on)?|dist\/.+\.(c?js|css|html|svg|png|d\.ts|txt|webmanifest))$/;
+
+const guard = { type: 'command', command: './guard.sh' };
+/** The hook, the skill and the MCP server that the guide's examples test. */
+const READERS_PROJECT = {
+  'guard.sh': `#!/bin/sh\nif grep -q '"rm '; then echo "No rm here" >&2; exit 2; fi\n`,
+  '.claude/settings.json': JSON.stringify({ hooks: { PreToolUse: [{ matcher: 'Bash', hooks: [guard] }] } }),
+  '.claude/skills/release/SKILL.md': '---\ndescription: Makes a release\n---\nTag version $ARGUMENTS.\n',
+  '.mcp.json': JSON.stringify({ mcpServers: { mine: mcpConfig().mcpServers.test } }),
+};
 
 /** The package holds only what runs, brings no Claude Code, and needed no compiler. */
 export function checkContents(tandem: string) {
@@ -52,7 +61,11 @@ export function checkCommands(tandem: string) {
 
 /** The manual's examples pass in the project that installed the package, and so do their type checks. */
 export function checkTestingExample(project: string) {
-  for (const page of ['docs/guide/scripts.md', 'docs/reference/testing.md']) checkExampleOn(page, project);
+  for (const [name, content] of Object.entries(READERS_PROJECT)) {
+    mkdirSync(dirname(join(project, name)), { recursive: true });
+    writeFileSync(join(project, name), content, { mode: 0o755 });
+  }
+  for (const page of ['docs/guide/tests.md', 'docs/reference/testing.md']) checkExampleOn(page, project);
 }
 
 function checkExampleOn(page: string, project: string) {

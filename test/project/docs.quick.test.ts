@@ -11,7 +11,7 @@ const pathsIn = (folder: string) =>
   readdirSync(join(PROJECT_ROOT, folder), { recursive: true }).map((name) => `${folder}/${name}`);
 
 const DOCS = pathsIn('docs').filter((path) => path.endsWith('.md'));
-const PAGES = ['README.md', 'CONTRIBUTING.md', 'fixtures/README.md', ...DOCS];
+const PAGES = ['README.md', 'CHANGELOG.md', 'CONTRIBUTING.md', 'SECURITY.md', 'fixtures/README.md', ...DOCS];
 const SCRIPTS = ['bin', 'scripts', 'src', 'test'].flatMap(pathsIn).filter((path) => /\.[cm]?[jt]sx?$/.test(path));
 /** Files that a page has its reader make. */
 const READERS_OWN = ['example.test.mjs', 'probe.test.ts'];
@@ -66,8 +66,11 @@ test('every link, anchor, source path and npm script in the docs exists', () => 
   expect(PAGES.flatMap((page) => deadEnds(page, read(page)).map((end) => `${page}: ${end}`))).toEqual([]);
 });
 
-test('the README links to every page', () => {
-  expect(linksOf('README.md', read('README.md')).map(({ path }) => path)).toEqual(expect.arrayContaining(DOCS));
+test('links lead from the README to every page', () => {
+  const reached = new Set(['README.md']);
+  for (const page of reached)
+    for (const { path } of linksOf(page, read(page))) if (path.endsWith('.md')) reached.add(path);
+  expect(PAGES.filter((page) => !reached.has(page))).toEqual([]);
 });
 
 test('every page that the code names exists', () => {
