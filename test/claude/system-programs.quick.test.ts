@@ -9,7 +9,7 @@ test("a program that is not in /bin runs from a script with no PATH, and a wrapp
   const folder = join(temporaryFolder(), "it's a store");
   mkdirSync(folder);
   for (const name of ['only-here', 'cat']) writeFileSync(join(folder, name), '#!/bin/sh\necho mine\n', { mode: 0o755 });
-  const run = (name: string) =>
-    execFileSync('/bin/sh', ['-c', systemProgram(name, folder)], { env: { PATH: '/none' }, input: 'given' }).toString();
-  expect([run('only-here'), run('cat')]).toEqual(['mine\n', 'given']);
+  const run = (name: string, input?: string) =>
+    execFileSync('/bin/sh', ['-c', systemProgram(name, folder)], { env: { PATH: '/none' }, input }).toString();
+  expect([run('only-here'), run('cat', 'given')]).toEqual(['mine\n', 'given']);
 });

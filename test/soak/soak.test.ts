@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { TANDEM, THOROUGH } from '../support/index.ts';
+import { IS_THOROUGH, TANDEM } from '../support/index.ts';
 import { CAST } from './draw/setup.ts';
 import { soak } from './soak.ts';
 
@@ -8,7 +8,7 @@ const SEED = 683;
 /** Other tests run beside this one. It still tells a late card from one that waits for a timeout, or never comes. */
 const SLACK_MS = 10_000;
 
-test.runIf(THOROUGH)(
+test.runIf(IS_THOROUGH)(
   'an editor, a person, a script, hooks and a mod act on four sessions at once',
   { timeout: 600_000 },
   async () => {
