@@ -1,8 +1,9 @@
-// Keeping what V8 has compiled saves over a quarter of a start on Node 20, which lacks `module.enableCompileCache`.
-// On Node 22 that saves no more than this does. docs/reference/performance.md has the figures.
+// Keeping what V8 has compiled saves a tenth of the time to a session's first text. Node 20 lacks
+// `module.enableCompileCache`, and on Node 22 that saves less than this does.
 const { mkdirSync, readFileSync, renameSync, statSync, writeFileSync } = require('node:fs');
 const { createRequire } = require('node:module');
-const { dirname, join } = require('node:path');
+const { homedir } = require('node:os');
+const { dirname, join, resolve } = require('node:path');
 const { Script } = require('node:vm');
 
 /** By now a start is over, and V8 has yet to drop the code that it needed. */
@@ -11,24 +12,25 @@ const SAVE_AFTER_MS = 3000;
 /** Runs a file of `dist`. Each `job` needs other parts of it, and so has a cache of its own. */
 module.exports = function runBundle(name, job = '') {
   const filename = join(__dirname, '../dist', `${name}.cjs`);
-  // The cache lies beside the code, so only those who may change the code may change it. V8 tells two sources apart
-  // only by their length, and so the name has to.
-  const key = [name, job, process.version, process.arch, statSync(filename).ctimeMs].join('-');
-  const cache = join(dirname(filename), 'cache', key);
-  const cachedData = attempt(() => readFileSync(cache));
+  const cache = resolve(process.env.TANDEM_HOME || join(homedir(), '.tandem'), 'cache', name + job + process.version);
+  // V8 tells two sources apart only by their length, so the cache begins with a stamp of its own.
+  const stamp = Buffer.from(`${filename} ${statSync(filename).ctimeMs} ${process.arch}\n`);
+  const saved = attempt(() => readFileSync(cache));
+  const cachedData = saved?.subarray(0, stamp.length).equals(stamp) ? saved.subarray(stamp.length) : undefined;
   const script = new Script(readFileSync(filename, 'utf8'), { filename, cachedData });
-  if (!cachedData || script.cachedDataRejected) saveLater(script, cache);
+  if (!cachedData || script.cachedDataRejected)
+    saveLater(cache, () => Buffer.concat([stamp, script.createCachedData()]));
   script.runInThisContext()(createRequire(filename), filename, dirname(filename));
 };
 
-function saveLater(script, cache) {
+function saveLater(cache, content) {
   const save = () => {
     process.off('exit', saveUnlessFailed);
+    // A command that needs no state folder makes none.
+    attempt(() => mkdirSync(dirname(cache), { mode: 0o700 }));
     attempt(() => {
-      const draft = `${cache}.${process.pid}`;
-      mkdirSync(dirname(cache), { recursive: true });
-      writeFileSync(draft, script.createCachedData(), { mode: 0o644 });
-      renameSync(draft, cache);
+      writeFileSync(`${cache}.${process.pid}`, content(), { mode: 0o600 });
+      renameSync(`${cache}.${process.pid}`, cache);
     });
   };
   const saveUnlessFailed = (code) => code === 0 && save();

@@ -43,7 +43,10 @@ test('a slow hook that makes the worktree is no dialog', async () => {
   const make = 'git worktree add -q ../tree >&2; sleep 3; cd ../tree; pwd';
   const world = await scene(echo, { settings: usersHook('WorktreeCreate', make) });
   commitAll(world.home.cwd);
-  expect(await world.tandem(['start', '--worktree', 'Hello'])).toMatchObject({ code: 0, stderr: '' });
+  expect(await world.tandem(['start', '--worktree', 'Hello'])).toMatchObject({
+    code: 0,
+    stderr: expect.stringMatching(/^The worktree .+\n$/),
+  });
   await ok(world, 'wait');
 });
 

@@ -246,6 +246,13 @@ describe('a broken line costs that line only', () => {
   });
 });
 
+test("a turn's last record, written late, does not end a call that the mod has reported of the next", () => {
+  const decoder = new TranscriptDecoder('/');
+  const content = [{ type: 'tool_use', id: 'next', name: 'Bash', input: { command: 'touch made' } }];
+  expect(decoder.decode({ type: 'assistant', uuid: 'row', message: { content } })).toMatchObject([{ type: 'tool' }]);
+  expect(decoder.decode({ type: 'system', subtype: 'turn_duration' })).toEqual([{ type: 'turn-over' }]);
+});
+
 describe("the user's words", () => {
   const said = (content: unknown, more = {}) =>
     new TranscriptDecoder(FIXTURE_CWD).decode({ type: 'user', message: { content }, ...more });

@@ -18,7 +18,7 @@ describe('what keeps Claude from working ends the prompt with its cause and reme
       says: /not found.*\.local\/bin\/no-such-claude/s,
     },
     { what: 'no login', options: { env: { ANTHROPIC_API_KEY: undefined } }, says: /claude auth login/ },
-    { what: 'no first run', options: { onboarded: false }, says: /first-run/ },
+    { what: 'no first run', options: { onboarded: false, env: { ANTHROPIC_API_KEY: undefined } }, says: /first-run/ },
     { what: 'hooks switched off', options: { settings: { disableAllHooks: true } }, says: /disableAllHooks/ },
     { what: 'an exit at start', options: {}, args: ['--', '--no-such-flag'], says: /unknown option.*--no-such-flag/s },
   ])('$what', async ({ options, args, says }) => {

@@ -53,9 +53,7 @@ describe('while a subagent waits on a card', () => {
     await until(() => session.events.some((event) => event.type === 'notice' && event.text.includes('Too much')));
     await session.allow(card);
     expect(await session.turnEnd()).toMatchObject(END_TURN);
-    const calls = new Map(
-      session.events.flatMap((event) => (event.type === 'tool' ? [[event.call.id, event.call.status]] : [])),
-    );
+    const calls = new Map(session.events.flatMap((event) => (event.type === 'tool' ? [[event.id, event.status]] : [])));
     expect([isMade(), [...calls.values()]]).toEqual([true, ['completed', 'completed']]);
   });
 });

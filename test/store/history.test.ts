@@ -33,7 +33,7 @@ describe('on the real Claude Code', () => {
     await turn(claude, 'the original');
     const id = String(claude.hooks()[0]?.session_id);
 
-    expect((await listConversations({ cwd })).conversations).toEqual([
+    expect((await listConversations({ cwd })).conversations).toMatchObject([
       {
         id,
         claudeId: id,

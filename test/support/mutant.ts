@@ -14,7 +14,7 @@ export const WITHOUT_STREAMING: Mutation = ['claude/hooks/payloads.ts', "  'Mess
 export async function mutant(scene: Scene, ...mutations: Mutation[]) {
   const root = join(scene.home.root, 'mutant');
   for (const name of ['bin', 'dist', 'package.json'])
-    cpSync(join(PROJECT_ROOT, name), join(root, name), { recursive: true, filter: (path) => !path.endsWith('/cache') });
+    cpSync(join(PROJECT_ROOT, name), join(root, name), { recursive: true });
   symlinkSync(join(PROJECT_ROOT, 'node_modules'), join(root, 'node_modules'));
 
   const sources = new Map<string, string>();

@@ -118,7 +118,7 @@ function report(session: SessionEntry, isQuiet = false): void {
   if (problem) console.error(`tandem: ${sessionLabel(session)} did not finish. ${printable(lines.join('\n'))}`);
   else if (!isQuiet) console.log(`${sessionLabel(session)} ${standing(session)}`);
   if (!isQuiet && session.spent?.tokens)
-    console.log(`${sessionLabel(session)} has used ${describeSpent(session.spent)}.`);
+    console.error(`${sessionLabel(session)} has used ${describeSpent(session.spent)}.`);
 }
 
 function standing({ state, live }: SessionEntry): string {

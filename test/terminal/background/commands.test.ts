@@ -24,9 +24,10 @@ test('start, wait, permit and log get a task done, and none of them settles a ca
   const asked = await world.tandem(['wait', 'storage', '--json']);
   const cards = JSON.parse(await ok(world, 'permit', 'ls', '--json'));
   expect(cards).toMatchObject([{ kind: 'question', explanation: 'Why.' }]);
+  const spent = { costUsd: expect.any(Number), tokens: expect.any(Number) };
   expect([asked.code, JSON.parse(asked.stdout)]).toEqual([
     3,
-    [{ id, name: 'storage', state: 'waiting', cards, problem: null, unsent: [], pending: [] }],
+    [{ id, name: 'storage', state: 'waiting', cards, problem: null, unsent: [], pending: [], ...spent }],
   ]);
   await follower.shows(/Why\.\n.*Which database\?/);
   expect(await listed(world)).toMatchObject([{ viewers: 0, doing: 'question: Which database?' }]);
@@ -79,7 +80,10 @@ test('wait tells a timeout, the first to be ready, a cancel, a failure and a dea
   const woken = world.tandem(['wait', 'one']);
   expect(await ok(world, 'cancel', 'one')).toBe('Cancelled the turn of one, and dropped 1 queued message.');
   expect((await listed(world)).map(({ state }) => state)).toEqual(['idle', 'idle']);
-  expect(await woken).toMatchObject({ code: 1, stderr: 'tandem: one did not finish. Cancelled.\nNot sent: next\n' });
+  expect(await woken).toMatchObject({
+    code: 1,
+    stderr: expect.stringMatching(/^tandem: one did not finish. Cancelled.\nNot sent: next\n/),
+  });
 
   expect(await refused(world, 'send', 'two', 'fail', '--wait')).toContain('No such luck');
   await ok(world, 'stop', 'two');
@@ -111,7 +115,10 @@ test('a prompt that Claude does not take is never reported as sent', async () =>
   expect(prompt).toBe('sent');
   await ok(world, 'wait', id);
   expect(await refused(world, 'send', id, 'a secret')).toMatch(/not sent.*No secrets\./);
-  expect(await refused(world, 'wait', id)).toMatch(/not sent.*No secrets\./);
+  expect(await world.tandem(['wait', id])).toMatchObject({
+    code: 1,
+    stderr: expect.stringMatching(/not sent.*No secrets\./),
+  });
   expect(await refused(world, 'send', id, '/tell a secret')).toMatch(/not sent.*No secrets\./);
   expect(await refused(world, 'send', id, ' ')).toContain('There is no prompt');
   expect(world.model.requests.map((request) => request.prompt)).toEqual(['from stdin']);

@@ -37,12 +37,13 @@ test('ls puts those that need you first, and an open choice goes to a picker or 
   expect(twins.map(({ code }) => code).sort()).toEqual([0, 1]);
   expect(await refused(world, 'rename', needy, 'Calm')).toContain('is taken by the live session');
 
-  const narrow = world.terminal(['ls'], { cols: 72 });
+  const narrow = world.terminal(['ls'], { cols: 80 });
   await narrow.exited;
   expect(narrow.screen().split('\n')).toEqual([
-    expect.stringMatching(/^SESSION {3}NAME {7}STATE {4}DOING +FOLDER +BRANCH {2}AGE$/),
-    expect.stringMatching(/^\w{8} {2}修正 \$\(x\) {2}waiting {2}permission.*… {2}….*\/project {2}- +\d+s$/),
+    expect.stringMatching(/^SESSION {3}NAME {7}STATE {4}DOING +FOLDER +BRANCH {2}AGE {2}COST$/),
+    expect.stringMatching(/^\w{8} {2}修正 \$\(x\) {2}waiting {2}permission.*… {2}….*\/project {2}- +\d+s +\$[\d.]+$/),
     expect.stringMatching(/^\w{8} {2}calm {7}idle /),
+    expect.stringMatching(/^In all: /),
   ]);
 
   const error = await refused(world, 'cancel');

@@ -50,6 +50,12 @@ export function register(on: On): void {
     return next(row);
   });
 
+  on('session.append', { door: 'note' }, (_, row, next) => {
+    // Of Claude Code's notes, a teammate's message alone begins a turn.
+    if (row.message.content.some(({ text }) => text?.includes('<teammate-message'))) report(reportOf(row));
+    return next(row);
+  });
+
   on('session.load', async ($, load, next) => {
     const result = await next(load);
     // The host knows of a rewind that it has ordered.

@@ -24,6 +24,8 @@ export class TranscriptDecoder {
   readonly #titles = new Titles();
   #counted: { messageId: unknown; tokens: Tokens } | undefined;
   #isInAnchor = false;
+  /** The last reply came from the mod, and may be of a later turn than the next record in the file. */
+  #isAheadOfFile = false;
   #lastWords = '';
   #queue: string[] = [];
 
@@ -33,8 +35,10 @@ export class TranscriptDecoder {
 
   decode(record: TranscriptRecord): TranscriptEntry[] {
     const utterance = utteranceOf(record);
+    if (record.type === 'assistant') this.#isAheadOfFile = !record.timestamp;
     const isBetweenTurns =
-      record.subtype === 'turn_duration' || (record.type === 'user' && utterance?.type === 'words');
+      (record.subtype === 'turn_duration' && !this.#isAheadOfFile) ||
+      (record.type === 'user' && utterance?.type === 'words');
     const lost = isBetweenTurns ? this.#calls.abandon({ background: false }) : [];
     return [...lost, ...(utterance ? this.#utterance(utterance, record) : this.#record(record))];
   }
