@@ -246,11 +246,14 @@ describe('a broken line costs that line only', () => {
   });
 });
 
-test("a turn's last record, written late, does not end a call that the mod has reported of the next", () => {
+test.each([
+  ["the last turn's end", { type: 'system', subtype: 'turn_duration' }],
+  ["a subagent's prompt", { type: 'user', message: { content: 'Make a file' } }],
+])('%s, written late, does not end a call that the mod has reported since', (_, late) => {
   const decoder = new TranscriptDecoder('/');
   const content = [{ type: 'tool_use', id: 'next', name: 'Bash', input: { command: 'touch made' } }];
   expect(decoder.decode({ type: 'assistant', uuid: 'row', message: { content } })).toMatchObject([{ type: 'tool' }]);
-  expect(decoder.decode({ type: 'system', subtype: 'turn_duration' })).toEqual([{ type: 'turn-over' }]);
+  expect(decoder.decode(late).map(({ type }) => type)).not.toContain('tool');
 });
 
 describe("the user's words", () => {

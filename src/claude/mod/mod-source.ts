@@ -206,8 +206,11 @@ export class ModSource implements Source {
   async #awaitRecord(uuid: string, agentId?: string): Promise<void> {
     const { output } = this.#deps;
     output.read();
-    // The main conversation may be held up for this very subagent's last rows.
-    await this.#await(() => (agentId || output.follower?.isThrough) && output.follower?.tailOf(agentId)?.has(uuid));
+    await this.#await(() => {
+      const tail = output.follower?.tailOf(agentId);
+      // The main conversation may be held up for this very subagent's last rows. One that has ended has no tail.
+      return agentId ? !tail || tail.has(uuid) : output.follower?.isThrough && tail?.has(uuid);
+    });
   }
 
   async #await(isThere: () => unknown): Promise<boolean> {

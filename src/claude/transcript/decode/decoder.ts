@@ -24,7 +24,7 @@ export class TranscriptDecoder {
   readonly #titles = new Titles();
   #counted: { messageId: unknown; tokens: Tokens } | undefined;
   #isInAnchor = false;
-  /** The last reply came from the mod, and may be of a later turn than the next record in the file. */
+  /** The last reply came from the mod, and may be later than the file's next prompt or end of a turn. */
   #isAheadOfFile = false;
   #lastWords = '';
   #queue: string[] = [];
@@ -37,9 +37,8 @@ export class TranscriptDecoder {
     const utterance = utteranceOf(record);
     if (record.type === 'assistant') this.#isAheadOfFile = !record.timestamp;
     const isBetweenTurns =
-      (record.subtype === 'turn_duration' && !this.#isAheadOfFile) ||
-      (record.type === 'user' && utterance?.type === 'words');
-    const lost = isBetweenTurns ? this.#calls.abandon({ background: false }) : [];
+      record.subtype === 'turn_duration' || (record.type === 'user' && utterance?.type === 'words');
+    const lost = isBetweenTurns && !this.#isAheadOfFile ? this.#calls.abandon({ background: false }) : [];
     return [...lost, ...(utterance ? this.#utterance(utterance, record) : this.#record(record))];
   }
 
