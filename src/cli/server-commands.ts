@@ -63,8 +63,8 @@ export function acpCommands(program: Command): void {
         return;
       }
       if (process.stdin.isTTY) console.error('This is for an editor to run, and waits for one. Ctrl+C ends it.');
-      const { startAgent } = await import('../acp/start.ts');
+      const { serveAcp } = await import('../acp/serve.ts');
       // Output that a client no longer reads would keep the process alive.
-      await startAgent(options).finally(() => setImmediate(() => process.exit()));
+      await serveAcp(options).finally(() => setImmediate(() => process.exit()));
     });
 }

@@ -1,14 +1,19 @@
+import { type ChildProcessByStdio, spawn } from 'node:child_process';
 import { once } from 'node:events';
+import type { Readable, Writable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Failure, hasCode, TandemError } from '../../lib/errors.ts';
+import { packagePath, statePath } from '../../lib/files.ts';
 import type { SessionSpec } from '../../model/session.ts';
 import { HOST_READY, type Snapshot, type ViewerIdentity } from '../protocol.ts';
 import { hostPid, lingersUntil } from '../registry.ts';
 import { connectHost, HOST_POLL_MS, type HostChannel, OPEN_TIMEOUT_MS, unresponsive } from './connect.ts';
 import { locateOwn } from './locate.ts';
-import { type HostProcess, takeHost } from './spawn.ts';
 import { Viewer } from './viewer.ts';
+
+/** A host's process, which waits for its session's spec on stdin. */
+type HostProcess = ChildProcessByStdio<Writable, Readable, null>;
 
 /** Joins a live session, or fails with `not-found`. */
 export function joinSession(sessionId: string, identity: ViewerIdentity): Promise<Viewer> {
@@ -28,7 +33,7 @@ export async function openSession(spec: SessionSpec, identity?: ViewerIdentity):
   for (let since = Date.now(); Date.now() < since + OPEN_TIMEOUT_MS; await sleep(HOST_POLL_MS)) {
     if (hostPid(spec.id) === undefined) {
       await locateOwn(spec.id);
-      await startHost(takeHost(), { ...spec, keepAlive: spec.keepAlive || !identity });
+      await startHost(spawnHost(), { ...spec, keepAlive: spec.keepAlive || !identity });
     }
     try {
       return withOptions(await (identity ? joinSession(spec.id, identity) : observeSession(spec.id)), spec);
@@ -69,4 +74,20 @@ export async function startHost(child: HostProcess, spec: SessionSpec): Promise<
     ? JSON.parse(report)
     : { code: 'internal', message: 'The session\'s host process did not start. Run "tandem doctor".' };
   throw new TandemError(code, message);
+}
+
+export function spawnHost(program = packagePath('bin', 'host.js'), env = inheritedEnvironment()): HostProcess {
+  const child = spawn(process.execPath, [program], {
+    cwd: '/',
+    detached: true,
+    env,
+    stdio: ['pipe', 'pipe', 'ignore'],
+  });
+  child.unref();
+  return child;
+}
+
+function inheritedEnvironment(): NodeJS.ProcessEnv {
+  // A session started from within another is no orphan of that one.
+  return { ...process.env, TANDEM_RUN: undefined, TANDEM_HOME: statePath() };
 }

@@ -20,8 +20,7 @@ process.on('uncaughtException', (error) => {
   void lifetime.end();
 });
 
-// A spare that was not needed gets no spec.
-void text(process.stdin).then((input) => (input ? host(input) : process.exit()));
+void text(process.stdin).then(host);
 
 async function host(input: string): Promise<void> {
   try {
