@@ -130,7 +130,7 @@ describe.each([
     await session.prompt('Go');
     await session.prompt('Once more');
     const story = session.updates().map((update) => {
-      if (update.sessionUpdate === 'tool_call') return '|call|';
+      if (update.sessionUpdate === 'tool_call' && !update.toolCallId.startsWith('notice-')) return '|call|';
       return update.sessionUpdate === 'agent_message_chunk' && update.content.type === 'text'
         ? update.content.text
         : '';
@@ -138,7 +138,6 @@ describe.each([
     expect(
       story
         .join('')
-        .replace(/^Tandem runs without its mod.*/, '')
         .replace(/\s+/g, ' ')
         .replace(/ ?\| ?/g, '|')
         .trim(),

@@ -68,7 +68,7 @@ export class Session {
 
   /** What Claude wrote. `text({ before: card })` is what the user had read when the card came. */
   text(span?: Span) {
-    return joinText(this.updates('agent_message_chunk', span)).replace(MOD_ABSENT, '');
+    return joinText(this.updates('agent_message_chunk', span));
   }
 
   thoughts(span?: Span) {
@@ -86,7 +86,7 @@ export class Session {
       if (earlier?._meta) changes._meta = { ...earlier._meta, ...update._meta };
       calls.set(update.toolCallId, { ...earlier, ...changes } as ToolCall);
     }
-    return [...calls.values()];
+    return [...calls.values()].filter(({ toolCallId }) => !toolCallId.startsWith('notice-'));
   }
 
   /** Every card so far, open or not. */
@@ -100,8 +100,6 @@ export class Session {
     return until(() => this.cards()[position], `card number ${position + 1}`);
   }
 }
-
-const MOD_ABSENT = /\s*Tandem runs without its mod, .*"tandem attach"\.\s*/;
 
 function placeOf(place?: Card | number) {
   return typeof place === 'object' ? place.index : place;

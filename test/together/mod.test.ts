@@ -19,8 +19,7 @@ import {
 import { attach, claudePid, delegate, isSubagent, USUAL_WAY } from '../support/together.ts';
 
 /** What an editor without notices was told of the mod. */
-const wordsOnMod = (session: Session) =>
-  session.updates('agent_message_chunk').filter(({ content }) => /\bmods?\b/i.test(JSON.stringify(content)));
+const wordsOnMod = (session: Session) => session.updates('tool_call').filter(({ title }) => /\bmods?\b/i.test(title));
 
 test('thinking and text reach an editor in mid-block, and in their true order', async () => {
   const [midThought, midSentence, afterCall] = [hold(), hold(), hold()];

@@ -4,7 +4,7 @@ import { COMPACTION_TEXTS, type SessionEvent } from '../../model/events.ts';
 import { describeCardOutcome, warningOf } from '../../model/outcomes.ts';
 import type { ToolCall } from '../../model/tools.ts';
 import type { Abilities } from '../client.ts';
-import { plainText } from './content.ts';
+import { plainText, textContent } from './content.ts';
 import { ToolCalls } from './tool-calls.ts';
 
 type EventOf<Type> = Extract<SessionEvent, { type: Type }>;
@@ -43,6 +43,7 @@ export class Conversation {
         return this.#text('agent_thought_chunk', event.text, event.messageId);
       case 'notice':
         if (!event.text) return [];
+        if (event.isModAbsent) return [rowFor(event.text)];
         this.#noticeId = randomUUID();
         return this.#text('agent_message_chunk', plainText(event.text), this.#noticeId);
       case 'message':
@@ -194,4 +195,18 @@ export function planUpdate(content: string): SessionUpdate {
 function paragraphBreak(ending: string): string {
   if (ending === '\n\n') return '';
   return ending.endsWith('\n') ? '\n' : '\n\n';
+}
+
+/** For a notice about the whole session, which as text would begin Claude's first reply. */
+function rowFor(text: string): SessionUpdate {
+  const [title = '', rest = ''] = text.split(/(?<=\.) (.*)/s);
+  const toolCallId = `notice-${randomUUID()}`;
+  return {
+    sessionUpdate: 'tool_call',
+    toolCallId,
+    title,
+    kind: 'other',
+    status: 'completed',
+    content: [textContent(rest)],
+  };
 }

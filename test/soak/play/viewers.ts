@@ -60,7 +60,11 @@ function drawn(update: SessionUpdate): Item[] {
     case 'agent_thought_chunk':
       return [{ type: 'thought', text }];
     case 'tool_call':
-      return [{ type: 'call', text: update.toolCallId }];
+      return [
+        update.toolCallId.startsWith('notice-')
+          ? { type: 'notice', text: update.title }
+          : { type: 'call', text: update.toolCallId },
+      ];
     case 'notice':
       return [{ type: 'notice', text: `${update.title} ${update.description ?? ''}` }];
     default:
