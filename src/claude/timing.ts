@@ -59,7 +59,7 @@ export const DIALOG_DRAWN_MS = 300;
 /** A panel may be fetching its figures. */
 export const PANEL_LOADING_MS = 8000;
 /** Between two dialogs in a row the input box can show for a frame, or for much longer on a loaded machine. */
-export const DIALOG_GONE_MS = 3000;
+export const DIALOG_GONE_MS = 2000;
 /** The mod tells of a call's dialog in a twentieth of this. */
 export const DIALOG_REPORTED_MS = 1000;
 /** A call that was refused in its dialog has its result by now, so one without is running. */

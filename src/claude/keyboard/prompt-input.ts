@@ -148,10 +148,12 @@ export class Input {
       if (!(await this.#clear())) return;
       this.#terminal.press(KEYS.up);
       await this.#terminal.until(({ box }) => !box?.isEmpty, { timeoutMs: REPEAT_KEY_MS / 4 });
+      const isRecalled = this.#terminal.look().box?.isRecalled;
       const pulled = (await this.#swap('')) ?? '';
       const rest = ours.reduce((text, message) => without(text, message) ?? text, pulled);
       // With nothing in the queue, that key has brought back an old prompt.
-      if (queued.some((text) => without(rest, text) !== undefined)) this.#drafts.keep(rest.trim(), false);
+      if (!isRecalled && queued.some((text) => without(rest, text) !== undefined))
+        this.#drafts.keep(rest.trim(), false);
       await this.#drafts.putBack();
     });
   }

@@ -18,11 +18,18 @@ interface Dependencies {
   kill(): void;
 }
 
+interface Cancel {
+  at: number;
+  hasDroppedQueue: boolean;
+  /** Whether the input box was empty at the last interrupt. */
+  hadEmptyBox?: boolean;
+}
+
 /** Stops Claude when the user cancels. No key is safe everywhere, so each look picks its own. */
 export class Canceller {
   readonly #deps: Dependencies;
   #notBefore = 0;
-  #cancel: { at: number; hasDroppedQueue: boolean } | undefined;
+  #cancel: Cancel | undefined;
   /** Since the user's cancel nothing new has been asked of Claude, so it must not go on by itself either. */
   #mustStayStopped = false;
   /** Claude may then be set to go on when the limit resets, which a short terminal has no room to show. */
@@ -62,7 +69,7 @@ export class Canceller {
       this.#interrupt(observation, this.#cancel).catch((error: unknown) => log.error('could not interrupt', error));
   }
 
-  async #interrupt(observation: Observation, cancel: { hasDroppedQueue: boolean }): Promise<void> {
+  async #interrupt(observation: Observation, cancel: Cancel): Promise<void> {
     const { process, work, submitter } = this.#deps;
     const { keyboard, terminal } = process;
     if (isDismissable(observation)) {
@@ -73,6 +80,10 @@ export class Canceller {
       await submitter.dropQueued();
     } else if (observation.activity === 'busy') {
       this.#pause(INTERRUPT_GAP_MS);
+      // A prompt that is back in the box shows that the interrupt has worked, and another would erase it.
+      const isBack = cancel.hadEmptyBox && observation.box?.isEmpty === false;
+      cancel.hadEmptyBox = observation.box?.isEmpty;
+      if (isBack) return;
       work.tell({ type: 'interrupted' });
       await interrupt(terminal);
     }

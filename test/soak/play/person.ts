@@ -67,7 +67,9 @@ export class Person {
           .at(-1) ?? '';
       return dialog.includes(id) && /❯ 1\./.test(dialog);
     };
-    await this.vigil.until(() => isShown() || isLate(), `the dialog of ${id} in the terminal`);
+    // A prompt that a hook has blocked is back in the box, and the dialog takes no key while it is there.
+    const isCovered = () => this.terminal.screen().includes('clear your message to answer');
+    await this.vigil.until(() => isShown() || isCovered() || isLate(), `the dialog of ${id} in the terminal`);
     await sleep(REACTION_MS);
     while (isShown() && !isLate()) {
       call.answer = shape;
