@@ -72,9 +72,13 @@ test('no work outlasts an idle Claude unless the mod will tell of its end, and n
       expect(patience(turn, IDLE)).toBeLessThanOrEqual(SLOW_START_MS);
       expect(advance(turn, SIGNALS.quiet).phase).toBe('ended');
       for (const activity of ['busy', 'elsewhere'] as const)
-        expect(patience(turn, { ...IDLE, activity })).toBe(undefined);
+        expect(patience(turn, { ...IDLE, activity, status: undefined })).toBe(undefined);
     }),
   );
+});
+
+test('a turn that has stopped ends although the input box is out of sight', () => {
+  expect(patience({ phase: 'stopping', outcome: END_TURN }, { ...IDLE, activity: 'elsewhere' })).toBe(SETTLE_MS);
 });
 
 test('idleness counts only while it lasts and nothing is asked', () => {

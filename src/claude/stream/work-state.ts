@@ -73,8 +73,13 @@ export function advance(work: WorkState, signal: Signal): Step {
 }
 
 /** For how long Claude must look idle to end the work, or `undefined` where this observation ends nothing. */
-export function patience(work: WorkState, { activity, isScreenAlone, status }: Observation): number | undefined {
-  if (activity !== 'idle') return undefined;
+export function patience(
+  work: WorkState,
+  { activity, dialog, isScreenAlone, status }: Observation,
+): number | undefined {
+  // In a terminal of a few rows, a box that holds text can come and go many times a second.
+  const hidesBox = work.phase === 'stopping' && activity === 'elsewhere' && status?.status === 'idle' && !dialog;
+  if (activity !== 'idle' && !hidesBox) return undefined;
   switch (work.phase) {
     case 'submitted':
       return SLOW_START_MS;
