@@ -4,6 +4,7 @@ import { describe, expect, test } from 'vitest';
 import {
   apiError,
   ask,
+  CLAUDE,
   CLAUDES,
   hold,
   type ModelRequest,
@@ -46,7 +47,8 @@ test.each(CLAUDES)(
     const stages = {
       starting: () => true,
       silent: hasArrived('silent'),
-      writing: () => session.text().includes('a line'),
+      // Without the mod, a message's text does not show before its end.
+      writing: path === CLAUDE ? () => session.text().includes('a line') : hasArrived('writing'),
       running: isSleeping,
       asking: () => session.cards().length,
       draining: hasArrived('draining'),
