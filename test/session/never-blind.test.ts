@@ -85,22 +85,22 @@ describe('without the mod and the display hook', () => {
 
   test('a drain that only reads to the end of the file loses it', async () => {
     expect(
-      await explanationBeforeCard(['claude/inferred/text-state.ts', 'if (isRecorded)', 'if (true)']),
+      await explanationBeforeCard(['claude/inferred/displayed-text.ts', 'if (isRecorded)', 'if (true)']),
     ).toMatchObject({ text: '' });
   });
 
   test('a card raised from PreToolUse loses it, as the record waits for that hook', async () => {
     const end = hold();
     const world = await scene(replies([text(EXPLANATION), ask(WHICH_DATABASE), end]), NO_MODS);
-    const raiseHere = `this.#uses.emit({ type: 'notice', level: 'info', text: 'held' });
-      const asked = await this.#uses.waits.hold({ type: 'call-asks', attempt, suggestions: [] }, new AbortController().signal);
+    const raiseHere = `this.#deps.emit({ type: 'notice', level: 'info', text: 'held' });
+      const asked = await this.#deps.waits.hold({ type: 'call-asks', attempt, suggestions: [] }, new AbortController().signal);
       const { updatedInput } = asked.hookSpecificOutput.decision;
       return { hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision: 'allow', updatedInput } };`;
     const command = await mutant(
       world,
       WITHOUT_STREAMING,
       ['claude/run/hook-router.ts', "calls.advance(id, 'released');", raiseHere],
-      ['claude/waits/held-call.ts', 'return !this.asked.attempt.agentId ||', 'return'],
+      ['claude/waits/held-calls.ts', 'return !this.asked.attempt.agentId ||', 'return'],
       ['claude/timing.ts', 'EXPLAINED_CARD_LIMIT_MS = 60_000', 'EXPLAINED_CARD_LIMIT_MS = 2000'],
     );
     const session = await world.session({ profile: 'zed', command: [...command, 'acp'], mode: 'auto' });

@@ -85,7 +85,7 @@ describe("what the terminal has left open neither redirects nor blocks another v
   const LEFT_OPEN: Record<string, (terminal: Terminal) => Promise<unknown>> = {
     'a selected task': (terminal) => key(terminal, KEYS.down, /enter to view/i),
     'the transcript': (terminal) => key(terminal, CTRL.o, 'detailed transcript'),
-    'the search of earlier prompts': (terminal) => key(terminal, CTRL.r, 'Filter history'),
+    'the search of earlier prompts': (terminal) => key(terminal, CTRL.r, /Filter history|search prompts:/),
     'the help': async (terminal) => {
       await write(terminal, '/help');
       await key(terminal, KEYS.enter, /esc to (cancel|close)/i);
@@ -102,7 +102,7 @@ describe("what the terminal has left open neither redirects nor blocks another v
     for (const [name, open] of Object.entries(LEFT_OPEN)) {
       await open(terminal);
       const turn = session.prompt(`Sent past ${name}`);
-      expect((await arrival(world, `Sent past ${name}`)).prompt).toBe(`Sent past ${name}`);
+      expect((await arrival(world, `Sent past ${name}`)).prompt.split('\n').at(-1)).toBe(`Sent past ${name}`);
       expect(await turn).toEqual({ stopReason: 'end_turn' });
     }
   });

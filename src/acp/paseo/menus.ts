@@ -139,8 +139,8 @@ function howToApprove({ sessionId, card }: Asking): string {
 }
 
 /**
- * `paseo logs` and `paseo permit ls` show only a card's title. For a card that has more to read, this is
- * the rest of it, with a command that answers it.
+ * `paseo permit ls` shows only a card's title, and `paseo logs` not even that. For a card that has more to read, this is
+ * all of it, with a command that answers it.
  */
 export function howToAnswer(card: Card, agentId: string): string | undefined {
   const allow = `paseo permit allow ${shellQuote(agentId.slice(0, SHORT_ID_CHARACTERS))}`;
@@ -149,11 +149,7 @@ export function howToAnswer(card: Card, agentId: string): string | undefined {
     case 'question': {
       const { questions } = card;
       const answers = questions.map((question) => [keyOf(question, questions), question.options[0]?.label ?? '…']);
-      // One question is the card's title already.
-      const asked = questions.flatMap((question) => [
-        questions.length > 1 ? question.question : 'Options:',
-        ...optionLines(question),
-      ]);
+      const asked = questions.flatMap((question) => [question.question, ...optionLines(question)]);
       return [...asked, 'To answer, for example:', withInput({ answers: Object.fromEntries(answers) })].join('\n');
     }
     case 'dialog': {
