@@ -45,7 +45,7 @@ describe.each(CLAUDES)('on $version', ({ path }) => {
       JSON.stringify({ ...JSON.parse(readFileSync(statePath, 'utf8')), customApiKeyResponses: undefined }),
     );
     const answers: [RegExp, RegExp][] = [
-      [/trust this folder/i, /^Yes, I trust/],
+      [/trust this folder|Accessing workspace/i, /^Yes, I trust/],
       [/settings error/i, /^Continue without/],
       [/external CLAUDE.md/i, /^Yes, allow/],
       [/custom API key/i, /^Yes/],

@@ -33,6 +33,8 @@ export interface ProcessOptions {
   size: TerminalSize;
   /** A person's terminal shows it from the start. */
   isWatched: boolean;
+  /** Claude Code 2.1.306 runs no hook once its first-run screens have been skipped. */
+  isOld?: boolean;
   onHook: HookHandler;
 }
 
@@ -89,7 +91,7 @@ export async function startProcess(options: ProcessOptions, lifetime: Lifetime):
   const sessionEndMs = sessionEndAllowanceMs(effective, env);
   const editor = usersEditor(effective, env);
   const bridge = new EditorBridge(folder, promptEditor(editor, env), editor);
-  const firstRun = options.isWatched ? undefined : firstRunSettings(env);
+  const firstRun = options.isWatched || options.isOld ? undefined : firstRunSettings(env);
   const given = { ...(!effective.apiKeyHelper && firstRun?.settings), ...options.given.settings };
   const settings = settingsFor(given, effective, {
     hooks,

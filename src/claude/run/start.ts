@@ -60,7 +60,7 @@ async function start(options: StartOptions, lifetime: Lifetime): Promise<Claude>
     return {};
   };
   const started = await startProcess(
-    { ...options, path, env: { ...env, TANDEM_MOD_SOCKET: socketPath }, args, onHook },
+    { ...options, path, env: { ...env, TANDEM_MOD_SOCKET: socketPath }, args, onHook, isOld: !loadsMod(version) },
     lifetime,
   );
   const process = onlyUntilStarted ? { ...started, hasStarted: () => false } : started;

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { commitAll } from '../../support/git.ts';
 import { examplesIn } from '../../support/guide.ts';
-import { CLAUDES, hold, pong, replies, scene, text, toolUse, until } from '../../support/index.ts';
+import { hold, pong, replies, scene, text, toolUse, until } from '../../support/index.ts';
 import { listed, ok, shell } from '../../support/shell.ts';
 import { heard } from '../../support/together.ts';
 
@@ -23,31 +23,27 @@ test('--last prints the last message alone, and --timeout stops the turn with ex
 
 const SIGN_INS = [{}, { ANTHROPIC_API_KEY: undefined, CLAUDE_CODE_OAUTH_TOKEN: 'sk-ant-oat01-made-up' }];
 
-test.each(CLAUDES.flatMap((claude) => SIGN_INS.map((env) => ({ ...claude, env }))))(
-  "the guide's recipe for CI runs from an empty home, twice, on $version with $env",
-  async ({ path, env }) => {
-    const world = await scene(() => [text('Looks fine.')], {
-      claude: path,
-      onboarded: false,
-      env,
-      files: { a: 'old\n' },
-    });
-    commitAll(world.home.cwd);
-    world.write('a', 'heron\n');
-    commitAll(world.home.cwd);
-    rmSync(world.home.configDir, { recursive: true });
-    const [recipe = ''] = examplesIn('scripts.md', 'In CI');
-    for (const requests of [1, 2]) {
-      const { code, stderr } = await shell(world, recipe, { CLAUDE_CONFIG_DIR: undefined });
-      expect([code, world.read('review.md'), heard(world, '+heron').length], stderr).toEqual([
-        0,
-        'Looks fine.\n',
-        requests,
-      ]);
-    }
-    expect(readFileSync(join(world.home.home, '.claude.json'), 'utf8')).not.toContain('"hasCompletedOnboarding": true');
-  },
-);
+test.each(SIGN_INS)("the guide's recipe for CI runs from an empty home, twice, with %j", async (env) => {
+  const world = await scene(() => [text('Looks fine.')], {
+    onboarded: false,
+    env,
+    files: { a: 'old\n' },
+  });
+  commitAll(world.home.cwd);
+  world.write('a', 'heron\n');
+  commitAll(world.home.cwd);
+  rmSync(world.home.configDir, { recursive: true });
+  const [recipe = ''] = examplesIn('scripts.md', 'In CI');
+  for (const requests of [1, 2]) {
+    const { code, stderr } = await shell(world, recipe, { CLAUDE_CONFIG_DIR: undefined });
+    expect([code, world.read('review.md'), heard(world, '+heron').length], stderr).toEqual([
+      0,
+      'Looks fine.\n',
+      requests,
+    ]);
+  }
+  expect(readFileSync(join(world.home.home, '.claude.json'), 'utf8')).not.toContain('"hasCompletedOnboarding": true');
+});
 
 test('--trust approves no key for someone who has set Claude Code up, and is not advised for that dialog', async () => {
   const world = await scene(pong, { env: { ANTHROPIC_API_KEY: 'sk-ant-another-made-up-key-0123456789' } });
