@@ -95,15 +95,15 @@ browserTest('declining trust is no crash, and a session that ends at that card p
 browserTest(
   'a retry shows while it lasts, a model picked in mid-turn is not yet in force, and Stop names the subagents',
   async () => {
-    let isOverloaded = true;
+    let isDown = true;
     const world = await scene((request) => {
       if (isSubagent(request)) return [hold()];
       if (request.results.length > 0) return [text(['Meanwhile.\n', hold()])];
-      return isOverloaded ? apiError(529, 'Overloaded') : [delegate()];
+      return isDown ? apiError(500, 'Down') : [delegate()];
     });
     const page = await openPage(await startOnPage(world, 'Go'));
     await shows(page, /Retrying/i);
-    isOverloaded = false;
+    isDown = false;
     await shows(page, 'Meanwhile.');
     expect(
       await conversation(page)
