@@ -241,7 +241,7 @@ test('in Paseo a plan can be read, a question is plain, and the default model ha
   const question = await session.nextCard();
   const labels = WHICH_DATABASE.options.map(({ label }) => label);
   expect(namesOn(question)).toEqual(['Answer in chat instead', ...labels, 'Skip this question']);
-  expect(question.toolCall.content).toEqual([]);
+  expect(question.toolCall.content).toMatchObject([{ content: { text: 'Pick an answer.' } }]);
   paseo.allow(question, { answers: ['SQLite'] });
   const plan = await session.nextCard();
   expect(session.text({ after: question, before: plan })).toContain('Paint the shed');

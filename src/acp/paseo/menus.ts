@@ -6,7 +6,7 @@ import { exampleFlag } from '../../model/replies/example-input.ts';
 import { bestMatches } from '../../model/replies/matching.ts';
 import { type Asking, alreadyAnswered, cautions, closingWords } from '../cards/asking.ts';
 import { type Menu, NONE_FIT, type Press, type ShowMenu, showAndJudge } from '../cards/buttons.ts';
-import { fitsTitle } from '../updates/content.ts';
+import { fitsTitle, textContent } from '../updates/content.ts';
 import type { PaseoLaunch } from './launch.ts';
 import { type LinkState, PaseoLink, type Watch } from './link.ts';
 import { asPressed, type Broadcast, isApproval, judge, mayBeCommand, NOT_YET, type Outcome } from './verdict.ts';
@@ -126,8 +126,13 @@ function plainer({ toolCall, options, ...rest }: Menu, card: Card): Menu {
   const kept = options.filter(
     (option) => !otherAlways.includes(option) && !(hasChoices && option.optionId === NONE_FIT),
   );
+  // With no content at all, Paseo's app would show the call's input as JSON.
   const isTold = card.kind === 'question' && cautions(card).length === 0 && card.questions.every(isToldWhole);
-  return { ...rest, toolCall: isTold ? { ...toolCall, content: [] } : toolCall, options: kept };
+  return {
+    ...rest,
+    toolCall: isTold ? { ...toolCall, content: [textContent('Pick an answer.')] } : toolCall,
+    options: kept,
+  };
 }
 
 function isToldWhole({ question, options }: Question): boolean {
