@@ -15,7 +15,7 @@ const READERS_PROJECT = {
   'guard.sh': `#!/bin/sh\nif grep -q '"rm '; then echo "No rm here" >&2; exit 2; fi\n`,
   '.claude/settings.json': JSON.stringify({ hooks: { PreToolUse: [{ matcher: 'Bash', hooks: [guard] }] } }),
   '.claude/skills/release/SKILL.md': '---\ndescription: Makes a release\n---\nTag version $ARGUMENTS.\n',
-  '.mcp.json': JSON.stringify({ mcpServers: { mine: mcpConfig().mcpServers.test } }),
+  '.mcp.json': JSON.stringify({ mcpServers: { mine: JSON.parse(mcpConfig()).mcpServers.test } }),
 };
 
 /** The package holds only what runs, brings no Claude Code, and needed no compiler. */
