@@ -65,7 +65,8 @@ async function lived(way: keyof typeof WAYS) {
   // Hints come and go beside the box and in the footer, where one offers the agent view.
   const lines = terminal.lines().map((line) => line.replace(/ {20}.*| · .*agents.*/, '').trimEnd());
   return {
-    screen: plain(lines.filter(Boolean).join('\n')),
+    // The logo blinks.
+    screen: plain(lines.filter(Boolean).join('\n')).replace(/[▀-▟]/g, '█'),
     modes: modesOf(terminal),
     requests: world.model.requests.map(({ model, prompt, toolNames }) => ({ model, prompt, toolNames })),
     variables: variables
