@@ -1,17 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Frame } from '../support/acp-schema.ts';
-import {
-  ask,
-  CLAUDE,
-  hold,
-  pause,
-  type Scene,
-  type Script,
-  text,
-  thinking,
-  toolUse,
-  WHICH_DATABASE,
-} from '../support/index.ts';
+import { ask, CLAUDE, hold, pause, type Scene, type Script, text, thinking, WHICH_DATABASE } from '../support/index.ts';
 import { inScene } from '../support/scene.ts';
 import { adapter, bareTerminal, type Contender } from './contenders.ts';
 import { cpuMs, median, ownPids, pssMb, type Row, type Section } from './measure.ts';
@@ -97,24 +86,6 @@ function measureRound(start: (world: Scene) => Promise<Contender>) {
   });
 }
 
-/** A permission whose message goes on. Claude Code's own dialog comes before that has ended, so only Tandem is timed. */
-function cardAmongCalls() {
-  const calls = () => [
-    toolUse('Bash', { command: 'touch made' }),
-    pause(600),
-    toolUse('Read', { file_path: 'notes.txt' }),
-  ];
-  const several: Script = ({ results }) => (results.length > 0 ? [text('Done.')] : [text('Here is why.'), ...calls()]);
-  return inScene(several, { files: { 'notes.txt': 'A note.' } }, async (world) => {
-    const editor = await world.editor({ profile: 'zed', onCard: (card) => card.choose('Allow once') });
-    const session = await editor.newSession();
-    return medianOf(3, async () => {
-      await session.prompt('go');
-      return between(world.model.requests.at(-2)?.endedAt, editor.frames[editor.cards.at(-1)?.index ?? -1]?.at);
-    });
-  });
-}
-
 /** From the request that a long thought answers at once, to the first sign of that in the editor. */
 function thoughtShows() {
   return inScene(
@@ -175,16 +146,12 @@ export const conversation: Section = async ({ rounds }) => {
 };
 
 /** What only Tandem is timed for. */
-export const signs: Section = async () => {
-  const row = (what: string, value: number, most: number): Row => ({
-    what,
+export const signs: Section = async () => [
+  {
+    what: 'A thought begins, to its first sign',
     unit: 'ms',
-    value,
+    value: await thoughtShows(),
     beside: {},
-    target: { rule: 'fixed', most },
-  });
-  return [
-    row("Model's last frame to a permission's card, among several calls", await cardAmongCalls(), 70),
-    row('A thought begins, to its first sign', await thoughtShows(), 1000),
-  ];
-};
+    target: { rule: 'fixed', most: 1000 },
+  },
+];

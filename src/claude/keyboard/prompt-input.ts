@@ -147,13 +147,14 @@ export class Input {
     return this.#withBox(async () => {
       if (!(await this.#clear())) return;
       this.#terminal.press(KEYS.up);
-      await this.#terminal.until(({ box }) => !box?.isEmpty, { timeoutMs: REPEAT_KEY_MS / 4 });
-      const isRecalled = this.#terminal.look().box?.isRecalled;
+      const filled = await this.#terminal.until(({ box }) => !box?.isEmpty && { box }, {
+        timeoutMs: REPEAT_KEY_MS / 4,
+      });
       const pulled = (await this.#swap('')) ?? '';
       const rest = ours.reduce((text, message) => without(text, message) ?? text, pulled);
       // With nothing in the queue, that key has brought back an old prompt.
-      if (!isRecalled && queued.some((text) => without(rest, text) !== undefined))
-        this.#drafts.keep(rest.trim(), false);
+      const isRecalled = filled?.box?.isRecalled ?? !queued.some((text) => without(rest, text) !== undefined);
+      if (!isRecalled) this.#drafts.keep(rest.trim(), false);
       await this.#drafts.putBack();
     });
   }

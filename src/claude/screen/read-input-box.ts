@@ -43,7 +43,7 @@ export interface InputBox {
   mode: Mode | undefined;
   /** Whether its upper rule has the mark of fast mode. Unset where that rule is not seen. */
   isFast?: boolean;
-  /** Whether its upper rule says that the text is an earlier prompt, from the history. */
+  /** Whether its upper rule says that the text is an earlier prompt, from the history. Unset where it is not seen. */
   isRecalled?: boolean;
   /** The footer offers to interrupt, or the spinner turns. */
   looksBusy: boolean;
@@ -101,7 +101,7 @@ function readRuledBox({ lines, cursor }: Frame): InputBox | undefined {
     ...readSurroundings(modeLine, [...above.slice(-1), ...footer], readSpinner(above)),
     text: inside.map((line) => line.slice(TEXT_COLUMN)).join('\n'),
     isFast: hasSign ? lines[top]?.includes('↯') : undefined,
-    isRecalled: /History \d/.test(lines[top] ?? ''),
+    isRecalled: hasSign ? /History \d/.test(lines[top] ?? '') : undefined,
     // A placeholder or a suggestion stands after the cursor, and typed text before it.
     isEmpty: hasSign && rest.length === 0 && cursor.x <= TEXT_COLUMN,
     isShell: hasSign ? first.startsWith('!') : SHELL_LINE.test(modeLine),
