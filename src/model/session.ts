@@ -107,7 +107,7 @@ export type McpServer =
   | { type: 'stdio'; command: string; args: string[]; env: Record<string, string> }
   | { type: 'http' | 'sse'; url: string; headers: Record<string, string> };
 
-/** The flags that `acp`, `chat` and `run` share. */
+/** The flags of each command that starts a session. */
 export interface SessionOptions {
   keepAlive: boolean;
   trust: boolean;

@@ -1,6 +1,6 @@
 // What the module inside Claude Code and its host say to each other, over the host's Unix socket.
 
-/** The module posts `HELLO` once, then its reports as lines of JSON, and keeps requests for orders open. */
+/** The module posts `ROUTES.hello` once, then its reports as lines of JSON, and keeps requests for orders open. */
 export const ROUTES = { hello: '/hello', reports: '/reports', orders: '/orders' } as const;
 
 /** Claude Code gives up on a mod's request after this. */
