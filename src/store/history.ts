@@ -12,6 +12,7 @@ import type { Worktree } from '../claude/transcript/summary.ts';
 import { summarize, type TranscriptSummary } from '../claude/transcript/summary.ts';
 import { TandemError } from '../lib/errors.ts';
 import { realFolder } from '../lib/files.ts';
+import { platform } from '../lib/platform.ts';
 import { processesWith } from '../lib/processes.ts';
 import { isSessionId, shortSessionId } from '../model/session.ts';
 import type { Spent } from '../model/tokens.ts';
@@ -141,7 +142,8 @@ function foreignHolder(sessionId: string, paths: string[]): number | undefined {
     runningClaudes(configFolderOf(path)).flatMap(({ pid, claudeId }) => (claudeId === claudeIdOf(path) ? pid : [])),
   );
   const own = holders.length > 0 ? processesWith(`TANDEM_SESSION=${sessionId}`) : [];
-  return holders.find((pid) => !own.includes(pid));
+  // A process that is dying has lost its environment, and its command line with it.
+  return holders.find((pid) => !own.includes(pid) && platform.commandLine(pid) !== '');
 }
 
 /** A branch begins with a copy of all that its parent had. */

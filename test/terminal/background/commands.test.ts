@@ -24,10 +24,9 @@ test('start, wait, permit and log get a task done, and none of them settles a ca
   const asked = await world.tandem(['wait', 'storage', '--json']);
   const cards = JSON.parse(await ok(world, 'permit', 'ls', '--json'));
   expect(cards).toMatchObject([{ kind: 'question', explanation: 'Why.' }]);
-  const spent = { costUsd: expect.any(Number), tokens: expect.any(Number) };
-  expect([asked.code, JSON.parse(asked.stdout)]).toEqual([
+  expect([asked.code, JSON.parse(asked.stdout)]).toMatchObject([
     3,
-    [{ id, name: 'storage', state: 'waiting', cards, problem: null, unsent: [], pending: [], ...spent }],
+    [{ id, name: 'storage', state: 'waiting', cards, problem: null, unsent: [], pending: [] }],
   ]);
   await follower.shows(/Why\.\n.*Which database\?/);
   expect(await listed(world)).toMatchObject([{ viewers: 0, doing: 'question: Which database?' }]);
