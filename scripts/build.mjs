@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { build } from 'esbuild';
+import { zipSync } from 'fflate';
 import { COMMAND_BUNDLE } from './command-bundle.mjs';
 
 /** The folder of every package that has code in a bundle. */
@@ -13,7 +14,7 @@ rmSync('dist', { recursive: true, force: true });
 
 await bundle({ ...COMMAND_BUNDLE, entryPoints: { cli: 'src/cli/main.ts', host: 'src/host/server/main.ts' } });
 await bundle({ entryPoints: { testing: 'src/testing/index.ts' }, outdir: 'dist', platform: 'node' });
-await bundle({ entryPoints: ['src/claude/mod/module/register.ts'], outdir: 'dist/mod', platform: 'neutral' });
+await packMod();
 
 await bundle({
   entryPoints: ['main.tsx', 'style.css', 'index.html', 'icon.svg', 'icon.png'].map((name) => `src/web/page/${name}`),
@@ -37,11 +38,37 @@ writeFileSync(
 );
 
 async function bundle(options) {
-  const { metafile } = await build({ bundle: true, format: 'esm', metafile: true, logLevel: 'warning', ...options });
+  const { metafile, outputFiles } = await build({
+    bundle: true,
+    format: 'esm',
+    metafile: true,
+    logLevel: 'warning',
+    ...options,
+  });
   for (const input of Object.values(metafile.outputs).flatMap((output) => Object.keys(output.inputs))) {
     const folder = input.match(/^.*node_modules\/(@[^/]+\/)?[^/]+/)?.[0];
     if (folder) bundledPackages.add(folder);
   }
+  return outputFiles;
+}
+
+/** Into a plugin that is a folder, Claude Code writes its API's types at each start, which takes 65 ms and 12 MB. */
+async function packMod() {
+  const [module] = await bundle({
+    entryPoints: ['src/claude/mod/module/register.ts'],
+    platform: 'neutral',
+    write: false,
+  });
+  const json = (value) => Buffer.from(JSON.stringify(value));
+  const files = {
+    '.claude-plugin/plugin.json': json({
+      name: 'tandem',
+      description: "Tells this session's Tandem host what Claude does",
+    }),
+    'hooks/hooks.json': json({ modules: ['./register.js'] }),
+    'hooks/register.js': module.contents,
+  };
+  writeFileSync('dist/mod.zip', zipSync(files, { level: 0 }));
 }
 
 /** The compiler declares every module that the testing kit runs, and its users need only those that its types name. */

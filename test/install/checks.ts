@@ -7,7 +7,7 @@ import { inScene } from '../support/scene.ts';
 import { run } from './routes.ts';
 
 const SHIPPED =
-  /^(package\.json|README\.md|LICENSE|bin\/.+\.js(on)?|dist\/.+\.(c?js|css|html|svg|png|d\.ts|txt|webmanifest))$/;
+  /^(package\.json|README\.md|LICENSE|bin\/.+\.js(on)?|dist\/.+\.(c?js|css|html|svg|png|d\.ts|txt|webmanifest|zip))$/;
 
 const guard = { type: 'command', command: './guard.sh' };
 /** The hook, the skill and the MCP server that the guide's examples test. */

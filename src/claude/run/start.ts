@@ -6,7 +6,7 @@ import { pending } from '../../lib/waiting.ts';
 import type { HookHandler } from '../hooks/server.ts';
 import { askClaudeVersion, locateClaude } from '../install/locate.ts';
 import { ModLink } from '../mod/link.ts';
-import { loadsMod, writePlugin } from '../mod/plugin.ts';
+import { copyPlugin, loadsMod } from '../mod/plugin.ts';
 import type { ClaudeArguments } from '../process/arguments.ts';
 import { type ProcessOptions, startProcess } from '../process/instance.ts';
 import { claudeEnvironment } from '../process/launch.ts';
@@ -50,7 +50,7 @@ async function start(options: StartOptions, lifetime: Lifetime): Promise<Claude>
   const socketPath = join(folder, 'mod');
   makePrivateFolder(folder);
   if (!withheld) await link.listen(socketPath, lifetime);
-  const args = withheld ? options.args : [writePlugin(join(folder, 'plugin')), ...options.args];
+  const args = withheld ? options.args : [copyPlugin(folder), ...options.args];
 
   let claude: Claude | undefined;
   const wired = pending<Claude>();
