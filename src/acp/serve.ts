@@ -1,7 +1,6 @@
 import { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { MessageTooLargeError, ndJsonStream } from '@agentclientprotocol/sdk/unstable';
-import { generalCatalog } from '../claude/install/catalog.ts';
 import { invalidInput } from '../lib/errors.ts';
 import { openLog } from '../lib/log.ts';
 import type { SessionOptions } from '../model/session.ts';
@@ -17,8 +16,6 @@ const GOODBYE_TIMEOUT_MS = 500;
 /** Speaks ACP on stdio until the client closes it or a signal asks us to go. */
 export async function serveAcp(options: SessionOptions): Promise<void> {
   openLog('acp');
-  // The first session needs the list of models. It asks again, and that time a failure is logged.
-  generalCatalog(options).catch(() => undefined);
   const { app, leave } = createAgent(options, await menusFor(process.env));
   const input = Readable.toWeb(process.stdin) as ReadableStream<Uint8Array>;
   const connection = app.connect(ndJsonStream(stdout(), input, { maxMessageBytes: MAX_MESSAGE_MB * 2 ** 20 }));

@@ -63,6 +63,8 @@ export function acpCommands(program: Command): void {
         return;
       }
       if (process.stdin.isTTY) console.error('This is for an editor to run, and waits for one. Ctrl+C ends it.');
+      // The first session needs the list of models, which can come while the rest loads. A failure shows there.
+      (await import('../claude/install/catalog.ts')).generalCatalog(options).catch(() => undefined);
       const { serveAcp } = await import('../acp/serve.ts');
       // Output that a client no longer reads would keep the process alive.
       await serveAcp(options).finally(() => setImmediate(() => process.exit()));
