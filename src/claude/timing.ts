@@ -24,6 +24,8 @@ export const EXPLAINED_CARD_LIMIT_MS = 60_000;
 
 /** A mod that loads has linked up in a twentieth of this, counted from SessionStart. */
 export const MOD_LINK_MS = 2000;
+/** A mod answers in a hundredth of this, unless a policy has begun to refuse its requests, or Claude stands still. */
+export const MOD_MUTE_MS = 5000;
 /** A report has nearly always come by now. Asking whether one is still on its way costs Claude two requests. */
 export const REPORT_DUE_MS = 60;
 /** Nothing announces a new command, so they are asked for again this long after the start, or a change of a file. */

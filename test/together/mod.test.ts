@@ -1,4 +1,4 @@
-import { chmodSync, readdirSync } from 'node:fs';
+import { chmodSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import {
@@ -86,10 +86,8 @@ test('a mod that stops in mid-turn costs no text and no card, and an editor is t
   const session = await world.session({ profile: 'zed' });
   const turn = session.prompt('Pick a database');
   await until(() => session.text().includes('Three would'));
-  // Claude Code loads a changed module at once.
-  const live = join(world.home.home, '.tandem/live');
-  const module = readdirSync(live, { recursive: true, encoding: 'utf8' }).find((path) => path.endsWith('register.js'));
-  world.write(join(live, module), 'export function register() {}');
+  // The mod's requests fail from now on, and those that are open stay so.
+  rmSync(join(world.home.home, '.tandem/live', session.id, '1/mod'));
   const log = join(world.home.home, `.tandem/logs/session-${session.id}.log`);
   midText.release();
 

@@ -54,8 +54,9 @@ export class DisplayedText {
     const recorded = output.explanation();
     const overlap = output.hasFreshText && recorded ? text.indexOf(recorded) : -1;
     const from = this.#shown || (overlap < 0 ? 0 : overlap + recorded.length);
-    if (text.slice(from).trim())
-      output.stream('text', { messageId: this.#messageId, text: text.slice(from), at: this.#at });
+    // A mod that has stopped may have begun this text.
+    const messageId = (from > 0 && output.openTextId) || this.#messageId;
+    if (text.slice(from).trim()) output.stream('text', { messageId, text: text.slice(from), at: this.#at });
     this.#shown = text.slice(from).trim() ? text.length : from;
   }
 

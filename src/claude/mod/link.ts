@@ -5,10 +5,13 @@ import { TandemError } from '../../lib/errors.ts';
 import type { Lifetime } from '../../lib/lifetime.ts';
 import { log } from '../../lib/log.ts';
 import { Emitter, type Pending, pending } from '../../lib/waiting.ts';
-import { LONGEST_REQUEST_MS, type Orders, type Report, ROUTES } from './protocol.ts';
+import { MOD_MUTE_MS } from '../timing.ts';
+import { HELD_REQUESTS, LONGEST_REQUEST_MS, type Orders, type Report } from './protocol.ts';
 
 /** Each request costs Claude about as much as a piece of text does, so while text streams it is kept to this pace. */
 const STREAM_PACE_MS = 30;
+/** Any order replaces the oldest request, so at this pace none lasts as long as Claude Code allows. */
+const RENEW_MS = LONGEST_REQUEST_MS / (HELD_REQUESTS + 2);
 
 interface Connection {
   id: string;
@@ -17,7 +20,8 @@ interface Connection {
   nextBatch: number;
   /** The beginning of a line that the next batch ends. */
   partial: string;
-  polls: Set<ServerResponse>;
+  /** Oldest first. */
+  held: Set<ServerResponse>;
   unsent: object[];
   awaited: Map<number, Pending<unknown>>;
 }
@@ -28,6 +32,7 @@ export class ModLink {
   readonly changed = new Emitter();
   readonly reported = new Emitter<Report>();
   #connection: Connection | undefined;
+  readonly #seenIds = new Set<string>();
   #orders = 0;
 
   get isUp(): boolean {
@@ -43,7 +48,7 @@ export class ModLink {
       });
     });
     server.keepAliveTimeout = 0;
-    const renewing = setInterval(() => this.#renewPolls(), LONGEST_REQUEST_MS / 2).unref();
+    const renewing = setInterval(() => this.sync(), RENEW_MS).unref();
     lifetime.onEnd(() => {
       clearInterval(renewing);
       this.#drop();
@@ -63,38 +68,47 @@ export class ModLink {
     const answer = pending<unknown>();
     connection.awaited.set(orderId, answer);
     connection.unsent.push({ orderId, verb, argument });
-    this.#pass(connection);
+    this.#answer(connection);
     return answer.promise as Promise<ReturnType<Orders[Verb]>>;
   }
 
-  async #serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    const [route = '', id = ''] = (request.url ?? '').split('?link=');
-    const body = await text(request);
-    if (route === ROUTES.hello) this.#open(id);
+  /** Resolves after every report of what has happened by now. A mod that can no longer report counts as gone. */
+  async sync(): Promise<void> {
     const connection = this.#connection;
-    if (connection?.id !== id) response.writeHead(410).end();
-    else if (route === ROUTES.hello) response.end();
-    else if (route === ROUTES.orders) this.#hold(connection, response);
-    else {
-      connection.early.set(Number(route.slice(ROUTES.reports.length + 1)), body);
-      if (this.#read(connection)?.type === 'piece') setTimeout(() => response.end(), STREAM_PACE_MS);
-      else response.end();
-    }
+    const limit = setTimeout(() => connection === this.#connection && this.#drop(), MOD_MUTE_MS).unref();
+    await this.order('sync', null).catch(() => undefined);
+    clearTimeout(limit);
+  }
+
+  async #serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const [, id = '', batch] = (request.url ?? '').split('/');
+    const body = await text(request);
+    if (!this.#seenIds.has(id)) this.#open(id);
+    const connection = this.#connection;
+    if (connection?.id !== id) return void response.writeHead(410).end();
+    connection.held.add(response);
+    response.on('close', () => connection.held.has(response) && connection === this.#connection && this.#drop());
+    connection.early.set(Number(batch), body);
+    if (this.#read(connection)?.type === 'piece') setTimeout(() => this.#answer(connection), STREAM_PACE_MS);
+    else this.#answer(connection);
   }
 
   #open(id: string): void {
     this.#drop();
     log.info('the mod has linked up');
+    this.#seenIds.add(id);
     this.#connection = {
       id,
       early: new Map(),
       nextBatch: 0,
       partial: '',
-      polls: new Set(),
+      held: new Set(),
       unsent: [],
       awaited: new Map(),
     };
     this.changed.emit();
+    // An answer tells the mod that this link has worked.
+    void this.sync();
   }
 
   #drop(): void {
@@ -102,7 +116,7 @@ export class ModLink {
     if (!connection) return;
     log.info('the mod has gone');
     this.#connection = undefined;
-    for (const poll of connection.polls) poll.destroy();
+    for (const response of connection.held) response.destroy();
     for (const answer of connection.awaited.values()) answer.reject(modGone());
     this.changed.emit();
   }
@@ -128,20 +142,13 @@ export class ModLink {
     awaited.delete(orderId);
   }
 
-  #hold(connection: Connection, poll: ServerResponse): void {
-    connection.polls.add(poll);
-    poll.on('close', () => connection.polls.has(poll) && connection === this.#connection && this.#drop());
-    this.#pass(connection);
-  }
-
-  #pass({ polls, unsent }: Connection): void {
-    const [poll] = polls;
-    if (poll && unsent.length > 0 && polls.delete(poll)) poll.end(JSON.stringify(unsent.splice(0)));
-  }
-
-  #renewPolls(): void {
-    const polls = this.#connection?.polls;
-    for (const poll of [...(polls ?? [])]) if (polls?.delete(poll)) poll.end('[]');
+  /** Lets go of the oldest request for any orders, and of those that are too many. */
+  #answer({ held, unsent }: Connection): void {
+    for (const response of held) {
+      if (unsent.length === 0 && held.size <= HELD_REQUESTS) return;
+      held.delete(response);
+      response.end(JSON.stringify(unsent.splice(0)));
+    }
   }
 }
 

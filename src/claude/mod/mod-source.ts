@@ -45,6 +45,7 @@ export class ModSource implements Source {
   readonly #unreported = new Map<string, boolean>();
   /** The transcript's length when a record last failed to come. Nothing waits for one until it grows. */
   #stalledAt: number | undefined;
+  #inUse = new AbortController();
   #error: ApiError | undefined;
   #failure: TurnOutcome | undefined;
   #awaitsSummary = false;
@@ -54,12 +55,24 @@ export class ModSource implements Source {
   }
 
   take(report: Report): void {
-    this.#inOrder.run(() => this.#handle(report)).catch((error: unknown) => log.error('a report failed', error));
+    const { signal } = this.#inUse;
+    this.#inOrder
+      .run(() => this.#handle(report, signal))
+      .catch((error: unknown) => log.error('a report failed', error));
+  }
+
+  /** The transcript takes over, and would be repeated or undone by the reports that still wait for their turn. */
+  standDown(): void {
+    this.#inUse.abort();
+    this.#inUse = new AbortController();
+    this.#steps.clear();
+    this.#error = this.#failure = undefined;
+    this.#awaitsSummary = false;
   }
 
   /** Resolves once all that had happened by now has gone out. */
   async sync(): Promise<void> {
-    await this.#deps.link.order('sync', null).catch(() => undefined);
+    await this.#deps.link.sync();
     await this.#inOrder.run(() => undefined);
   }
 
@@ -98,14 +111,19 @@ export class ModSource implements Source {
     };
   }
 
-  async #handle(report: Report): Promise<void> {
+  async #handle(report: Report, stoodDown: AbortSignal): Promise<void> {
     const { output, emit } = this.#deps;
     const { agentId } = report;
+    if (stoodDown.aborted) return;
     if (report.type === 'step-end') {
       const tokens = tokensIn(report.usage);
       if (totalOf(tokens) > 0) emit({ type: 'spent', tokens, contextUsed: agentId ? undefined : totalOf(tokens) });
     }
     if (agentId && !(await this.#isShown(agentId))) return;
+    if (report.type === 'step' || report.type === 'turn-end') await this.#awaitResults(agentId);
+    // What a Stop hook has complained of is only in the summary, just before the turn's last record.
+    if (report.type === 'turn-end') await this.#await(() => !this.#awaitsSummary);
+    if (stoodDown.aborted) return;
     switch (report.type) {
       case 'step':
         return this.#beginStep(report);
@@ -133,9 +151,8 @@ export class ModSource implements Source {
     return this.#await(() => subagents.ifDue(agentId));
   }
 
-  async #beginStep({ stepId, agentId, effort }: ReportOf<'step'>): Promise<void> {
+  #beginStep({ stepId, agentId, effort }: ReportOf<'step'>): void {
     const { output, work, emit } = this.#deps;
-    await this.#awaitResults(agentId);
     this.#steps.set(agentId, { id: stepId, results: [] });
     output.discard(agentId);
     if (agentId) return;
@@ -173,11 +190,8 @@ export class ModSource implements Source {
     this.#unreported.delete(uuid);
   }
 
-  async #endTurn({ reason }: ReportOf<'turn-end'>): Promise<void> {
+  #endTurn({ reason }: ReportOf<'turn-end'>): void {
     const { output, work, isMoreComing } = this.#deps;
-    await this.#awaitResults(undefined);
-    // What a Stop hook has complained of is only in the summary, just before the turn's last record.
-    await this.#await(() => !this.#awaitsSummary);
     const failure = this.#error ? apiErrorOutcome(this.#error.kind, this.#error.message) : this.#failure;
     const outcome: TurnOutcome = {
       answer: this.#error?.kind === 'max_tokens' ? apiErrorOutcome('max_tokens') : END_TURN,

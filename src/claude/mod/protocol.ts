@@ -1,7 +1,10 @@
 // What the module inside Claude Code and its host say to each other, over the host's Unix socket.
 
-/** The module posts `ROUTES.hello` once, then its reports as lines of JSON, and keeps requests for orders open. */
-export const ROUTES = { hello: '/hello', reports: '/reports', orders: '/orders' } as const;
+/**
+ * The module posts its reports as lines of JSON, in numbered batches, to `/<link>/<batch>`. It cannot listen, so the host
+ * keeps this many of those requests open and answers them with its orders. Their closing shows that the module has gone.
+ */
+export const HELD_REQUESTS = 3;
 
 /** Claude Code gives up on a mod's request after this. */
 export const LONGEST_REQUEST_MS = 600_000;

@@ -95,12 +95,14 @@ export class Sources implements Source {
 
   #choose(): void {
     const { link, mod, inferred, output, work, process } = this.#deps;
-    // A mod that links up in mid-reply would tell again what the transcript has.
-    const next = link.isUp && (this.hasMod || !work.isOn || !output.hasReplied) ? mod : inferred;
+    // A mod that links up again in mid-turn has lost some reports, and would repeat some of the transcript.
+    const hasWholeTurn = this.hasMod || !work.isOn || (!this.#hadMod && !output.hasReplied);
+    const next = link.isUp && hasWholeTurn ? mod : inferred;
     if (next === this.#current || process.terminal.gone.aborted) return;
     this.#current = next;
     process.terminal.reported = undefined;
     if (next === inferred) {
+      mod.standDown();
       if (work.phase === 'running') work.tell({ type: 'progress' });
       output.read();
       return;

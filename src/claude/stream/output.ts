@@ -63,6 +63,11 @@ export class Output {
     return this.#said.messageId !== '';
   }
 
+  /** The message whose text has been streamed last, and has no record yet. */
+  get openTextId(): string | undefined {
+    return this.#streamOf('text').openId;
+  }
+
   /** The end of what this subagent last wrote, or else the main conversation. */
   explanation(agentId?: string): string {
     return agentId ? (this.follower?.subagents.wordsOf(agentId) ?? '') : this.#said.text.trim();

@@ -15,6 +15,11 @@ export class StreamedText {
   /** The end of the stream, while it may be the beginning of a memory tag. */
   #held: Piece = { messageId: '', text: '' };
 
+  /** The last block that has no record yet. */
+  get openId(): string | undefined {
+    return this.#ahead.at(-1)?.messageId;
+  }
+
   /** What to show of a piece. */
   add({ messageId, text }: Piece): Piece {
     const whole = (this.#held.messageId === messageId ? this.#held.text + text : text).replace(MEMORY_TAGS, '');

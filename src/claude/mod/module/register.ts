@@ -41,7 +41,9 @@ export function register(on: On): void {
 
   on('session.append', { door: SHOWN_DOORS }, (_, row, next) => {
     const isCall = row.message.content.some(({ type }) => type === 'tool_use');
-    report(reportOf(row), isCall ? 'urgent' : undefined);
+    const news = reportOf(row);
+    // The text of a reply has been reported in pieces.
+    report(news, isCall ? 'urgent' : news.type === 'row' && news.role === 'assistant' ? 'quiet' : undefined);
     return next(row);
   });
 
