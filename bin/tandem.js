@@ -1,6 +1,5 @@
 #!/usr/bin/env node
 const command = /^[a-z]+$/.exec(process.argv[2] ?? 'acp')?.[0];
 
-// The agent only passes messages on, for which the optimising compiler is not worth its memory.
-if (command === 'acp') require('./keep-small.js')(['stream/web'], '--no-opt');
+if (command === 'acp') require('./keep-small.js')(['stream/web']);
 require('./run-bundle.js')('cli', command);
