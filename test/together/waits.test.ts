@@ -55,6 +55,18 @@ describe("a subagent's permission request", () => {
     await until(() => !terminal.screen().includes('1. Yes'), 'the dialog to close');
   });
 
+  test("can be answered as a card while its dialog is taller than a screen reader's terminal", async () => {
+    const world = await scene(delegating(replies(touch('one'))), { settings: { axScreenReader: true } });
+    const session = await world.session();
+    session.prompt('Delegate it');
+    await session.nextCard();
+    const terminal = world.terminal(['attach', session.id], { cols: 30, rows: 10 });
+    await terminal.shows(/esc to cancel/);
+    expect(terminal.screen()).not.toContain('1. Yes');
+    await ok(world, 'permit', 'allow', session.id);
+    await made(world, 'one');
+  });
+
   test.for(THOROUGH_WAYS)('shows in a terminal that attaches after its card, $way', async ({ mods }) => {
     const world = await scene(delegating(replies(touch('one'))), { mods });
     const session = await world.session();

@@ -6,6 +6,8 @@ import { type Frame, SCREEN_READER_BANNER } from './frame.ts';
 
 /** Only Claude's inline renderer scrolls. A terminal that attaches gets this much of the past. */
 const SCROLLBACK_LINES = 1000;
+/** Enough for a permission's choices in the narrowest terminal. */
+const FLAT_LINES_ABOVE = 40;
 const BRACKETED_PASTE = 2004;
 /** Cursor visibility, the mouse's encoding and theme reports, which the serialiser leaves out. */
 const UNSERIALISED_MODES = [25, 1006, 2031];
@@ -74,8 +76,15 @@ export class Screen {
   frame(): Frame {
     const buffer = this.#terminal.buffer.active;
     const line = (y: number): string => buffer.getLine(buffer.baseY + y)?.translateToString(true) ?? '';
+    const linesFrom = (top: number, end: number): string[] =>
+      Array.from({ length: end - top }, (_, y) =>
+        line(top + y)
+          .replaceAll('\u00a0', ' ')
+          .trimEnd(),
+      );
     this.#frame ??= {
-      lines: Array.from({ length: this.#terminal.rows }, (_, y) => line(y).replaceAll('\u00a0', ' ').trimEnd()),
+      lines: linesFrom(0, this.#terminal.rows),
+      above: this.#isFlat ? linesFrom(-Math.min(FLAT_LINES_ABOVE, buffer.baseY), 0) : undefined,
       cursor: { x: buffer.cursorX, y: buffer.cursorY },
       title: this.#title,
       isFlat: this.#isFlat,

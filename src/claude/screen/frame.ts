@@ -4,6 +4,8 @@ export const SCREEN_READER_BANNER = '[Screen Reader Mode: on';
 /** The screen at one moment. */
 export interface Frame {
   lines: string[];
+  /** In screen reader mode, the last lines that have scrolled off the top, as a tall dialog's do. */
+  above?: string[];
   cursor: { x: number; y: number };
   title: string;
   /** Claude draws for a screen reader: plain lines, with no rules, glyphs or highlight. */

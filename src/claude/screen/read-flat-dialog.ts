@@ -13,7 +13,9 @@ const HEADING = /^(Permission Required: |Select model$|Rewind$)/;
 const END_OF_CONVERSATION = /^\[Screen Reader Mode|^\S+ for [\dhms ]+( · |$)| dismissed$/;
 
 /** In screen reader mode a dialog has no frame and no highlight. Its choices are typed, and it ends in a key hint. */
-export function readFlatDialog({ lines, cursor }: Frame): Dialog | undefined {
+export function readFlatDialog({ above = [], ...frame }: Frame): Dialog | undefined {
+  const lines = [...above, ...frame.lines];
+  const cursor = { y: above.length + frame.cursor.y };
   const promptEnd = CHOICE_PROMPT.exec(lines[cursor.y] ?? '');
   const prompt = promptEnd
     ? lines.findLastIndex(
