@@ -86,6 +86,11 @@ describe('without the mod a card is due', () => {
       ended(false),
       'displayed at 1600',
     ],
+    [
+      "not ahead of the prompt's own record, if that is only slow",
+      { ...ended(true), lacksPrompt: true },
+      'displayed at 1600',
+    ],
     ['within 2 s with no sign of an end', {}, 'overdue at 1850'],
     ['after a minute for a question', { kind: 'question' }, 'overdue at 60000'],
   ])('%s', (_, facts, expected) => {

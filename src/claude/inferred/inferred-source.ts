@@ -122,7 +122,8 @@ export class InferredSource implements Source {
       const isRecorded = !!callIds?.every((id) => output.calls.isOut(id));
       // The display hook leaves out what subagents write.
       const streamEnd = callIds && !agentId ? this.#displayed.streamEnd : undefined;
-      const state = textState({ kind: callIds ? kind : 'permission', since, isRecorded, streamEnd }, awakeNow());
+      const facts = { since, isRecorded, lacksPrompt: this.#awaitsPrompt, streamEnd };
+      const state = textState({ kind: callIds ? kind : 'permission', ...facts }, awakeNow());
       if (!agentId && (state === 'displayed' || state === 'overdue')) this.#displayed.showIn(output);
       return state === 'recorded' || state === 'displayed' ? 'whole' : state;
     };
