@@ -3,6 +3,7 @@ import { describe, expect, test } from 'vitest';
 import {
   hold,
   KEYS,
+  loseConnection,
   type ModelRequest,
   pong,
   replies,
@@ -14,6 +15,7 @@ import {
   toolUse,
   until,
 } from '../support/index.ts';
+import { mutant } from '../support/mutant.ts';
 import { ok } from '../support/shell.ts';
 import { PIXEL } from '../support/stories.ts';
 import {
@@ -177,6 +179,38 @@ describe("the terminal's words stay its own", () => {
     await cancelEarly(world, session);
     await submit(terminal, 'List the files');
     expect(await messageWith(world, 'List the files')).toBe('List the files');
+  });
+
+  test('after a prompt that was cancelled before the mod had told of it', async () => {
+    const world = await scene(stalling);
+    // As on a loaded machine, the reports come after the screen has been idle for a while.
+    const command = await mutant(world, [
+      'claude/mod/link.ts',
+      'const body = await text(request);',
+      '$& if (/"busy"/.test(body)) await new Promise((resolve) => setTimeout(resolve, 2000));',
+    ]);
+    const session = await world.session({ command });
+    await session.prompt('Hello');
+    await cancelEarly(world, session);
+    await session.prompt('List the files');
+    expect(session.updates('user_message_chunk')).toEqual([]);
+  });
+
+  test('after a prompt that was cancelled when its only output had been discarded', async () => {
+    const [shown, retried] = [hold(), hold()];
+    const world = await scene(replies([text('pong')], [text(['Half', shown, loseConnection()])], [retried]));
+    const session = await world.session();
+    await session.prompt('Hello');
+    const terminal = await attach(world, session.id, 'pong');
+    const turn = session.prompt('Delete everything');
+    await until(() => session.text().includes('Half'));
+    shown.release();
+    await retried.reached;
+    session.cancel();
+    await turn;
+    await submit(terminal, 'List the files');
+    expect(await messageWith(world, 'List the files')).toBe('List the files');
+    expect(await loggedMessages(world, session.id)).not.toContain('Delete everything');
   });
 
   test.each(USUAL_WAY)("in a draft with a paste and an image, through others' messages, $way", async ({ mods }) => {

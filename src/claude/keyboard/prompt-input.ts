@@ -1,7 +1,7 @@
 import { invalidInput } from '../../lib/errors.ts';
 import type { Observation } from '../screen/observation.ts';
 import type { ClaudeTerminal } from '../screen/terminal.ts';
-import { HALF_DRAWN_MS, REPEAT_KEY_MS, STEERING_MS, UNRESPONSIVE_MS } from '../timing.ts';
+import { HALF_DRAWN_MS, REDRAW_MS, REPEAT_KEY_MS, STEERING_MS, UNRESPONSIVE_MS } from '../timing.ts';
 import { type Draft, DraftKeeper, without } from './draft.ts';
 import type { EditorBridge } from './editor-bridge.ts';
 import { closeViews, isAgentInView, viewMainConversation } from './focus.ts';
@@ -148,7 +148,7 @@ export class Input {
       if (!(await this.#clear())) return;
       this.#terminal.press(KEYS.up);
       const filled = await this.#terminal.until(({ box }) => !box?.isEmpty && { box }, {
-        timeoutMs: REPEAT_KEY_MS / 4,
+        timeoutMs: REDRAW_MS,
       });
       const pulled = (await this.#swap('')) ?? '';
       const rest = ours.reduce((text, message) => without(text, message) ?? text, pulled);

@@ -1,7 +1,14 @@
 import { failureOf, TandemError } from '../../lib/errors.ts';
 import { log } from '../../lib/log.ts';
 import type { Reply } from '../../model/cards.ts';
-import { CANCELLED, type CardOutcome, END_TURN, type TurnOutcome, wasCutShort } from '../../model/outcomes.ts';
+import {
+  CANCELLED,
+  type CardOutcome,
+  END_TURN,
+  isCancelled,
+  type TurnOutcome,
+  wasCutShort,
+} from '../../model/outcomes.ts';
 import type { Choices, SessionSpec } from '../../model/session.ts';
 import { InferredSource } from '../inferred/inferred-source.ts';
 import { cachedCatalog } from '../install/catalog.ts';
@@ -272,7 +279,8 @@ export class Claude {
     const output = this.#output;
     output.read();
     const { input } = this.process;
-    const { hasReplied } = output;
+    // Claude takes a cancelled prompt back unless it has kept some of its reply.
+    const hasReplied = isCancelled(outcome) ? output.reply === 'recorded' : output.hasReplied;
     // A message that a hook blocks in mid-turn may leave no record.
     const mayBeBlocked = hasReplied && this.#owner.hasTypedMessage();
     if ((hasReplied && !mayBeBlocked) || 'error' in outcome) input.expectNoReturn();

@@ -41,6 +41,7 @@ export class Sources implements Source {
     this.#deps = deps;
     this.#current = inferred;
     output.isEarly = (record) => this.hasMod && mod.isEarly(record);
+    work.catchUp = async () => (this.hasMod ? mod.sync() : undefined);
     process.input.fillEmptyBox = (text) => this.#fill(text);
     link.changed.on(() => this.#choose());
     link.reported.on((report) => this.#take(report));

@@ -33,8 +33,8 @@ export class Output {
   isEarly: IsEarly = () => false;
   /** The messages that wait in Claude Code's own queue. */
   queued: string[] = [];
-  /** Whether the model has said or called anything since the last prompt. */
-  hasReplied = false;
+  /** What the model has said or called since the last prompt. Claude may yet discard what is only `streamed`. */
+  reply: 'none' | 'streamed' | 'recorded' = 'none';
   readonly #emit: Emit;
   readonly #cwd: () => string;
   /** By `text`, `thought` or a subagent's id. */
@@ -51,6 +51,10 @@ export class Output {
     this.#emit = emit;
     this.#cwd = cwd;
     this.calls = new Calls(cwd, emit);
+  }
+
+  get hasReplied(): boolean {
+    return this.reply !== 'none';
   }
 
   /** Whether a report will start the main conversation again. */
@@ -132,7 +136,7 @@ export class Output {
   /** Closes all that the work leaves open. */
   endWork(wasCutShort: boolean, hooksMayBeAhead: boolean): void {
     this.calls.endWork(wasCutShort, hooksMayBeAhead);
-    this.hasReplied = false;
+    this.reply = 'none';
     if (this.#compactionId) this.#emit({ type: 'compaction', id: this.#compactionId, status: 'failed' });
     this.#compactionId = undefined;
     this.#unreported.clear();
@@ -176,11 +180,11 @@ export class Output {
       }
       case 'user':
         this.#said = { messageId: '', text: '' };
-        this.hasReplied = false;
+        this.reply = 'none';
         this.#emit(entry);
         break;
       case 'tool':
-        this.hasReplied ||= !entry.call.parentId;
+        if (!entry.call.parentId) this.reply = 'recorded';
         // The next text explains what follows it alone. Until it comes, the last one stands.
         if (entry.call.status !== 'pending' && !entry.call.parentId) this.#said.messageId = '';
         this.calls.record(entry.call);
@@ -204,6 +208,7 @@ export class Output {
     const { wasDiscarded, ...rest } = this.#streamOf(speaker?.agentId ?? type).complete({ messageId, text });
     if (wasDiscarded && type === 'text' && !speaker) this.#noteDiscarded();
     this.#show(type, rest, speaker);
+    if (type === 'text' && !speaker) this.reply = 'recorded';
   }
 
   #show(type: 'text' | 'thought', { messageId, text }: Piece, speaker: Speaker | undefined): void {
@@ -216,7 +221,7 @@ export class Output {
       const { messageId: last, text: before } = this.#said;
       const joined = last === messageId ? before + text : last ? `${before}\n\n${text}` : text;
       this.#said = { messageId, text: joined.slice(-EXPLANATION_LENGTH) };
-      this.hasReplied = true;
+      if (this.reply === 'none') this.reply = 'streamed';
     }
     this.#emit({ type, messageId, text });
   }

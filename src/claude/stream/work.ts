@@ -17,7 +17,10 @@ export class Work {
   isCommand = false;
   /** Claude may start again by itself when this turn is over, with nothing to announce that. */
   mayGoOn = false;
+  /** Resolves once all that Claude has said by now has been told, which under load lags behind its screen. */
+  catchUp: () => Promise<void> = async () => {};
   #idleSince: number | undefined;
+  #isCatchingUp = false;
 
   get phase(): WorkState['phase'] {
     return this.state.phase;
@@ -56,6 +59,15 @@ export class Work {
     const needed = isOccupied ? undefined : patience(this.state, observation);
     const now = awakeNow();
     this.#idleSince = needed === undefined ? undefined : (this.#idleSince ?? now);
-    if (needed !== undefined && now - (this.#idleSince ?? now) >= needed) this.tell({ type: 'quiet' });
+    if (needed !== undefined && now - (this.#idleSince ?? now) >= needed) void this.#endIfStillQuiet();
+  }
+
+  async #endIfStillQuiet(): Promise<void> {
+    if (this.#isCatchingUp) return;
+    const since = this.#idleSince;
+    this.#isCatchingUp = true;
+    await this.catchUp();
+    this.#isCatchingUp = false;
+    if (this.#idleSince === since) this.tell({ type: 'quiet' });
   }
 }
