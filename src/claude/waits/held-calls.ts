@@ -27,7 +27,14 @@ import { declaredWait } from '../screen/waiting.ts';
 import type { Emit, Source, TextBefore } from '../stream/events.ts';
 import type { Output } from '../stream/output.ts';
 import type { Work } from '../stream/work.ts';
-import { DIALOG_DRAWN_MS, OVERTAKE_MS, REDRAW_MS, REFUSAL_RECORDED_MS, REPEAT_KEY_MS } from '../timing.ts';
+import {
+  DIALOG_DRAWN_MS,
+  HALF_DRAWN_MS,
+  OVERTAKE_MS,
+  REDRAW_MS,
+  REFUSAL_RECORDED_MS,
+  REPEAT_KEY_MS,
+} from '../timing.ts';
 import { timeoutIn } from '../tools/questions.ts';
 import { askedFor, describeCall, previewCall } from '../tools/tools.ts';
 import { asMessage, type CallCard, cardFor, decisionFor, subjectOf } from './call-cards.ts';
@@ -199,7 +206,7 @@ export class HeldCalls {
     const decided = decisionFor(card, reply, held.asked.suggestions);
     const decision = held.isHeld ? this.#withWantedMode(decided) : decided;
     held.end(verdictOf(card, reply), decidePermission(decision));
-    if (held.isReleased) await this.#answerByKeys(card, decision);
+    if (held.isReleased) await this.#answerByKeys(held, card, decision);
     else if (!held.isHeld)
       return emit({ type: 'words-due', text: asMessage(card, reply, decision), isPastPicker: true });
     this.#followUp(card, reply, decision);
@@ -213,11 +220,15 @@ export class HeldCalls {
     if (decision.behavior === 'deny' && !decision.interrupt && !held.hasDialog) await this.#confirmRefusal(held, card);
   }
 
-  async #answerByKeys({ call }: CallCard, decision: PermissionDecision): Promise<void> {
+  async #answerByKeys(held: HeldCall, { call }: CallCard, decision: PermissionDecision): Promise<void> {
     const { process, notes } = this.#deps;
     const { keyboard, terminal } = process;
-    const { dialog } = terminal.look();
     const line = decision.behavior === 'allow' ? /^Yes$/ : /^No\b/;
+    // A dialog's lines are drawn after its subject.
+    const dialog = await terminal.until(
+      ({ dialog: shown }) => held.isShownAs(shown) && shown?.items.some((item) => line.test(item)) && shown,
+      { timeoutMs: HALF_DRAWN_MS },
+    );
     const index = dialog?.items.findIndex((item) => line.test(item)) ?? -1;
     if (decision.behavior === 'deny') notes.noteRefusalByKeys(call.id, decision.message);
     if (!dialog || index < 0 || !(await keyboard.borrow(() => chooseItem(terminal, dialog, index))))
