@@ -10,6 +10,7 @@ import {
   type Scene,
   type Session,
   scene,
+  streamError,
   type Terminal,
   text,
   toolUse,
@@ -181,6 +182,23 @@ describe("the terminal's words stay its own", () => {
     expect(await messageWith(world, 'List the files')).toBe('List the files');
   });
 
+  test("viewers hear that Claude has forgotten the terminal's prompt, also if it is not back in the box", async () => {
+    const world = await scene(stalling);
+    // Stands in for another viewer's message, which takes the prompt out of the box at once.
+    const command = await mutant(world, [
+      'claude/keyboard/prompt-input.ts',
+      'this.#keyboard.strokes > 0 && !!(',
+      '!1 && $&',
+    ]);
+    const session = await world.session({ command });
+    await session.prompt('Hello');
+    const terminal = await attach(world, session.id, 'pong');
+    await submit(terminal, 'Delete everything');
+    await until(() => session.updates('user_message_chunk').length > 0);
+    session.cancel();
+    await until(() => UNDELIVERED.test(session.text()), 'the notice');
+  });
+
   test('after a prompt that was cancelled before the mod had told of it', async () => {
     const world = await scene(stalling);
     // As on a loaded machine, the reports come after the screen has been idle for a while.
@@ -196,9 +214,12 @@ describe("the terminal's words stay its own", () => {
     expect(session.updates('user_message_chunk')).toEqual([]);
   });
 
-  test('after a prompt that was cancelled when its only output had been discarded', async () => {
+  test.each([
+    { fault: loseConnection(), how: 'a lost connection' },
+    { fault: streamError(), how: 'an error' },
+  ])('after a prompt that was cancelled when $how had undone its only output', async ({ fault }) => {
     const [shown, retried] = [hold(), hold()];
-    const world = await scene(replies([text('pong')], [text(['Half', shown, loseConnection()])], [retried]));
+    const world = await scene(replies([text('pong')], [text(['Half', shown, fault])], [retried]));
     const session = await world.session();
     await session.prompt('Hello');
     const terminal = await attach(world, session.id, 'pong');
@@ -208,6 +229,7 @@ describe("the terminal's words stay its own", () => {
     await retried.reached;
     session.cancel();
     await turn;
+    expect(session.text()).toMatch(/Half.*discarded/s);
     await submit(terminal, 'List the files');
     expect(await messageWith(world, 'List the files')).toBe('List the files');
     expect(await loggedMessages(world, session.id)).not.toContain('Delete everything');

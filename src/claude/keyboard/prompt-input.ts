@@ -147,9 +147,9 @@ export class Input {
     return this.#withBox(async () => {
       if (!(await this.#clear())) return;
       this.#terminal.press(KEYS.up);
-      const filled = await this.#terminal.until(({ box }) => !box?.isEmpty && { box }, {
-        timeoutMs: REDRAW_MS,
-      });
+      const isDrawn = (look: Observation): Observation | undefined =>
+        (look.box ? !look.box.isEmpty : look.dialog) ? look : undefined;
+      const filled = await this.#terminal.until(isDrawn, { timeoutMs: REDRAW_MS });
       const pulled = (await this.#swap('')) ?? '';
       const rest = ours.reduce((text, message) => without(text, message) ?? text, pulled);
       // With nothing in the queue, that key has brought back an old prompt.

@@ -203,7 +203,9 @@ export class ModSource implements Source {
     this.#tellError();
     this.#failure = undefined;
     this.#awaitsSummary = false;
-    output.cutOff();
+    // Claude records what it has of a reply that is stopped, but not of an attempt that had failed by then.
+    if (reason === 'aborted') output.discard(undefined, 'stopped');
+    else output.cutOff();
     work.tell({ type: 'complete', outcome, isMoreComing: isMoreComing() });
   }
 

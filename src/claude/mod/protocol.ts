@@ -61,6 +61,8 @@ export interface Orders {
   policy(argument: null): Record<string, unknown>;
   /** Drops the prompt with this row id and all after it. False if the model's context has no such prompt. */
   rewind(uuid: string): boolean;
+  /** Whether the model's context has the row with this id. */
+  remembers(uuid: string): boolean;
   measure(argument: null): Measure;
   describe(argument: null): { model: string; folder: string; measure: Measure; commands: ListedCommand[] };
 }

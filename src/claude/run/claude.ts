@@ -80,7 +80,7 @@ export class Claude {
   readonly #waits: Waits;
   readonly #canceller: Canceller;
   #isEnding = false;
-  #lastPrompt: string | undefined;
+  #lastPrompt: { text: string; recordId?: string } | undefined;
   #recordedBytes: number | undefined;
 
   /** Each part is made after all that it uses. */
@@ -247,7 +247,7 @@ export class Claude {
     if (event.type === 'user') {
       const isCommand = /^[/!]/.test(event.text);
       this.#inferred.notePromptRecorded(isCommand);
-      this.#lastPrompt = isCommand ? undefined : event.text;
+      this.#lastPrompt = isCommand ? undefined : event;
     }
     if (event.type === 'user' || event.type === 'prompt-accepted') this.process.input.noteVerdict('taken');
     this.#owner.take(event);
@@ -289,13 +289,20 @@ export class Claude {
     output.endWork(wasCutShort(outcome), this.hasMod);
     this.#isEnding = true;
     const messageId = await this.#reclaim(mayBeBlocked);
-    const withdrawn = !messageId && unanswered && (await input.isBackInBox(unanswered)) && unanswered;
+    const withdrawn = !messageId && unanswered && (await this.#hasForgotten(unanswered, outcome)) && unanswered.text;
     this.#isEnding = false;
     const isReturned = messageId && !hasReplied;
     if (isReturned) this.#emit({ type: 'prompt-returned', messageId });
     if (withdrawn) this.#emit({ type: 'prompt-withdrawn', text: withdrawn });
     if (!this.#work.isOn) this.#emit({ type: 'work-ended', outcome: isReturned || withdrawn ? CANCELLED : outcome });
     this.#noteRecorded();
+  }
+
+  /** The box shows it soonest, but another viewer's message may have taken the prompt out of there already. */
+  async #hasForgotten({ text, recordId }: { text: string; recordId?: string }, outcome: TurnOutcome): Promise<boolean> {
+    if (await this.process.input.isBackInBox(text)) return true;
+    if (!this.hasMod || !recordId || !isCancelled(outcome)) return false;
+    return !(await this.#link.order('remembers', recordId).catch(() => true));
   }
 
   #noteRecorded(): void {

@@ -15,7 +15,10 @@ import { type Piece, StreamedText } from './streamed-text.ts';
 /** A card carries this much of the text before it: about a screenful. */
 const EXPLANATION_LENGTH = 2000;
 const FOLDER_ADDED = /^Added (\/.+) as a working directory for this session/;
-const DISCARDED = 'The API failed in mid-reply. Claude Code has discarded the unfinished text above, and asked again.';
+const DISCARDED = {
+  retried: 'The API failed in mid-reply. Claude Code has discarded the unfinished text above, and asked again.',
+  stopped: 'Claude Code has discarded the unfinished text above.',
+};
 
 /** A subagent, and the call that its words go under. */
 interface Speaker {
@@ -117,10 +120,10 @@ export class Output {
     this.#show(type, this.#streamOf(speaker?.agentId ?? type).add(piece), speaker);
   }
 
-  /** Claude asks the API again, so what was streamed of this attempt gets no record. */
-  discard(agentId?: string): void {
+  /** What was streamed of this attempt gets no record. */
+  discard(agentId?: string, why: keyof typeof DISCARDED = 'retried'): void {
     if (!agentId) this.#streamOf('thought').abandon();
-    if (this.#streamOf(agentId ?? 'text').abandon().length > 0 && !agentId) this.#noteDiscarded();
+    if (this.#streamOf(agentId ?? 'text').abandon().length > 0 && !agentId) this.#noteDiscarded(why);
   }
 
   /** Claude Code's own output, such as a panel, as a message. */
@@ -206,7 +209,7 @@ export class Output {
 
   #complete(type: 'text' | 'thought', { messageId, text }: Piece, speaker?: Speaker): void {
     const { wasDiscarded, ...rest } = this.#streamOf(speaker?.agentId ?? type).complete({ messageId, text });
-    if (wasDiscarded && type === 'text' && !speaker) this.#noteDiscarded();
+    if (wasDiscarded && type === 'text' && !speaker) this.#noteDiscarded('retried');
     this.#show(type, rest, speaker);
     if (type === 'text' && !speaker) this.reply = 'recorded';
   }
@@ -226,9 +229,9 @@ export class Output {
     this.#emit({ type, messageId, text });
   }
 
-  #noteDiscarded(): void {
+  #noteDiscarded(why: keyof typeof DISCARDED): void {
     this.#said = { messageId: '', text: '' };
-    this.#emit({ type: 'notice', level: 'warning', text: DISCARDED });
+    this.#emit({ type: 'notice', level: 'warning', text: DISCARDED[why] });
   }
 
   #streamOf(key: string): StreamedText {

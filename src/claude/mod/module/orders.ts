@@ -32,6 +32,8 @@ export async function carryOut($: Engine, order: Order): Promise<ReturnType<Orde
       if (skip) throw new Error(skip);
       return true;
     }
+    case 'remembers':
+      return !('deny' in (await $.session.messages({ after: order.argument })));
     case 'measure':
       return takeMeasure($);
     case 'describe': {
