@@ -81,22 +81,23 @@ test('a turn that has stopped ends although the input box is out of sight', () =
   expect(patience({ phase: 'stopping', outcome: END_TURN }, { ...IDLE, activity: 'elsewhere' })).toBe(SETTLE_MS);
 });
 
-test('idleness counts only while it lasts and nothing is asked', () => {
+test('idleness counts only while it lasts and nothing is asked', async () => {
   vi.useFakeTimers();
   const work = new Work();
-  const phaseAfter = (ms: number, observation = IDLE, isOccupied = false) => {
+  const phaseAfter = async (ms: number, observation = IDLE, isOccupied = false) => {
     vi.advanceTimersByTime(ms);
     work.observe(observation, isOccupied);
+    await vi.advanceTimersByTimeAsync(0);
     return work.phase;
   };
   work.tell(SIGNALS.progress);
   work.tell(SIGNALS.stop);
   expect([
-    phaseAfter(0),
-    phaseAfter(SETTLE_MS - 1, { ...IDLE, activity: 'busy' }),
-    phaseAfter(SETTLE_MS),
-    phaseAfter(SETTLE_MS, IDLE, true),
-    phaseAfter(SETTLE_MS),
-    phaseAfter(SETTLE_MS),
+    await phaseAfter(0),
+    await phaseAfter(SETTLE_MS - 1, { ...IDLE, activity: 'busy' }),
+    await phaseAfter(SETTLE_MS),
+    await phaseAfter(SETTLE_MS, IDLE, true),
+    await phaseAfter(SETTLE_MS),
+    await phaseAfter(SETTLE_MS),
   ]).toEqual(['stopping', 'stopping', 'stopping', 'stopping', 'stopping', 'idle']);
 });
