@@ -67,6 +67,16 @@ describe("a subagent's permission request", () => {
     await made(world, 'one');
   });
 
+  test("can be answered as a card in the instant that a screen reader's terminal shows it", async () => {
+    const world = await scene(delegating(replies(touch('one'))), { settings: { axScreenReader: true } });
+    const session = await world.session();
+    session.prompt('Delegate it');
+    const card = await session.nextCard();
+    await attach(world, session.id, '1. Yes');
+    card.choose('Allow once');
+    await made(world, 'one');
+  });
+
   test.for(THOROUGH_WAYS)('shows in a terminal that attaches after its card, $way', async ({ mods }) => {
     const world = await scene(delegating(replies(touch('one'))), { mods });
     const session = await world.session();

@@ -4,7 +4,7 @@ import type { ClaudeTerminal } from '../screen/terminal.ts';
 import { HALF_DRAWN_MS, PICKER_OPENS_MS } from '../timing.ts';
 import type { Keyboard } from './keyboard.ts';
 import { boundKeys, KEYS } from './keys.ts';
-import { chooseItem, dismissAll, highlightItem, pressToClose, step } from './work-dialog.ts';
+import { chooseItem, dismissAll, highlightItem, step } from './work-dialog.ts';
 
 const WAIT = { timeoutMs: PICKER_OPENS_MS };
 /** Its footer is drawn last, unless the terminal is too short to show it. */
@@ -42,7 +42,7 @@ async function work(terminal: ClaudeTerminal, picker: Dialog, { model, effort }:
   const index = model === undefined ? picker.highlighted : picker.items.findIndex((item) => aliasOf(item) === model);
   if (model !== undefined && (index < 0 || !(await highlightItem(terminal, picker, index)))) return false;
   if (effort !== undefined && !(await setEffort(terminal, effort))) return false;
-  if (!(await pressToClose(terminal, picker, 's', ({ highlighted }) => highlighted === index))) return false;
+  if (!(await chooseItem(terminal, picker, index))) return false;
 
   // In mid-conversation Claude may warn that the prompt cache will be lost.
   const isWarning = (dialog?: Dialog): boolean =>

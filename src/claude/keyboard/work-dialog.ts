@@ -10,9 +10,9 @@ const MAX_PRESSES = 8;
 // Each of these works in a closed loop: look, press, and look again. Call them with the keyboard borrowed.
 
 /** Takes a line of the list. False, with nothing confirmed, if the screen is not `shown` or the line is not reached. */
-export async function chooseItem(terminal: ClaudeTerminal, shown: Dialog, index: number): Promise<boolean> {
-  if (!(await highlightItem(terminal, shown, index))) return false;
-  return pressToClose(terminal, shown, shown.confirmKeys, (dialog) => dialog.highlighted === index);
+export function chooseItem(terminal: ClaudeTerminal, shown: Dialog, index: number): Promise<boolean> {
+  // In screen reader mode, a dialog that ignores an early Enter also clears the choice that was typed.
+  return pressToClose(terminal, shown, shown.confirmKeys, () => highlightItem(terminal, shown, index));
 }
 
 export async function highlightItem(terminal: ClaudeTerminal, shown: Dialog, index: number): Promise<boolean> {
@@ -42,16 +42,15 @@ export async function scrollList(terminal: ClaudeTerminal, shown: Dialog, toward
   }
 }
 
-/** Presses a key, named as a `Dialog` names it, that closes `shown`, for as long as it is there and `isSafe`. True if it did. */
+/** Presses a key, named as a `Dialog` names it, that closes `shown`, each time after `prepare` has succeeded. True if it did. */
 export async function pressToClose(
   terminal: ClaudeTerminal,
   shown: Dialog,
   key: string,
-  isSafe: (dialog: Dialog) => boolean = () => true,
+  prepare: () => Promise<unknown> = () => onceSteady(terminal, shown),
 ): Promise<boolean> {
   for (let presses = 0; presses < MAX_PRESSES; presses++) {
-    const dialog = await onceSteady(terminal, shown);
-    if (!dialog || !isSafe(dialog)) return presses > 0 && !dialog;
+    if (!(await prepare())) return presses > 0 && !ifStill(shown, terminal.look());
     terminal.press(encodeStroke(key) ?? key);
     const isClosed = await terminal.until(
       (observation) => (observation.box ?? observation.dialog) && !ifStill(shown, observation),

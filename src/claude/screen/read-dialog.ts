@@ -116,7 +116,7 @@ export function describeDialog(
 export function dialogIdentity({ title, text, items, actions }: Dialog): string {
   // Two permissions in a row differ only in what they are about, which a new size wraps in another way.
   const subject = PERMISSION_SUBJECT.exec(text)?.[0].replace(/[\s│]/g, '');
-  return JSON.stringify([title, subject, items, actions]);
+  return JSON.stringify([subject ?? title, items, actions]);
 }
 
 /** A panel's text for someone who gets it after the panel has closed. */
