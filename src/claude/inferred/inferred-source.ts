@@ -26,6 +26,8 @@ export class InferredSource implements Source {
   #isInTurn = false;
   /** A turn has begun whose prompt is not recorded yet, so what a record says of an end is about the one before. */
   #awaitsPrompt = false;
+  /** What starts Claude after a stop, such as a queued message, has no hook, and its record is still to come. */
+  #followsStop = false;
 
   constructor(deps: Dependencies) {
     const { output, work } = deps;
@@ -41,6 +43,7 @@ export class InferredSource implements Source {
 
   notePromptRecorded(isCommand: boolean): void {
     this.#awaitsPrompt = false;
+    this.#followsStop = false;
     // A queued message begins its turn with no hook.
     this.#isInTurn ||= !isCommand;
   }
@@ -62,11 +65,13 @@ export class InferredSource implements Source {
       case 'calls-ended':
         if (event.agentId) return;
         this.#displayed.beginRequest();
+        this.#followsStop = false;
         // After a stream that failed, Claude goes on with the calls that it had.
         if (work.phase === 'stopping') work.tell({ type: 'progress' });
         return;
       case 'stopped':
         this.#displayed.noteStop();
+        this.#followsStop = true;
         work.tell({ type: 'stop', outcome: END_TURN });
         break;
       case 'failed':
@@ -80,6 +85,7 @@ export class InferredSource implements Source {
     switch (marker.type) {
       case 'self-started':
         this.#awaitsPrompt = false;
+        this.#followsStop = false;
         // A teammate's message starts Claude with no hook.
         if (!work.isOn || work.phase === 'background') work.tell({ type: 'progress' });
         return;
@@ -122,7 +128,7 @@ export class InferredSource implements Source {
       const isRecorded = !!callIds?.every((id) => output.calls.isOut(id));
       // The display hook leaves out what subagents write.
       const streamEnd = callIds && !agentId ? this.#displayed.streamEnd : undefined;
-      const facts = { since, isRecorded, lacksPrompt: this.#awaitsPrompt, streamEnd };
+      const facts = { since, isRecorded, lacksPrompt: this.#awaitsPrompt || this.#followsStop, streamEnd };
       const state = textState({ kind: callIds ? kind : 'permission', ...facts }, awakeNow());
       if (!agentId && (state === 'displayed' || state === 'overdue')) this.#displayed.showIn(output);
       return state === 'recorded' || state === 'displayed' ? 'whole' : state;
