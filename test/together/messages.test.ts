@@ -182,6 +182,31 @@ describe("the terminal's words stay its own", () => {
     expect(await messageWith(world, 'List the files')).toBe('List the files');
   });
 
+  const script = "export const meta = { name: 'count', description: 'Count' };\nawait agent('Count the herons');";
+
+  test.each([
+    { what: 'a subagent', call: delegate(), mods: true },
+    { what: 'a subagent without the mod', call: delegate(), mods: false },
+    { what: 'a workflow', call: toolUse('Workflow', { script }), mods: true },
+  ])('in a draft, when a cancel stops $what', async ({ call, mods }) => {
+    const counting = hold();
+    const parent = replies([call]);
+    const isCounting = ({ body }: ModelRequest) => JSON.stringify(body.messages[0]).includes('Count the herons');
+    const world = await scene((request) => (isCounting(request) ? [counting] : parent(request)), { mods });
+    const session = await world.session({ onCard: (card) => card.choose('allow_once') });
+    const turn = session.prompt('Delegate it');
+    await counting.reached;
+    const terminal = await attach(world, session.id, 'Done.');
+    const claudes = world.claudes();
+    await write(terminal, 'Half a thought');
+    session.cancel();
+    expect(await turn).toEqual({ stopReason: 'cancelled' });
+    await until(() => world.model.requests.find(isCounting)?.hungUp, 'the agent to stop');
+    expect(world.claudes()).toEqual(claudes);
+    await submit(terminal, ', and the rest');
+    expect(await messageWith(world, 'and the rest')).toBe('Half a thought, and the rest');
+  });
+
   test("viewers hear that Claude has forgotten the terminal's prompt, also if it is not back in the box", async () => {
     const world = await scene(stalling);
     // Stands in for another viewer's message, which takes the prompt out of the box at once.

@@ -23,6 +23,7 @@ const DEFAULT_BINDINGS: Record<string, string> = {
   enter: 'chat:submit',
   'shift+tab': 'chat:cycleMode',
   'ctrl+s': 'chat:stash',
+  'ctrl+_': 'chat:undo',
   'alt+p': 'chat:modelPicker',
   escape: 'chat:cancel',
   'ctrl+x ctrl+k': 'chat:killAgents',
@@ -36,6 +37,7 @@ const ACTIONS = {
   cycleMode: ['chat:cycleMode'],
   modelPicker: ['chat:modelPicker'],
   stash: ['chat:stash'],
+  undo: ['chat:undo'],
   interrupt: ['app:interrupt'],
   cancel: ['chat:cancel'],
   stopAgents: ['chat:killAgents'],
@@ -137,7 +139,7 @@ export function encodeStroke(stroke: string): string | undefined {
   if (stroke === 'enter') return KEYS.enter;
   if (stroke === 'escape') return KEYS.escape;
   if (stroke === 'shift+tab') return KEYS.shiftTab;
-  if (/^ctrl\+[a-z]$/.test(stroke)) return String.fromCharCode(stroke.charCodeAt(5) & 0x1f);
+  if (/^ctrl\+[a-z_]$/.test(stroke)) return String.fromCharCode(stroke.charCodeAt(5) & 0x1f);
   const modifiers = stroke.split('+');
   const key = modifiers.pop() ?? '';
   const code = { enter: 13, tab: 9, space: 32 }[key] ?? (key.length === 1 ? key.charCodeAt(0) : undefined);

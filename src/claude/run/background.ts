@@ -69,6 +69,11 @@ export class Background {
     this.noteEnd(id);
   }
 
+  /** No key stops a workflow. */
+  async stopWorkflows(): Promise<void> {
+    await Promise.allSettled(this.#tasks.all.filter(({ type }) => type === 'workflow').map(({ id }) => this.stop(id)));
+  }
+
   #tell(): void {
     const tasks = this.#tasks.all.map(asBackgroundTask);
     const scheduled = [...this.#schedules, ...(this.#goesOnAtReset ? ['Going on when the usage limit resets'] : [])];

@@ -7,13 +7,15 @@ import type { Observation } from '../screen/observation.ts';
 import type { ClaudeTerminal } from '../screen/terminal.ts';
 import { isDismissable, showsAutomaticContinue } from '../screen/waiting.ts';
 import type { Work } from '../stream/work.ts';
-import { HALF_DRAWN_MS, INTERRUPT_GAP_MS, REFUSAL_MS, UNSTOPPABLE_MS } from '../timing.ts';
+import { HALF_DRAWN_MS, INTERRUPT_GAP_MS, REFUSAL_MS, REPEAT_KEY_MS, UNSTOPPABLE_MS } from '../timing.ts';
+import type { Background } from './background.ts';
 import type { PromptSubmitter } from './prompt-submitter.ts';
 
 interface Dependencies {
   process: ClaudeProcess;
   work: Work;
   submitter: Pick<PromptSubmitter, 'mayHaveQueued' | 'dropQueued'>;
+  background: Pick<Background, 'stopWorkflows'>;
   /** Ends the process. */
   kill(): void;
 }
@@ -21,8 +23,6 @@ interface Dependencies {
 interface Cancel {
   at: number;
   hasDroppedQueue: boolean;
-  /** Whether the input box was empty at the last interrupt. */
-  hadEmptyBox?: boolean;
 }
 
 /** Stops Claude when the user cancels. No key is safe everywhere, so each look picks its own. */
@@ -70,7 +70,7 @@ export class Canceller {
   }
 
   async #interrupt(observation: Observation, cancel: Cancel): Promise<void> {
-    const { process, work, submitter } = this.#deps;
+    const { process, work, submitter, background } = this.#deps;
     const { keyboard, terminal } = process;
     if (isDismissable(observation)) {
       work.tell({ type: 'interrupted' });
@@ -80,12 +80,9 @@ export class Canceller {
       await submitter.dropQueued();
     } else if (observation.activity === 'busy') {
       this.#pause(INTERRUPT_GAP_MS);
-      // A prompt that is back in the box shows that the interrupt has worked, and another would erase it.
-      const isBack = cancel.hadEmptyBox && observation.box?.isEmpty === false;
-      cancel.hadEmptyBox = observation.box?.isEmpty;
-      if (isBack) return;
       work.tell({ type: 'interrupted' });
-      await interrupt(terminal);
+      void background.stopWorkflows();
+      await keyboard.borrow(() => interrupt(terminal).finally(() => this.#pause(INTERRUPT_GAP_MS)));
     }
   }
 
@@ -107,11 +104,11 @@ export class Canceller {
  * Tells a busy Claude to stop, with whichever keys the user's bindings leave for that. Calls must be a second apart: a
  * second Ctrl+C sooner than that exits Claude, and a second Esc opens Rewind.
  */
-export async function interrupt(terminal: ClaudeTerminal): Promise<void> {
+async function interrupt(terminal: ClaudeTerminal): Promise<void> {
   const [anything, turn, agents] = (['interrupt', 'cancel', 'stopAgents'] as const).map((action) =>
     boundKeys(action, terminal.configFolder),
   );
-  if (anything) return terminal.press(anything);
+  if (anything) return pressKeepingDraft(terminal, anything);
   const wait = { timeoutMs: HALF_DRAWN_MS };
   if (turn === KEYS.escape && terminal.look().box?.isInserting) {
     terminal.press(turn);
@@ -123,4 +120,18 @@ export async function interrupt(terminal: ClaudeTerminal): Promise<void> {
     if (await terminal.until(({ activity }) => activity !== 'busy', wait)) return;
     terminal.press(agents);
   }
+}
+
+/** Unless the main turn is running, Ctrl+C does nothing but erase a draft. Undo brings that back, pastes and all. */
+async function pressKeepingDraft(terminal: ClaudeTerminal, keys: string): Promise<void> {
+  const draft = terminal.look().box?.text.trim();
+  const undo = boundKeys('undo', terminal.configFolder);
+  terminal.press(keys);
+  if (!draft || !undo) return;
+  const isErased = ({ box }: Observation): unknown =>
+    box?.isRead && (box.isEmpty || !box.text.trim()) && box.text.trim() !== draft;
+  if (!(await terminal.until(isErased, { timeoutMs: REPEAT_KEY_MS }))) return;
+  if (!(await terminal.until(({ activity }) => activity !== 'busy', { timeoutMs: INTERRUPT_GAP_MS })))
+    terminal.press(keys);
+  terminal.press(undo);
 }

@@ -112,7 +112,7 @@ export class Claude {
     const waits = new Waits({ spec, process, owner, output, work, emit, awaitText: sources.awaitText.bind(sources) });
     const background = new Background({ link, calls: output.calls, emit });
     const submitter = new PromptSubmitter({ input: process.input, output, work });
-    const canceller = new Canceller({ process, work, submitter, kill: () => void this.stop() });
+    const canceller = new Canceller({ process, work, submitter, background, kill: () => void this.stop() });
     new ScreenWatcher({ process, owner, work, submitter, canceller, background, waits, emit });
 
     this.hooks = new HookRouter({

@@ -138,7 +138,9 @@ export class HookRouter {
   async #beforeCall({ id, attempt }: HookEventOf<'call-announced'>): Promise<HookReply> {
     const { process, owner, output, liveOutput, work } = this.#deps;
     const { calls, follower } = output;
-    if (work.phase === 'cancelling') return denyCall('The user cancelled the turn.');
+    // The cancel itself has the mod stop tasks.
+    if (work.phase === 'cancelling' && roleOf(attempt.name) !== 'stops-background-task')
+      return denyCall('The user cancelled the turn.');
     calls.announce(id, attempt);
     if (attempt.agentId) follower?.subagents.follow(attempt.agentId);
     if (attempt.agentId && !work.isOn) work.tell({ type: 'progress' });
