@@ -16,6 +16,7 @@ import {
   until,
   WHICH_DATABASE,
 } from '../support/index.ts';
+import { mutant } from '../support/mutant.ts';
 import { attach, claudePid, delegate, isSubagent, USUAL_WAY } from '../support/together.ts';
 
 /** What an editor without notices was told of the mod. */
@@ -100,6 +101,20 @@ test('a mod that stops in mid-turn costs no text and no card, and an editor is t
   await session.prompt('Once more');
   expect(session.text().match(/Noted\.|Again\./g)).toEqual(['Noted.', 'Again.']);
   expect(JSON.stringify(session.updates()).match(/without its mod/g)).toHaveLength(1);
+});
+
+test('a mod that links up only after the wait for it is not reported missing', async () => {
+  const world = await scene(pong);
+  // As on a loaded machine, the first prompt is on its way before the mod has loaded.
+  const command = await mutant(
+    world,
+    ['claude/mod/link.ts', 'await text(request);', '$& while (!globalThis.hasWaited) await new Promise(setImmediate);'],
+    ['claude/run/sources.ts', 'link.isUp, { signal, timeoutMs });', '$& globalThis.hasWaited = true;'],
+  );
+  const session = await world.session({ command });
+  await session.prompt('Hello');
+  expect(session.text()).toBe('pong');
+  expect(JSON.stringify(session.updates())).not.toContain('without its mod');
 });
 
 test('under a policy that forbids `--plugin-dir` a session starts and answers, and says what it lacks', async () => {

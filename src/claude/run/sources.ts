@@ -15,6 +15,8 @@ import type { Work } from '../stream/work.ts';
 import { COMMANDS_AGAIN_MS, FLASH_MS, MOD_LINK_MS, UNRESPONSIVE_MS } from '../timing.ts';
 import type { TranscriptMarker } from '../transcript/decode/entries.ts';
 
+const REPLY_HOOKS: HookEvent['type'][] = ['streamed', 'call-announced', 'stopped', 'failed'];
+
 interface Dependencies {
   process: ClaudeProcess;
   link: ModLink;
@@ -58,13 +60,13 @@ export class Sources implements Source {
     return this.#obstructed.signal;
   }
 
-  /** Gives a mod that is loading time to link up, and says so if there is none. */
+  /** Gives a mod that is loading time to link up, and says so if there can be none. */
   async awaitMod(signal: AbortSignal): Promise<void> {
     const { link, withheld, process, emit } = this.#deps;
     const timeoutMs = MOD_LINK_MS - (Date.now() - (process.start()?.at ?? 0));
     if (!withheld && timeoutMs > 0) await link.changed.until(() => link.isUp, { signal, timeoutMs });
-    if (!link.isUp && !signal.aborted)
-      emit({ type: 'mod-absent', cause: withheld ?? (this.#hadMod ? 'lost' : 'not-loaded') });
+    if (!link.isUp && !signal.aborted && (withheld || this.#hadMod))
+      emit({ type: 'mod-absent', cause: withheld ?? 'lost' });
   }
 
   /** Brings the session's cost up to date. False where Claude Code cannot be asked. */
@@ -81,6 +83,10 @@ export class Sources implements Source {
   }
 
   noteHook(event: HookEvent): void {
+    const { link, withheld, emit } = this.#deps;
+    // Claude loads its mods before it asks the model, however long that takes.
+    if (REPLY_HOOKS.includes(event.type) && !link.isUp && !withheld && !this.#hadMod)
+      emit({ type: 'mod-absent', cause: 'not-loaded' });
     this.#current.noteHook(event);
   }
 
