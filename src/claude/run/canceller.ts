@@ -124,12 +124,11 @@ async function interrupt(terminal: ClaudeTerminal): Promise<void> {
 
 /** Unless the main turn is running, Ctrl+C does nothing but erase a draft. Undo brings that back, pastes and all. */
 async function pressKeepingDraft(terminal: ClaudeTerminal, keys: string): Promise<void> {
-  const draft = terminal.look().box?.text.trim();
+  const before = terminal.look().box;
   const undo = boundKeys('undo', terminal.configFolder);
   terminal.press(keys);
-  if (!draft || !undo) return;
-  const isErased = ({ box }: Observation): unknown =>
-    box?.isRead && (box.isEmpty || !box.text.trim()) && box.text.trim() !== draft;
+  if (!before?.isRead || before.isEmpty || !undo) return;
+  const isErased = ({ box }: Observation): unknown => box?.isRead && (box.isEmpty || !box.text.trim());
   if (!(await terminal.until(isErased, { timeoutMs: REPEAT_KEY_MS }))) return;
   if (!(await terminal.until(({ activity }) => activity !== 'busy', { timeoutMs: INTERRUPT_GAP_MS })))
     terminal.press(keys);
