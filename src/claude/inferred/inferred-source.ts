@@ -137,9 +137,15 @@ export class InferredSource implements Source {
 
   #prompted(text: string, isOwn: boolean): void {
     const { output, work, emit, mayBlockPrompts } = this.#deps;
-    const beginsTurn = !this.#isInTurn;
+    let beginsTurn = !this.#isInTurn;
     // What was written before this prompt is about an earlier turn.
     output.read();
+    const { state } = work;
+    if (state.phase === 'stopping' && !state.isFromRecord && 'error' in state.outcome && output.queued.length === 0) {
+      // The hook of an API error has ended that turn, and its record is too late to tell of it.
+      emit({ type: 'notice', level: 'warning', text: state.outcome.error.message });
+      beginsTurn = true;
+    }
     work.tell({ type: work.isOn ? 'submitted' : 'progress' });
     this.#isInTurn = true;
     if (!beginsTurn) return;
