@@ -5,10 +5,10 @@ import { BOTH_CLAUDES } from './paths.ts';
 /** The living processes whose environment has this `HOME`, whoever their parent is by now. */
 export function processesWithHome(home: string) {
   const found = existsSync('/proc/self/environ') ? fromProc(`HOME=${home}`) : fromPs(`HOME=${home}`);
-  // Not a session: the run that lists models, the tools that are built into the binary, and a fork before its exec.
+  // Not a session: the runs that tell the models, version or login, the binary's own tools, and a fork before its exec.
   const isSession = ({ executable, command, pid }: (typeof found)[number]) =>
     BOTH_CLAUDES.some(({ path }) => executable === path) &&
-    /^\S*claude(?!.* --no-session-persistence)/.test(command) &&
+    /^\S*claude(?!.* (--no-session-persistence|--version$|auth status$))/.test(command) &&
     found.find((other) => other.command === command)?.pid === pid;
   return found.map((entry) => ({ ...entry, isClaude: isSession(entry) }));
 }
