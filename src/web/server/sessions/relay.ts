@@ -48,13 +48,20 @@ export async function catchUp(page: PageSocket, viewer: Viewer, cursor?: string)
   return viewer.position;
 }
 
-/** Passes on each event until the viewer's connection ends, which it does at once where the page needs its history anew. */
-export async function relay(page: PageSocket, viewer: Viewer, from: FeedPosition): Promise<'ended' | 'outdated'> {
+/** Passes on each event until the viewer's connection ends. Calls `drop` for that where the page needs its history anew. */
+export async function relay(
+  page: PageSocket,
+  viewer: Viewer,
+  from: FeedPosition,
+  drop: () => void,
+): Promise<'ended' | 'outdated'> {
   let expected = from.next;
   let inStep = true;
   await viewer.follow(async (event: SessionEvent) => {
-    inStep &&= viewer.position.next === ++expected && event.type !== 'rewound';
-    await (inStep ? page.send({ type: 'event', event, cursor: cursorOf(viewer.position) }) : viewer.drop());
+    if (!inStep) return;
+    inStep = viewer.position.next === ++expected && event.type !== 'rewound';
+    if (inStep) await page.send({ type: 'event', event, cursor: cursorOf(viewer.position) });
+    else drop();
   }, from);
   return inStep ? 'ended' : 'outdated';
 }

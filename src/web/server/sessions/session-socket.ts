@@ -104,7 +104,8 @@ export class SessionSocket {
       await viewer.drop();
       throw error;
     });
-    relay(this.#page, viewer, from)
+    // The event of a rewind comes ahead of the answer to it, which must not be cut off.
+    relay(this.#page, viewer, from, () => void this.#turns.run(() => viewer.drop()))
       .finally(() => {
         this.#viewer = undefined;
       })
@@ -139,7 +140,7 @@ export class SessionSocket {
           return viewer.steer(promptOf(command, viewer.status.cwd), command.messageId);
         });
       case 'rewind': {
-        const outcome = await (await this.#turns.run(() => this.#joined())).rewind(command.recordId);
+        const outcome = await this.#turns.run(async () => (await this.#joined()).rewind(command.recordId));
         if (outcome !== 'rewound') throw new TandemError('unavailable', WHY_NOT_REWOUND[outcome]);
         return null;
       }
