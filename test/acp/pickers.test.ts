@@ -1,8 +1,20 @@
-import { readFileSync } from 'node:fs';
+import { chmodSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { PROFILES, picker } from '../support/clients.ts';
-import { hold, KEYS, pong, replies, type Scene, type Session, scene, text, toolUse, until } from '../support/index.ts';
+import {
+  CLAUDE,
+  hold,
+  KEYS,
+  pong,
+  replies,
+  type Scene,
+  type Session,
+  scene,
+  text,
+  toolUse,
+  until,
+} from '../support/index.ts';
 
 const set = (session: Session, configId: string, value: string) =>
   session.request('session/set_config_option', { configId, value });
@@ -174,13 +186,27 @@ test.each([
   expect(JSON.parse(readFileSync(join(world.home.configDir, 'settings.json'), 'utf8')).model).toBe('opus');
 });
 
-test('leaving a default of Bypass while Claude is starting spares the user its warning', async () => {
-  const settings = { permissions: { defaultMode: 'bypassPermissions' } };
-  const world = await scene(pong, { settings, env: { IS_SANDBOX: '1' } });
-  const session = await world.session({ mode: 'default', onCard: (card) => card.choose(/^no\b/i) });
-  expect(await session.prompt('Go')).toEqual({ stopReason: 'end_turn' });
-  expect(JSON.stringify(session.cards().map(({ params }) => params))).not.toContain('WARNING');
-});
+test.each(['version', 'launch'])(
+  'leaving a default of Bypass while a starting Claude is at its %s spares the user the warning',
+  async (stage) => {
+    const settings = { permissions: { defaultMode: 'bypassPermissions' } };
+    const world = await scene(pong, { settings, env: { IS_SANDBOX: '1' } });
+    const [held, released] = [world.path('../held'), world.path('../released')];
+    const wait = `: >'${held}'; until [ -e '${released}' ]; do sleep 0.02; done`;
+    const isHeld = `[ -n "$TANDEM_SESSION" ] && [ "$1" ${stage === 'version' ? '=' : '!='} --version ]`;
+    world.write('../claude', `#!/bin/sh\nif ${isHeld}; then ${wait}; fi\nexec '${CLAUDE}' "$@"\n`);
+    chmodSync(world.path('../claude'), 0o755);
+    const env = { CLAUDE_CODE_EXECUTABLE: world.path('../claude') };
+    const session = await world.session({ env, mode: null, onCard: (card) => card.choose(/^no\b/i) });
+    await until(() => existsSync(held));
+    await session.setMode('default');
+    const prompted = session.prompt('Go');
+    await until(async () => (await world.tandem(['ls'])).stdout.includes('working'));
+    world.write(released, '');
+    expect(await prompted).toEqual({ stopReason: 'end_turn' });
+    expect(session.cards()).toEqual([]);
+  },
+);
 
 test('a Claude that leaves Auto to plan is not said to lack Auto', async () => {
   const world = await scene(replies([toolUse('EnterPlanMode', {})]));

@@ -63,6 +63,8 @@ export class ModeAndModel {
     });
     deps.eventLog.added.on(({ type }) => type === 'user' && queueMicrotask(() => this.#store()));
     deps.runner.started.on(({ process }) => {
+      // A choice that was made after this start took its own has found no Claude to apply to.
+      if (this.isPending) this.applySoon();
       process.keyboard.typed.on(() => {
         this.#mayLoseAuto = false;
       });
