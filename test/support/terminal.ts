@@ -12,6 +12,8 @@ export const KEYS = {
   up: '\x1b[A',
   down: '\x1b[B',
   left: '\x1b[D',
+  home: '\x1b[H',
+  end: '\x1b[F',
   shiftTab: '\x1b[Z',
   ctrlC: '\x03',
   ctrlG: '\x07',

@@ -188,21 +188,25 @@ describe("the terminal's words stay its own", () => {
     { what: 'a subagent', call: delegate(), mods: true },
     { what: 'a subagent without the mod', call: delegate(), mods: false },
     { what: 'a workflow', call: toolUse('Workflow', { script }), mods: true },
-  ])('in a draft, when a cancel stops $what', async ({ call, mods }) => {
+    { what: 'a subagent, with the cursor where a placeholder has it', call: delegate(), mods: true, isAtStart: true },
+  ])('in a draft, when a cancel stops $what', async ({ call, mods, isAtStart }) => {
     const counting = hold();
     const parent = replies([call]);
-    const isCounting = ({ body }: ModelRequest) => JSON.stringify(body.messages[0]).includes('Count the herons');
-    const world = await scene((request) => (isCounting(request) ? [counting] : parent(request)), { mods });
+    const world = await scene((request) => (isSubagent(request) ? [counting] : parent(request)), { mods });
     const session = await world.session({ onCard: (card) => card.choose('allow_once') });
     const turn = session.prompt('Delegate it');
     await counting.reached;
     const terminal = await attach(world, session.id, 'Done.');
     const claudes = world.claudes();
     await write(terminal, 'Half a thought');
+    if (isAtStart) terminal.type(KEYS.home);
+    await until(() => !isAtStart || terminal.cursor().x === 2, 'the cursor to move');
     session.cancel();
     expect(await turn).toEqual({ stopReason: 'cancelled' });
-    await until(() => world.model.requests.find(isCounting)?.hungUp, 'the agent to stop');
+    await until(() => world.model.requests.find(isSubagent)?.hungUp, 'the agent to stop');
     expect(world.claudes()).toEqual(claudes);
+    await boxHolds(terminal, 'Half a thought');
+    if (isAtStart) terminal.type(KEYS.end);
     await submit(terminal, ', and the rest');
     expect(await messageWith(world, 'and the rest')).toBe('Half a thought, and the rest');
   });

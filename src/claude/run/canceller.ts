@@ -4,6 +4,7 @@ import { boundKeys, KEYS } from '../keyboard/keys.ts';
 import { dismissAll } from '../keyboard/work-dialog.ts';
 import type { ClaudeProcess } from '../process/instance.ts';
 import type { Observation } from '../screen/observation.ts';
+import { mayHoldDraft } from '../screen/read-input-box.ts';
 import type { ClaudeTerminal } from '../screen/terminal.ts';
 import { isDismissable, showsAutomaticContinue } from '../screen/waiting.ts';
 import type { Work } from '../stream/work.ts';
@@ -125,10 +126,10 @@ async function interrupt(terminal: ClaudeTerminal): Promise<void> {
 /** Unless the main turn is running, Ctrl+C does nothing but erase a draft. Undo brings that back, pastes and all. */
 async function pressKeepingDraft(terminal: ClaudeTerminal, keys: string): Promise<void> {
   const before = terminal.look().box;
-  const undo = boundKeys('undo', terminal.configFolder);
   terminal.press(keys);
-  if (!before?.isRead || before.isEmpty || !undo) return;
-  const isErased = ({ box }: Observation): unknown => box?.isRead && (box.isEmpty || !box.text.trim());
+  const undo = before && mayHoldDraft(before) && boundKeys('undo', terminal.configFolder);
+  if (!undo) return;
+  const isErased = ({ box }: Observation): unknown => box?.isRead && !mayHoldDraft(box);
   if (!(await terminal.until(isErased, { timeoutMs: REPEAT_KEY_MS }))) return;
   if (!(await terminal.until(({ activity }) => activity !== 'busy', { timeoutMs: INTERRUPT_GAP_MS })))
     terminal.press(keys);

@@ -14,6 +14,7 @@ import {
 import type { Hook } from '../hooks/payloads.ts';
 import { askAboutCall, blockPrompt, denyCall, type HookReply, passThrough, stopTurn } from '../hooks/replies.ts';
 import type { ClaudeProcess } from '../process/instance.ts';
+import { isModsCall } from '../stream/calls.ts';
 import type { Emit } from '../stream/events.ts';
 import type { LiveOutput } from '../stream/live-output.ts';
 import type { Output } from '../stream/output.ts';
@@ -139,8 +140,7 @@ export class HookRouter {
     const { process, owner, output, liveOutput, work } = this.#deps;
     const { calls, follower } = output;
     // The cancel itself has the mod stop tasks.
-    if (work.phase === 'cancelling' && roleOf(attempt.name) !== 'stops-background-task')
-      return denyCall('The user cancelled the turn.');
+    if (work.phase === 'cancelling' && !isModsCall(id)) return denyCall('The user cancelled the turn.');
     calls.announce(id, attempt);
     if (attempt.agentId) follower?.subagents.follow(attempt.agentId);
     if (attempt.agentId && !work.isOn) work.tell({ type: 'progress' });

@@ -9,6 +9,7 @@ const PROMPT_SIGN = /^[❯!>]( |$)/;
 /** Where the text begins, after `❯ `. */
 const TEXT_COLUMN = 2;
 const INDENTED = /^( {2}|$)/;
+const PLACEHOLDER = /^(Press (up|Enter) to |Message @|Try ")/;
 
 const FLAT_PROMPT_SIGN = /^\$( +|$)/;
 /** In screen reader mode the footer is above the text, with at most a few hints and the session's name between. */
@@ -75,6 +76,11 @@ export const PRESUMED_BOX: InputBox = {
 /** The input box, if the cursor is in it. Text can imitate the box, but cannot move the cursor. */
 export function readInputBox(frame: Frame): InputBox | undefined {
   return frame.isFlat ? readFlatBox(frame) : readRuledBox(frame);
+}
+
+/** A draft with the cursor at its start looks like an empty box, and only its words tell it from a placeholder. */
+export function mayHoldDraft({ text, isEmpty }: InputBox): boolean {
+  return text.trim() !== '' && !(isEmpty && PLACEHOLDER.test(text));
 }
 
 /** Whether the title shows Claude at work, or `undefined` where titles are switched off or of an unknown form. */

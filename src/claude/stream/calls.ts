@@ -23,7 +23,7 @@ interface Announced {
   notice?: OutputEvent;
 }
 
-function isModsCall(id: string): boolean {
+export function isModsCall(id: string): boolean {
   return id.startsWith(MODS_CALL);
 }
 
