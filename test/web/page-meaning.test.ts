@@ -36,7 +36,7 @@ import {
 import { ok } from '../support/shell.ts';
 import { PIXEL } from '../support/stories.ts';
 import { heard } from '../support/together.ts';
-import { serveWeb, startOnPage } from '../support/web.ts';
+import { serveWeb, serveWebThroughTunnel, startOnPage } from '../support/web.ts';
 
 // Claude gets what the user meant, and nothing else.
 
@@ -82,13 +82,18 @@ browserTest(
     const world = await scene(replies([toolUse('Bash', { command: 'cd api' })]), { files });
     commitAll(world.home.cwd);
     rmSync(world.path('gone.md'));
-    const page = await openPage(await startOnPage(world, 'Go'));
+    const tunnel = await serveWebThroughTunnel(world);
+    const page = await openPage(`${tunnel.url}#${await ok(world, 'start', 'Go')}`);
     await shows(page, 'Done.');
     const mention = async (typed: string, path: string) => {
       await messageBox(page).pressSequentially(typed);
       await press(page.getByRole('option').filter({ has: page.getByTitle(path, { exact: true }) }));
     };
+    tunnel.deafen();
     await messageBox(page).pressSequentially('@.md');
+    await page.getByRole('option', { name: 'Searching…', disabled: true }).waitFor();
+    await review(page, 'searching-files');
+    tunnel.hear();
     await eventually(() => page.getByRole('listbox').getByRole('option').count()).toBe(3);
     await messageBox(page).fill('');
     await mention('Read @notes', '@notes.md');

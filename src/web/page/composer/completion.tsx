@@ -34,7 +34,7 @@ export function useCompletion(draft: Draft, source: Source, box: RefObject<HTMLT
   const [caret, setCaret] = useState<number>();
   const [wanted, setWanted] = useState(0);
   const mention = caret === undefined ? undefined : mentionAt(draft.text, caret);
-  const { suggestions, problem } = useSuggestions(source, mention);
+  const { suggestions, problem, isSearching } = useSuggestions(source, mention);
   const active = Math.min(wanted, suggestions.length - 1);
   const caretAfterPick = useRef<number | undefined>(undefined);
 
@@ -72,11 +72,12 @@ export function useCompletion(draft: Draft, source: Source, box: RefObject<HTMLT
 
   const isOpen = suggestions.length > 0;
   return {
-    list: isOpen ? (
-      <List suggestions={suggestions} active={active} onPick={pick} />
-    ) : problem ? (
-      <p class="notice">{problem}</p>
-    ) : undefined,
+    list:
+      isOpen || isSearching ? (
+        <List suggestions={suggestions} active={active} onPick={pick} />
+      ) : problem ? (
+        <p class="notice">{problem}</p>
+      ) : undefined,
     attributes: {
       onBlur: () => setCaret(undefined),
       onClick: look,
@@ -88,7 +89,10 @@ export function useCompletion(draft: Draft, source: Source, box: RefObject<HTMLT
   };
 }
 
-function useSuggestions(source: Source, mention: Mention | undefined): { suggestions: Suggestion[]; problem?: string } {
+function useSuggestions(
+  source: Source,
+  mention: Mention | undefined,
+): { suggestions: Suggestion[]; problem?: string; isSearching?: boolean } {
   const search = mention?.search ?? '';
   const commands = useAnswer(mention?.sign === '/' && source.commands, []);
   const find = async (): Promise<{ start?: number; paths: string[] }> => ({
@@ -99,9 +103,10 @@ function useSuggestions(source: Source, mention: Mention | undefined): { suggest
   if (!mention) return { suggestions: [] };
   if (mention.sign === '/')
     return { suggestions: suggestCommands(commands.value ?? [], search), problem: commands.problem };
+  if (files.problem) return { suggestions: [], problem: files.problem };
   // What was found for an earlier mention is no suggestion for this one.
-  const paths = files.value?.start === mention.start && !files.problem ? files.value.paths : [];
-  return { suggestions: paths.map(suggestFile), problem: files.problem };
+  if (files.value?.start !== mention.start) return { suggestions: [], isSearching: true };
+  return { suggestions: files.value.paths.map(suggestFile) };
 }
 
 function List({
@@ -122,6 +127,11 @@ function List({
       aria-label="Suggestions"
       onMouseDown={(event) => event.preventDefault()}
     >
+      {suggestions.length === 0 && (
+        <button type="button" role="option" aria-selected={false} disabled>
+          Searching…
+        </button>
+      )}
       {suggestions.map((suggestion, index) => (
         <button
           key={suggestion.text}
