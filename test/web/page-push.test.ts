@@ -96,12 +96,18 @@ browserTest.each(sizes())(
       ),
     );
     await devtools.send('ServiceWorker.enable');
+    const worker = await until(() => page.context().serviceWorkers().at(-1));
+    // Chromium loses a notification if the list of them is read while it is being shown.
+    await worker.evaluate(`{
+      const show = registration.showNotification.bind(registration);
+      registration.showNotification = (...args) => show(...args).then(() => { self.hasShown = true; });
+    }`);
     await devtools.send('ServiceWorker.deliverPushMessage', {
       origin: web.url.origin,
       registrationId: await registered,
       data: push.text,
     });
-    const worker = await until(() => page.context().serviceWorkers().at(-1));
+    await until(() => worker.evaluate('self.hasShown'), 'the notification');
     const shown =
       'registration.getNotifications().then((all) => all.map(({ title, body }) => title + ": " + body).join())';
     expect(await until(() => worker.evaluate<string>(shown))).toBe('Choose: Which database?');
