@@ -1,9 +1,10 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { chmodSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import {
   ask,
   type Card,
+  CLAUDE,
   CLAUDES,
   drive,
   hold,
@@ -187,4 +188,14 @@ test('a message with an attachment gets past the picker of a dropped hook, thoug
   const notes = { type: 'resource', resource: { uri: 'file:///notes.txt', text: 'Use herons.' } };
   await Promise.all([turn, session.request('session/prompt', { prompt: [{ type: 'text', text: 'See' }, notes] })]);
   await until(() => JSON.stringify(world.model.requests.at(-1)?.body.messages).includes('notes.txt'));
+});
+
+test('a message right after "No, exit" is asked for trust again, however long that Claude takes to go', async () => {
+  const world = await scene(pong, { trusted: false });
+  world.write('../claude', `#!/bin/sh\n'${CLAUDE}' "$@" || { sleep 1; exit 1; }\n`);
+  chmodSync(world.path('../claude'), 0o755);
+  const env = { CLAUDE_CODE_EXECUTABLE: world.path('../claude') };
+  const session = await world.session({ env, onCard: (card) => card.choose(/^No, exit/) });
+  for (const prompt of ['One', 'Two']) await expect(session.prompt(prompt)).rejects.toThrow('You chose "No, exit"');
+  expect(session.cards()).toHaveLength(2);
 });

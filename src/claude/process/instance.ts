@@ -56,6 +56,8 @@ export interface ClaudeProcess {
   terminal: ClaudeTerminal;
   keyboard: Keyboard;
   input: Input;
+  /** The option that a viewer last took in one of its dialogs, which may be why it exits. */
+  lastChoice?: string;
   /** Whether SessionStart has come, which shows that the startup dialogs are over and that hooks run. */
   hasStarted(): boolean;
   start(): Start | undefined;

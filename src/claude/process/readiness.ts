@@ -1,5 +1,6 @@
 import { TandemError } from '../../lib/errors.ts';
 import { oneLine } from '../../lib/text.ts';
+import { plainlyQuoted } from '../../model/questions.ts';
 import { isSupported, OLDEST_SUPPORTED } from '../install/locate.ts';
 import type { Dialog } from '../screen/read-dialog.ts';
 import type { Exit } from '../screen/terminal.ts';
@@ -32,6 +33,12 @@ export function explainExit(claude: ClaudeProcess, { code, wasKilled }: Exit): T
   const how = wasKilled || code > 128 ? `was ended by signal ${code - 128}` : `exited with code ${code}`;
   if (claude.hasStarted()) {
     return new TandemError('claude-failed', `Claude Code ${how}. Send a message to go on with the conversation.`);
+  }
+  if (claude.lastChoice && /\bexit\b/i.test(claude.lastChoice)) {
+    return new TandemError(
+      'unavailable',
+      `You chose ${plainlyQuoted(claude.lastChoice)}, so Claude Code has not started. It asks again at the next message.`,
+    );
   }
   const lastWords = oneLine(claude.terminal.screen.frame().lines.join(' ').replace(/─+/g, ''), LAST_WORDS_LENGTH);
   return new TandemError(

@@ -2,7 +2,6 @@ import { randomUUID } from 'node:crypto';
 import { type Failure, TandemError } from '../../lib/errors.ts';
 import { oneLine } from '../../lib/text.ts';
 import type { CardOption, DialogCard, Reply } from '../../model/cards.ts';
-import { plainlyQuoted } from '../../model/questions.ts';
 import { trustItem } from '../process/readiness.ts';
 import { type Dialog, withoutKeyHints } from '../screen/read-dialog.ts';
 
@@ -62,12 +61,6 @@ export function unanswered(dialog: Dialog, { id, cwd }: { id: string; cwd: strin
       : `Claude Code asks whether you trust ${/^\/.*/m.exec(dialog.text)?.[0] ?? cwd}, and Tandem never assumes so.\n` +
         `Send the message again and pick "Yes"${otherWays}.`;
   return { code: 'unavailable', message };
-}
-
-/** For a startup dialog's option that ends Claude Code, whose exit would otherwise read as a crash. */
-export function chosenExit(label: string): Failure | undefined {
-  const message = `You chose ${plainlyQuoted(label)}, so Claude Code has not started. It asks again at the next message.`;
-  return /\bexit\b/i.test(label) ? { code: 'unavailable', message } : undefined;
 }
 
 export function screenHasChanged(): TandemError {

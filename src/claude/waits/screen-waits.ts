@@ -16,7 +16,7 @@ import type { Output } from '../stream/output.ts';
 import type { Work } from '../stream/work.ts';
 import { CARD_LIMIT_MS, DIALOG_DRAWN_MS, PANEL_LOADING_MS, STATUS_LAG_MS } from '../timing.ts';
 import { askedFor } from '../tools/tools.ts';
-import { chosenExit, type DialogMove, dialogCard, movesFor, screenHasChanged, unanswered } from './dialog-cards.ts';
+import { type DialogMove, dialogCard, movesFor, screenHasChanged, unanswered } from './dialog-cards.ts';
 import type { LostReplies } from './lost-replies.ts';
 import type { NotesForModel } from './notes-for-model.ts';
 import type { Wait } from './reconciler.ts';
@@ -178,10 +178,9 @@ export class ScreenWaits {
   }
 
   async #make(dialog: Dialog, move: DialogMove): Promise<void> {
-    const { process, emit } = this.#deps;
+    const { process } = this.#deps;
     const { keyboard, terminal } = process;
-    const error = 'item' in move && !process.hasStarted() && chosenExit(dialog.items[move.item] ?? '');
-    if (error) emit({ type: 'work-stopping', outcome: { error } });
+    process.lastChoice = 'item' in move ? dialog.items[move.item] : undefined;
     const isMade = await keyboard.borrow(() => {
       if ('item' in move) return chooseItem(terminal, dialog, move.item);
       if ('keys' in move) return pressToClose(terminal, dialog, move.keys);
