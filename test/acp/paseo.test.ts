@@ -98,7 +98,7 @@ test('the conversation shows a command that answers a dialog or a question, and 
   expect(world.lastResult()?.text).toContain('"Which database?"="Postgres"');
   expect(session.text({ after: question })).toContain('Out of herons');
   expect(session.toolCalls().at(-1)?.title).toBe('Which database? → Postgres');
-  expect(session.text().match(/Which database\?/g)).toHaveLength(1);
+  expect(session.text()).not.toContain('Which database?');
 });
 
 test("a refused choice's cause is in the conversation, as Paseo's log shows no error's", async () => {

@@ -144,8 +144,8 @@ function howToApprove({ sessionId, card }: Asking): string {
 }
 
 /**
- * `paseo permit ls` shows only a card's title, and `paseo logs` not even that. For a card that has more to read, this is
- * all of it, with a command that answers it.
+ * `paseo logs` and `paseo permit ls` show only a card's title. For a card that has more to read, this is the rest of it,
+ * with a command that answers it.
  */
 export function howToAnswer(card: Card, agentId: string): string | undefined {
   const allow = `paseo permit allow ${shellQuote(agentId.slice(0, SHORT_ID_CHARACTERS))}`;
@@ -154,7 +154,11 @@ export function howToAnswer(card: Card, agentId: string): string | undefined {
     case 'question': {
       const { questions } = card;
       const answers = questions.map((question) => [keyOf(question, questions), question.options[0]?.label ?? '…']);
-      const asked = questions.flatMap((question) => [question.question, ...optionLines(question)]);
+      const isTitle = (text: string): boolean => questions.length === 1 && fitsTitle(text);
+      const asked = questions.flatMap((question) => [
+        isTitle(question.question) ? 'Options:' : question.question,
+        ...optionLines(question),
+      ]);
       return [...asked, 'To answer, for example:', withInput({ answers: Object.fromEntries(answers) })].join('\n');
     }
     case 'dialog': {
