@@ -2,6 +2,7 @@ import type { NewSessionResponse } from '@agentclientprotocol/sdk';
 import { expect, test } from 'vitest';
 import { picker, userText } from '../support/clients.ts';
 import { echo, hold, message, replies, scene, text, thinking, toolUse, until } from '../support/index.ts';
+import { mutant } from '../support/mutant.ts';
 
 test("a prompt's response has the tokens of its own turn, and a row shows while Claude thinks", async () => {
   const usage = { input_tokens: 100, output_tokens: 7, cache_read_input_tokens: 20 };
@@ -88,4 +89,15 @@ test('a load or a fork straight after /rewind leaves the rewound turns out', asy
     expect([userText(view), view.text().trim()]).toEqual(['kept', 'Heard: kept\n\nThe conversation was rewound.']);
   await forked.prompt('next');
   expect(JSON.stringify(world.model.requests.at(-1)?.body.messages)).toMatch(/^(?!.*Heard: dropped).*Heard: kept/);
+});
+
+test('fast mode goes by the model that was just picked, although the event of that is still on its way', async () => {
+  const world = await scene(echo);
+  const late = '$&.then((events) => new Promise((resolve) => setTimeout(resolve, 500, events)))';
+  const command = await mutant(world, ['host/server/connection.ts', 'eventLog.read(from, gone.signal)', late]);
+  const session = await world.session({ command, mode: null });
+  await session.request('session/set_config_option', { configId: 'model', value: 'fable' });
+  await session.request('session/set_config_option', { configId: 'fast', value: 'on' });
+  await session.prompt('one');
+  expect(world.model.requests.at(-1)?.body.speed).toBe('fast');
 });

@@ -103,7 +103,7 @@ export class AcpSession {
     if (picker !== 'mode' && !this.#offers.catalog) await this.#offers.refresh();
     const viewer = await this.#link.connected();
     try {
-      const status = await viewer.choose(choiceFor(picker, value, viewer.status, this.#offers.catalog));
+      const status = await viewer.choose(choiceFor(picker, value, await viewer.currentStatus(), this.#offers.catalog));
       await this.#presenter.status(status);
       return this.#presenter.pickers(status);
     } catch (error) {
