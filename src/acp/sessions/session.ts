@@ -103,7 +103,8 @@ export class AcpSession {
     if (picker !== 'mode' && !this.#offers.catalog) await this.#offers.refresh();
     const viewer = await this.#link.connected();
     try {
-      const status = await viewer.choose(choiceFor(picker, value, await viewer.currentStatus(), this.#offers.catalog));
+      // `viewer.status` may lag behind even this viewer's own last choice.
+      const status = await viewer.choose(choiceFor(picker, value, await viewer.describe(), this.#offers.catalog));
       await this.#presenter.status(status);
       return this.#presenter.pickers(status);
     } catch (error) {

@@ -157,11 +157,6 @@ export class Viewer {
     return this.#host.call('rewind', { recordId });
   }
 
-  /** As the host has it now. `status` may lag behind even this viewer's own last choice. */
-  currentStatus(): Promise<SessionStatus> {
-    return this.#host.call('describe');
-  }
-
   choose(choices: Choices): Promise<SessionStatus> {
     return this.#host.call('choose', choices);
   }
